@@ -1,0 +1,1 @@
+"""The ShearScope window. It computes nothing: all numbers come from `swecore`."""

@@ -1,0 +1,1 @@
+"""The linked picture views and what is drawn on them."""

@@ -1,0 +1,1 @@
+"""Icons, colour maps, threshold presets and example wave fields."""

@@ -1,0 +1,1 @@
+"""From maps to numbers: ROIs, statistics, tissue classes and lesion size."""

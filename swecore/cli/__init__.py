@@ -1,0 +1,34 @@
+"""The `swecore` command. Command modules import the heavy libraries only when they run."""
+
+import sys
+from importlib import import_module
+
+import typer
+
+from swecore.errors import InputError
+
+# Each is a module of this package holding a function of the same name.
+COMMANDS = ("reconstruct", "batch", "info", "settings", "simulate", "demo", "validate")
+
+BAD_INPUT_STATUS = 2
+
+
+def application() -> typer.Typer:
+    app = typer.Typer(
+        help="Shear wave elastography without a window. Research software, not a medical device.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+    for name in COMMANDS:
+        app.command()(getattr(import_module(f"{__name__}.{name}"), name))
+    return app
+
+
+def main() -> None:
+    try:
+        application()()
+    except InputError as error:
+        print(f"swecore: {error}", file=sys.stderr)
+        sys.exit(BAD_INPUT_STATUS)

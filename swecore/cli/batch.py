@@ -1,0 +1,5 @@
+"""`swecore batch`."""
+
+
+def batch() -> None:
+    raise NotImplementedError

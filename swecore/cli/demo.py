@@ -1,0 +1,5 @@
+"""`swecore demo`."""
+
+
+def demo() -> None:
+    raise NotImplementedError

@@ -1,0 +1,5 @@
+"""`swecore info`."""
+
+
+def info() -> None:
+    raise NotImplementedError

@@ -1,0 +1,5 @@
+"""`swecore settings`."""
+
+
+def settings() -> None:
+    raise NotImplementedError

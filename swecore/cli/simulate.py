@@ -1,0 +1,5 @@
+"""`swecore simulate`."""
+
+
+def simulate() -> None:
+    raise NotImplementedError

@@ -1,0 +1,52 @@
+"""What the commands share: the `--set` option and the progress bar."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from swecore.errors import InputError
+
+if TYPE_CHECKING:
+    from swecore.parameters import Scalar
+    from swecore.progress import Progress
+
+SetOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--set",
+        metavar="NAME=VALUE",
+        help="Change a parameter, or override a scalar of the file, in SI. See `swecore settings`.",
+    ),
+]
+
+
+def parse_assignments(assignments: list[str] | None) -> "dict[str, Scalar]":
+    values: dict[str, Scalar] = {}
+    for assignment in assignments or []:
+        name, equals, value = assignment.partition("=")
+        if not equals:
+            raise InputError(f"--set takes NAME=VALUE, not {assignment!r}.")
+        values[name.strip()] = value.strip()
+    return values
+
+
+@contextmanager
+def progress_bar() -> "Iterator[Progress]":
+    """A bar on standard error, shown only in a terminal and gone when the work ends."""
+    import rich.console
+    import rich.progress
+
+    from swecore.progress import Progress
+
+    console = rich.console.Console(stderr=True)
+    columns = (
+        rich.progress.TextColumn("{task.description}", markup=False),
+        rich.progress.BarColumn(),
+        rich.progress.TaskProgressColumn(),
+    )
+    hidden = not console.is_terminal
+    with rich.progress.Progress(*columns, console=console, transient=True, disable=hidden) as bar:
+        task = bar.add_task("Starting", total=1)
+        yield Progress(lambda done, label: bar.update(task, completed=done, description=label))

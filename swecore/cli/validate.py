@@ -1,0 +1,5 @@
+"""`swecore validate`."""
+
+
+def validate() -> None:
+    raise NotImplementedError

@@ -1,0 +1,1 @@
+"""Tables, figures, movies and reports, for people to read."""

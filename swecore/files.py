@@ -1,0 +1,26 @@
+"""Write files so that a failure never harms what was there."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from swecore.errors import InputError
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a temporary path with the same suffix, which replaces `path` once wholly on disk."""
+    target = path.resolve()
+    temporary = target.with_name(f".{secrets.token_hex(4)}.partial{target.suffix}")
+    try:
+        try:
+            yield temporary
+            with temporary.open("rb+") as written:
+                os.fsync(written.fileno())
+            temporary.replace(target)
+        finally:
+            temporary.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"{path} could not be written: {error.strerror or error}.") from error

@@ -1,0 +1,1 @@
+"""The parts of the `wave-inversion` method."""

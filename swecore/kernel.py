@@ -1,0 +1,21 @@
+"""The one way in which hot loops are compiled."""
+
+from collections.abc import Callable
+from typing import TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., object])
+
+# Every fast-math licence except "no NaN" and "no infinity": NaN marks holes throughout.
+_FAST_MATH = {"reassoc", "contract", "arcp", "nsz", "afn"}
+
+
+def kernel(function: Function) -> Function:
+    """Compile a serial loop that releases the GIL; `Progress.map` spreads it over the cores.
+
+    Numba's own `parallel=True` is avoided: its fallback threading layer aborts the process when
+    two threads enter it at once.
+    """
+    compiler = numba.njit(nogil=True, cache=True, fastmath=_FAST_MATH, error_model="numpy")
+    return cast(Function, compiler(function))

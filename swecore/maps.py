@@ -1,0 +1,139 @@
+"""Maps of speed and moduli, and the quantities that can be read from them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+
+import numpy as np
+
+from swecore.arrays import FloatArray, Mask
+from swecore.errors import InputError
+from swecore.experiment import DEFAULT_DENSITY_KG_M3
+from swecore.findings import Finding
+from swecore.grid import Grid, Image
+
+
+class Quantity(StrEnum):
+    """Something that a map can show. Its value is its name in result files, in SI."""
+
+    SPEED = "swv_m_s"
+    YOUNGS_MODULUS = "youngs_modulus_pa"
+    ELASTICITY = "elasticity_pa"
+    VISCOSITY = "viscosity_pa_s"
+    CONFIDENCE = "confidence"
+    ELASTICITY_CONTRAST = "elasticity_contrast_pa"
+    VISCOSITY_CONTRAST = "viscosity_contrast_pa_s"
+    WAVENUMBER = "wavenumber_rad_m"
+    ATTENUATION = "attenuation_np_m"
+
+    @property
+    def label(self) -> str:
+        return _DISPLAY[self][0]
+
+    @property
+    def unit(self) -> str:
+        """The unit shown to users; see `units.si_per`."""
+        return _DISPLAY[self][1]
+
+
+_DISPLAY = {
+    Quantity.SPEED: ("Shear wave speed", "m/s"),
+    Quantity.YOUNGS_MODULUS: ("Young's modulus", "kPa"),
+    Quantity.ELASTICITY: ("Shear elasticity μ₁", "kPa"),
+    Quantity.VISCOSITY: ("Shear viscosity μ₂", "Pa·s"),
+    Quantity.CONFIDENCE: ("Confidence", ""),
+    Quantity.ELASTICITY_CONTRAST: ("Elasticity contrast O₁", "kPa"),
+    Quantity.VISCOSITY_CONTRAST: ("Viscosity contrast O₂", "Pa·s"),
+    Quantity.WAVENUMBER: ("Wavenumber k", "rad/m"),
+    Quantity.ATTENUATION: ("Attenuation α", "Np/m"),
+}
+
+
+class SpeedKind(StrEnum):
+    """In viscous tissue "speed" has several meanings, so every map names its own."""
+
+    GROUP = "Group speed"
+    PHASE = "Phase speed ω/k"
+    ELASTIC = "Elastic speed √(μ₁/ρ)"
+    UNSTATED = "Shear wave speed"
+
+
+@dataclass(frozen=True, eq=False)
+class Maps:
+    """What a method measured, in SI, on one grid.
+
+    `layers` holds speed and confidence (0 to 1) at least. Young's modulus is derived from speed.
+    """
+
+    grid: Grid
+    layers: Mapping[Quantity, FloatArray]
+    speed_kind: SpeedKind
+    density_kg_m3: float = DEFAULT_DENSITY_KG_M3
+    findings: tuple[Finding, ...] = field(default=())
+
+    @classmethod
+    def empty(cls, grid: Grid, *findings: Finding) -> "Maps":
+        """Maps that are one hole, with the reason."""
+        layers = {
+            Quantity.SPEED: np.full(grid.shape, np.nan),
+            Quantity.CONFIDENCE: np.zeros(grid.shape),
+        }
+        return cls(grid, layers, SpeedKind.UNSTATED, findings=findings)
+
+    @classmethod
+    def from_moduli(
+        cls,
+        grid: Grid,
+        elasticity_pa: FloatArray,
+        viscosity_pa_s: FloatArray,
+        confidence: FloatArray,
+        density_kg_m3: float = DEFAULT_DENSITY_KG_M3,
+    ) -> "Maps":
+        """Maps of Kelvin–Voigt tissue, whose speed is √(μ₁/ρ) so that E = 3μ₁."""
+        layers = {
+            Quantity.SPEED: np.sqrt(elasticity_pa / density_kg_m3),
+            Quantity.ELASTICITY: elasticity_pa,
+            Quantity.VISCOSITY: viscosity_pa_s,
+            Quantity.CONFIDENCE: confidence,
+        }
+        return cls(grid, layers, SpeedKind.ELASTIC, density_kg_m3)
+
+    @property
+    def quantities(self) -> tuple[Quantity, ...]:
+        return tuple(q for q in Quantity if q in self.layers or q is Quantity.YOUNGS_MODULUS)
+
+    @property
+    def valid(self) -> Mask:
+        return np.isfinite(self.layers[Quantity.SPEED])
+
+    def __getitem__(self, quantity: Quantity | str) -> FloatArray:
+        quantity = Quantity(quantity)
+        if quantity is Quantity.YOUNGS_MODULUS:
+            return youngs_modulus(self.layers[Quantity.SPEED], self.density_kg_m3)
+        if quantity not in self.layers:
+            raise InputError(f"These maps hold no {quantity.label}; choose a method that gives it.")
+        return self.layers[quantity]
+
+    def image(self, quantity: Quantity) -> Image:
+        return Image(self.grid, self[quantity])
+
+    def title(self, quantity: Quantity) -> str:
+        """The words for a colour bar or column, with the unit and the kind of speed."""
+        label = self.speed_kind.value if quantity is Quantity.SPEED else quantity.label
+        return f"{label} ({quantity.unit})" if quantity.unit else label
+
+    def noting(self, *findings: Finding) -> "Maps":
+        return replace(self, findings=(*self.findings, *findings))
+
+    def trusted(self, min_confidence: float) -> "Maps":
+        """These maps with the same holes in every layer, wherever confidence is too low."""
+        measured = np.logical_and.reduce([np.isfinite(each) for each in self.layers.values()])
+        confidence = np.where(measured, self.layers[Quantity.CONFIDENCE], 0.0)
+        keep = measured & (confidence >= min_confidence)
+        layers = {q: np.where(keep, values, np.nan) for q, values in self.layers.items()}
+        return replace(self, layers=layers | {Quantity.CONFIDENCE: confidence})
+
+
+def youngs_modulus(speed_m_s: FloatArray, density_kg_m3: float) -> FloatArray:
+    """E = 3ρc² in pascals, for isotropic, incompressible tissue."""
+    return 3 * density_kg_m3 * np.square(speed_m_s)

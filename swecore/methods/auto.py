@@ -1,0 +1,36 @@
+"""Choose a method from the data, and say why."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from swecore.findings import Problem
+from swecore.grid import CartesianGrid
+from swecore.maps import Maps
+from swecore.motion.movie import Motion
+from swecore.motion.survey import Survey
+
+INVERSION = "wave-inversion"
+CORRELATION = "cross-correlation"
+
+
+@dataclass(frozen=True, eq=False)
+class Choice:
+    method: str
+    reason: str
+    maps: Maps
+
+
+def quick_method(motion: Motion) -> str | None:
+    """The method whose map can stand in while the inversion runs, if there is one."""
+    is_pulse = motion.setup.vibration_frequency_hz is None
+    return CORRELATION if is_pulse and isinstance(motion.grid, CartesianGrid) else None
+
+
+def choose(motion: Motion, survey: Survey, run: Callable[[str], Maps]) -> Choice:
+    """Invert the wave equation where its model fits, and fall back on local delays elsewhere."""
+    maps = run(INVERSION)
+    mismatches = [each for each in maps.findings if each.problem is Problem.MODEL_MISMATCH]
+    if mismatches and not maps.valid.any() and quick_method(motion):
+        return Choice(CORRELATION, mismatches[0].message, run(CORRELATION))
+    kind = "A continuous vibration" if motion.setup.vibration_frequency_hz else "A pulse"
+    return Choice(INVERSION, f"{kind} from one source suits the wave equation.", maps)

@@ -1,0 +1,31 @@
+"""What a method is."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from swecore.maps import Maps
+from swecore.motion.movie import Motion
+from swecore.motion.survey import Survey
+from swecore.parameters import Parameters
+from swecore.progress import Progress
+
+P = TypeVar("P", bound=Parameters)
+
+
+@dataclass(frozen=True)
+class Method(Generic[P]):
+    """An estimator. A module of this package offers one by naming it `METHOD`.
+
+    estimate: returns a value wherever it has one, with a confidence from 0 to 1 on which 0.5 is
+        the edge of trust. The pipeline cuts the holes.
+    objection: why this kind of data cannot be used at all (a pulse where a vibration is needed,
+        say), or None when it can.
+    """
+
+    name: str
+    title: str
+    summary: str
+    parameters: type[P]
+    estimate: Callable[[Motion, Survey, P, Progress], Maps]
+    objection: Callable[[Motion], str | None] = lambda motion: None

@@ -1,0 +1,1 @@
+"""From echoes to tissue motion: tracking, filtering and a first look at the wave."""

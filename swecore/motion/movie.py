@@ -1,0 +1,47 @@
+"""Tissue motion on an even time axis: the input of every method."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from swecore.acquisition import Signal
+from swecore.arrays import FloatArray
+from swecore.experiment import Setup
+from swecore.grid import Grid, step
+
+
+@dataclass(frozen=True, eq=False)
+class Motion:
+    """Motion along the beam, or across the plane when the needle passes through it.
+
+    values: finite, C-ordered float32 of shape (grid row, grid column, time), in SI. Its sign and,
+        for displacement, each pixel's offset carry no meaning.
+    signal: whether `values` is displacement or velocity.
+    quality: per pixel, the echoes' correlation from frame to frame, 0 to 1. It is 1 for motion
+        read from a file, and 0 where there are no data.
+    t_s: evenly spaced.
+    """
+
+    values: FloatArray
+    signal: Signal
+    quality: FloatArray
+    grid: Grid
+    t_s: FloatArray
+    setup: Setup
+
+    @property
+    def frame_interval_s(self) -> float:
+        return step(self.t_s)
+
+    def displacement(self) -> FloatArray:
+        """Metres at each of `t_s`."""
+        if self.signal is Signal.DISPLACEMENT:
+            return self.values
+        trapezoids = self.values.cumsum(axis=-1) - (self.values + self.values[..., :1]) / 2
+        return trapezoids * np.float32(self.frame_interval_s)
+
+    def velocity(self) -> FloatArray:
+        """Metres per second at each of `t_s`."""
+        if self.signal is Signal.VELOCITY:
+            return self.values
+        return np.gradient(self.values, np.float32(self.frame_interval_s), axis=-1)

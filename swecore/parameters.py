@@ -1,0 +1,92 @@
+"""Declare a parameter once; its control, `--set` name, saved form and manual line follow."""
+
+from dataclasses import dataclass
+from functools import cache
+from types import NoneType, UnionType
+from typing import Any, Literal, Self, Union, get_args, get_origin
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Scalar = bool | int | float | str | None
+
+
+class Model(BaseModel):
+    """Frozen, validated, hashable data that can be saved as JSON."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    def replace(self, **changes: Any) -> Self:
+        """A validated copy with some fields changed."""
+        return type(self)(**{**dict(self), **changes})
+
+
+class Parameters(Model):
+    """A group of user settings, each declared with `parameter`.
+
+    Names are global: groups that use the same name share one value, and must inherit its
+    declaration from one base class.
+    """
+
+
+def parameter(
+    default: Scalar,
+    label: str,
+    help: str,
+    *,
+    unit: str = "",
+    low: float | None = None,
+    high: float | None = None,
+    advanced: bool = False,
+) -> Any:
+    """Declare a field of a `Parameters` group.
+
+    The default and the inclusive bounds are in SI, as the field's name says; `unit` is the one
+    shown in the window. A default of None means "from the file or the data".
+    """
+    return Field(
+        default,
+        title=label,
+        description=help,
+        ge=low,
+        le=high,
+        json_schema_extra={"unit": unit, "low": low, "high": high, "advanced": advanced},
+    )
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """All that a form or a manual needs to know about one parameter."""
+
+    name: str
+    label: str
+    help: str
+    default: Scalar
+    kind: type
+    choices: tuple[str, ...]
+    optional: bool
+    unit: str
+    low: float | None
+    high: float | None
+    advanced: bool
+
+
+@cache
+def declarations(group: type[Parameters]) -> tuple[Declaration, ...]:
+    return tuple(_declaration(name, field) for name, field in group.model_fields.items())
+
+
+def _declaration(name: str, field: Any) -> Declaration:
+    is_union = get_origin(field.annotation) in (Union, UnionType)
+    types = get_args(field.annotation) if is_union else (field.annotation,)
+    (kind,) = (each for each in types if each is not NoneType)
+    choices = get_args(kind) if get_origin(kind) is Literal else ()
+    return Declaration(
+        name=name,
+        label=field.title,
+        help=field.description,
+        default=field.default,
+        kind=str if choices else kind,
+        choices=choices,
+        optional=NoneType in types,
+        **field.json_schema_extra,
+    )

@@ -1,0 +1,79 @@
+"""An acquisition once its echoes have been tracked and dropped."""
+
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+import numpy as np
+
+from swecore.acquisition import Acquisition, Frames
+from swecore.errors import InputError
+from swecore.experiment import EchoSetup, Spacing
+from swecore.grid import CartesianGrid, Grid, Image, step
+from swecore.maps import Maps
+from swecore.motion.bmode import bmode_of
+from swecore.motion.tracking import Tracked, TrackingParameters, track
+from swecore.progress import Progress
+
+OnGrid = TypeVar("OnGrid", Frames, Image, Maps)
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    """What later stages and the views need from a file.
+
+    acquisition: the file's contents without `frames`, and with a B-mode if it had echoes.
+    tracked: its motion, or None when it has none.
+    obstacle: why echoes could not be tracked. The B-mode is still worth showing.
+    """
+
+    acquisition: Acquisition
+    tracked: Tracked | None = None
+    obstacle: str | None = None
+
+
+def record(
+    acquisition: Acquisition,
+    spacing: Spacing,
+    echo_setup: EchoSetup,
+    tracking: TrackingParameters,
+    progress: Progress,
+) -> Recording:
+    acquisition = _respaced(acquisition, spacing)
+    frames = acquisition.frames
+    rest = replace(acquisition, frames=None, setup=acquisition.setup.overridden_by(echo_setup))
+    if frames is None:
+        return Recording(rest)
+    if not frames.signal.is_echo:
+        return Recording(rest, Tracked(frames, np.ones(frames.grid.shape, np.float32)))
+    rest = replace(rest, bmode=rest.bmode or bmode_of(frames))
+    try:
+        return Recording(rest, track(frames, rest.setup, tracking, progress))
+    except InputError as error:
+        return Recording(rest, obstacle=str(error))
+
+
+def _respaced(acquisition: Acquisition, spacing: Spacing) -> Acquisition:
+    main = acquisition.frames or acquisition.maps or acquisition.bmode
+    if spacing == Spacing() or main is None:
+        return acquisition
+    if not isinstance(main.grid, CartesianGrid):
+        raise InputError("Lateral and depth spacing apply to images, not to ray scans.")
+    z_scale = spacing.depth_step_m / step(main.grid.z_m) if spacing.depth_step_m else 1.0
+    x_scale = spacing.lateral_step_m / step(main.grid.x_m) if spacing.lateral_step_m else 1.0
+
+    def stretched(item: OnGrid | None) -> OnGrid | None:
+        if item is None or not isinstance(item.grid, CartesianGrid):
+            return item
+        grid: Grid = CartesianGrid(item.grid.z_m * z_scale, item.grid.x_m * x_scale)
+        return replace(item, grid=grid)
+
+    source_x_m = acquisition.setup.source_x_m
+    return replace(
+        acquisition,
+        setup=acquisition.setup.replace(source_x_m=source_x_m and source_x_m * x_scale),
+        frames=stretched(acquisition.frames),
+        bmode=stretched(acquisition.bmode),
+        maps=stretched(acquisition.maps),
+        truth=stretched(acquisition.truth),
+        calibrated=acquisition.calibrated or bool(spacing.depth_step_m and spacing.lateral_step_m),
+    )

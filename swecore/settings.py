@@ -1,0 +1,97 @@
+"""A method and the value of every parameter, under one flat set of names."""
+
+from collections.abc import Mapping
+from difflib import get_close_matches
+from typing import TypeVar
+
+from pydantic import ValidationError
+
+from swecore.errors import InputError
+from swecore.experiment import Setup, Spacing, Timing
+from swecore.methods import AUTO, all_methods
+from swecore.parameters import Model, Parameters, Scalar, parameter
+
+P = TypeVar("P", bound=Parameters)
+
+METHOD = "method"
+
+# Named bundles of values. The first is the chain of Ingle and Varghese (2013) as printed.
+PRESETS: dict[str, dict[str, Scalar]] = {}
+
+
+class Trust(Parameters):
+    """Where maps get their holes."""
+
+    min_confidence: float = parameter(
+        0.5,
+        "Confidence cut-off",
+        "Pixels under this confidence are holes: on screen, in statistics and in files.",
+        low=0,
+        high=1,
+    )
+
+
+class Settings(Model):
+    """`values` holds the parameters that differ from their defaults. Edit with `updated`."""
+
+    method: str = AUTO
+    values: dict[str, Scalar] = {}  # noqa: RUF012 (pydantic copies defaults)
+
+    def __hash__(self) -> int:
+        return hash((self.method, frozenset(self.values.items())))
+
+    def of(self, group: type[P]) -> P:
+        """One group's parameters."""
+        return group(**{name: v for name, v in self.values.items() if name in group.model_fields})
+
+    def all_values(self) -> dict[str, Scalar]:
+        """Every parameter, defaults included: what must be saved to repeat a result."""
+        return {name: v for group in parameter_groups().values() for name, v in self.of(group)}
+
+    def updated(self, changes: Mapping[str, Scalar]) -> "Settings":
+        """A copy with checked changes, "method" among them. Numbers may be given as text."""
+        if not changes:
+            return self
+        given = {METHOD: self.method, **self.values, **changes}
+        method = str(given.pop(METHOD))
+        _require_known("method", method, [AUTO, *all_methods()])
+        groups = parameter_groups().values()
+        for name in given:
+            _require_known("setting", name, [n for group in groups for n in group.model_fields])
+        values: dict[str, Scalar] = {}
+        for group in groups:
+            try:
+                values |= Settings(values=given).of(group).model_dump(exclude_defaults=True)
+            except ValidationError as error:
+                raise InputError(explain(error)) from None
+        return Settings(method=method, values=values)
+
+
+def parameter_groups() -> dict[str, type[Parameters]]:
+    """Every group of parameters, by title."""
+    # Imported here so that a window can hold settings before Numba has loaded.
+    from swecore.motion.tracking import TrackingParameters
+
+    general: dict[str, type[Parameters]] = {
+        "Timing": Timing,
+        "Experiment": Setup,
+        "Spacing": Spacing,
+        "Tracking": TrackingParameters,
+        "Trust": Trust,
+    }
+    return general | {method.title: method.parameters for method in all_methods().values()}
+
+
+def explain(error: ValidationError) -> str:
+    """The first failed check, as one sentence."""
+    first = error.errors()[0]
+    reason = first["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+    name = ".".join(map(str, first["loc"]))
+    return f"{name} cannot be {first['input']!r}: {reason}." if name else f"{reason.rstrip('.')}."
+
+
+def _require_known(kind: str, name: str, known: list[str]) -> None:
+    if name not in known:
+        close = get_close_matches(name, set(known))
+        hint = f"Did you mean {' or '.join(close)}?" if close else "See `swecore settings`."
+        raise InputError(f"There is no {kind} named {name!r}. {hint}")

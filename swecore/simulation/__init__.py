@@ -1,0 +1,1 @@
+"""Phantoms with known truth, the wave solvers that shake them, and their echoes."""

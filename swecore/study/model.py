@@ -1,0 +1,84 @@
+"""The study: everything that the user has decided, and nothing that can be recomputed."""
+
+from typing import Any
+
+from pydantic import Field
+
+from swecore.analysis.roi import Line, Roi, new_id
+from swecore.analysis.thresholds import Thresholds
+from swecore.io.inputs import Input
+from swecore.parameters import Model, Scalar
+from swecore.settings import Settings
+
+
+class Entry(Model):
+    """One acquisition of a study.
+
+    overrides: settings (or "method") that differ from the study's for this acquisition alone.
+    rois: those of this acquisition alone. One with a shared ROI's id takes its place here.
+    rejection: why it is left out of summaries; None while it counts.
+    sha256: of the file when it was last saved with the study.
+    """
+
+    name: str
+    input: Input
+    overrides: dict[str, Scalar] = Field(default_factory=dict)
+    rois: tuple[Roi, ...] = ()
+    lines: tuple[Line, ...] = ()
+    rejection: str | None = None
+    sha256: str | None = None
+    id: str = Field(default_factory=new_id)
+
+
+class Study(Model):
+    """Frozen: every edit returns a new study, which is what makes undo exact.
+
+    extra_methods: run on every acquisition besides its own method, for tables and comparisons.
+    rois: shared by all acquisitions.
+    thresholds: None until the user chooses; each map then gets `default_thresholds`.
+    """
+
+    title: str = ""
+    entries: tuple[Entry, ...] = ()
+    settings: Settings = Field(default_factory=Settings)
+    extra_methods: tuple[str, ...] = ()
+    rois: tuple[Roi, ...] = ()
+    thresholds: Thresholds | None = None
+
+    def entry(self, entry_id: str) -> Entry:
+        return {entry.id: entry for entry in self.entries}[entry_id]
+
+    def settings_for(self, entry: Entry) -> Settings:
+        return self.settings.updated(entry.overrides)
+
+    def methods_for(self, entry: Entry) -> tuple[str, ...]:
+        return tuple(dict.fromkeys([self.settings_for(entry).method, *self.extra_methods]))
+
+    def rois_for(self, entry: Entry) -> tuple[Roi, ...]:
+        return tuple({roi.id: roi for roi in (*self.rois, *entry.rois)}.values())
+
+    def adding(self, *inputs: Input) -> "Study":
+        entries = (Entry(name=each.name, input=each) for each in inputs)
+        return self.replace(entries=(*self.entries, *entries))
+
+    def with_entry(self, entry_id: str, **changes: Any) -> "Study":
+        entries = (e.replace(**changes) if e.id == entry_id else e for e in self.entries)
+        return self.replace(entries=tuple(entries))
+
+    def with_roi(self, roi: Roi, entry_id: str | None = None) -> "Study":
+        """Add an ROI, or replace the one with its id: on one acquisition, or else shared."""
+        if entry_id is None:
+            return self.replace(rois=_put(self.rois, roi))
+        return self.with_entry(entry_id, rois=_put(self.entry(entry_id).rois, roi))
+
+    def without_roi(self, roi_id: str) -> "Study":
+        entries = tuple(e.replace(rois=_drop(e.rois, roi_id)) for e in self.entries)
+        return self.replace(rois=_drop(self.rois, roi_id), entries=entries)
+
+
+def _put(rois: tuple[Roi, ...], roi: Roi) -> tuple[Roi, ...]:
+    return tuple({each.id: each for each in (*rois, roi)}.values())
+
+
+def _drop(rois: tuple[Roi, ...], roi_id: str) -> tuple[Roi, ...]:
+    return tuple(roi for roi in rois if roi.id != roi_id)

@@ -1,0 +1,14 @@
+"""Units at the edge. Everything inside is SI: divide by a constant here to show a value."""
+
+MM = 1e-3
+UM = 1e-6
+MS = 1e-3
+KPA = 1e3
+MHZ = 1e6
+
+_SI_PER_UNIT = {"mm": MM, "mm²": MM**2, "µm": UM, "ms": MS, "kPa": KPA, "MHz": MHZ, "%": 0.01}
+
+
+def si_per(unit: str) -> float:
+    """The size of one display unit in SI, such as 0.001 for "mm" and 1 for "m/s"."""
+    return _SI_PER_UNIT.get(unit, 1.0)
