@@ -17,7 +17,7 @@ class Entry(Model):
     overrides: settings (or "method") that differ from the study's for this acquisition alone.
     rois: those of this acquisition alone. One with a shared ROI's id takes its place here.
     rejection: why it is left out of summaries; None while it counts.
-    sha256: of the file when it was last saved with the study.
+    sha256: of the file when it was first saved with the study, or last relinked.
     """
 
     name: str
@@ -36,6 +36,7 @@ class Study(Model):
     extra_methods: run on every acquisition besides its own method, for tables and comparisons.
     rois: shared by all acquisitions.
     thresholds: None until the user chooses; each map then gets `default_thresholds`.
+    liver_exam: also read the acquisitions against the liver's rule of four.
     """
 
     title: str = ""
@@ -44,6 +45,7 @@ class Study(Model):
     extra_methods: tuple[str, ...] = ()
     rois: tuple[Roi, ...] = ()
     thresholds: Thresholds | None = None
+    liver_exam: bool = False
 
     def entry(self, entry_id: str) -> Entry:
         return {entry.id: entry for entry in self.entries}[entry_id]

@@ -1,0 +1,137 @@
+"""Tie a study to the exact files that it measured, and find them again when they move."""
+
+import hashlib
+import os
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from swecore.errors import InputError
+from swecore.io.inputs import Input
+from swecore.progress import SILENT, Progress
+from swecore.study.model import Entry, Study
+
+_BLOCK_BYTES = 2**22
+
+_hashes: dict[Hashable, str] = {}
+
+
+class DifferentContents(InputError):
+    """The file offered to `relink` is not the one that the study was saved with."""
+
+
+@dataclass(frozen=True)
+class BrokenLink:
+    """An input that is missing, or else is there with other contents."""
+
+    entry: Entry
+    is_missing: bool
+
+    @property
+    def message(self) -> str:
+        path = self.entry.input.path
+        if self.is_missing:
+            return f"{path} is missing or cannot be read. Relink it to where it is now."
+        return (
+            f"{path} has changed since the study was saved. "
+            "Relink it to the original, or accept the new contents."
+        )
+
+
+def content_hash(source: Input, progress: Progress = SILENT) -> str | None:
+    """SHA-256 of the input's bytes; None for an example, or a file that cannot be read."""
+    if source.example:
+        return None
+    try:
+        key = source.fingerprint()
+        if key not in _hashes:
+            _hashes[key] = _sha256(Path(source.path), progress)
+    except (InputError, OSError):
+        return None
+    return _hashes[key]
+
+
+def with_hashes(study: Study, progress: Progress = SILENT) -> Study:
+    """Record the hash of each input that has none. A recorded hash changes only by `relink`."""
+    entries = (
+        entry if entry.sha256 else entry.replace(sha256=content_hash(entry.input, progress))
+        for entry in _reporting(study.entries, progress)
+    )
+    return study.replace(entries=tuple(entries))
+
+
+def check_input(entry: Entry, progress: Progress = SILENT) -> BrokenLink | None:
+    if entry.input.example:
+        return None
+    found = content_hash(entry.input, progress)
+    if found is None or entry.sha256 not in (None, found):
+        return BrokenLink(entry, is_missing=found is None)
+    return None
+
+
+def check_inputs(study: Study, progress: Progress = SILENT) -> tuple[BrokenLink, ...]:
+    """Every input that has moved or changed. Reads each file once."""
+    links = (check_input(entry, progress) for entry in _reporting(study.entries, progress))
+    return tuple(link for link in links if link)
+
+
+def relink(
+    study: Study,
+    entry_id: str,
+    path: str | Path,
+    *,
+    accept_changes: bool = False,
+    progress: Progress = SILENT,
+) -> Study:
+    """Point an acquisition at `path`, and find the other broken inputs that moved with it.
+
+    Raises `DifferentContents` if the file is not the recorded one, unless `accept_changes`.
+    Neighbours are only ever relinked to their recorded contents.
+    """
+    entry, new_path = study.entry(entry_id), Path(path).absolute()
+    source = entry.input.replace(path=str(new_path))
+    found = content_hash(source, progress)
+    if found is None:
+        raise InputError(f"{path} is missing or cannot be read. Check the path.")
+    if entry.sha256 not in (None, found) and not accept_changes:
+        raise DifferentContents(
+            f"{path} is not the file that {entry.name} was saved with: the contents differ, "
+            "so its results may too."
+        )
+    study = study.with_entry(entry_id, input=source, sha256=found)
+    for link in check_inputs(study, progress):
+        neighbour = link.entry
+        for place in _likely_places(neighbour, Path(entry.input.path).parent, new_path.parent):
+            moved = neighbour.replace(input=neighbour.input.replace(path=place))
+            if check_input(moved, progress) is None:
+                study = study.with_entry(neighbour.id, input=moved.input)
+                break
+    return study
+
+
+def relative_path(path: str | Path, folder: Path) -> str:
+    """`path` as seen from `folder`, with forward slashes; absolute if on another drive."""
+    if Path(path).absolute().anchor != folder.absolute().anchor:
+        return Path(path).absolute().as_posix()
+    return Path(os.path.relpath(path, folder)).as_posix()
+
+
+def _likely_places(entry: Entry, old_folder: Path, new_folder: Path) -> Iterator[str]:
+    yield os.path.normpath(new_folder / relative_path(entry.input.path, old_folder))
+    if entry.sha256:  # With no hash to check, a namesake might be another patient's file.
+        yield str(new_folder / entry.input.name)
+
+
+def _sha256(path: Path, progress: Progress) -> str:
+    digest = hashlib.sha256()
+    with path.open("rb") as file:
+        while block := file.read(_BLOCK_BYTES):
+            progress.check()
+            digest.update(block)
+    return digest.hexdigest()
+
+
+def _reporting(entries: tuple[Entry, ...], progress: Progress) -> Iterator[Entry]:
+    for done, entry in enumerate(entries):
+        progress.report(done / len(entries))
+        yield entry
