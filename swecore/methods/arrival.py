@@ -1,0 +1,199 @@
+"""When a pulse reaches each pixel: the time to peak of Ingle and Varghese (2013, section 3.1)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from swecore.arrays import FloatArray, IntArray
+from swecore.grid import CartesianGrid
+from swecore.kernel import kernel
+from swecore.motion.movie import Motion
+from swecore.motion.survey import Survey
+from swecore.parameters import Parameters, parameter
+from swecore.progress import SILENT, Progress, chunks
+
+# Each pair is where trust starts to rise from 0, and where it reaches 1.
+_TRACKING_QUALITY = (0.6, 0.9)
+_PEAK_OVER_NOISE = (4.0, 12.0)
+_PEAK_SHARE_OF_SWING = (0.05, 0.25)
+
+_DRIFT_INTERVALS = 16
+_ROWS_PER_CHUNK = 16
+
+
+class ArrivalParameters(Parameters):
+    """How the time of each pixel's peak is found."""
+
+    peak_fit_share: float = parameter(
+        0.25,
+        "Peak fit depth",
+        "The parabola is fitted to this top share of the pulse's height; 0 uses three frames.",
+        unit="%",
+        low=0,
+        high=0.5,
+        advanced=True,
+    )
+    remove_drift: bool = parameter(
+        True,
+        "Remove drift",
+        "Subtract each depth's steady motion, such as breathing, which would shift the peaks.",
+        advanced=True,
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Arrivals:
+    """The arrival-time plot of every depth.
+
+    time_s: (depth, lateral), on the motion's own clock; NaN where `trust` is under 0.5.
+    trust: 0 to 1. It is low where no pulse stands out, where the record cuts the peak off, and
+        where tracking was poor.
+    sides: the columns on each side of the source, in the order in which the wave reaches them.
+    """
+
+    grid: CartesianGrid
+    time_s: FloatArray
+    trust: FloatArray
+    sides: tuple[IntArray, ...]
+
+
+def objection(motion: Motion) -> str | None:
+    """Why this motion has no arrival times, or None when it has."""
+    if motion.setup.vibration_frequency_hz is not None:
+        return (
+            "Arrival times need a single pulse, and this is a continuous vibration. "
+            "Choose auto or ekf."
+        )
+    if not isinstance(motion.grid, CartesianGrid) or motion.setup.source == "needle-across":
+        return (
+            "Arrival times are read along rows of an image, so the source must lie in its plane. "
+            "Choose auto."
+        )
+    return None
+
+
+def time_to_peak(
+    motion: Motion, survey: Survey, parameters: ArrivalParameters, progress: Progress = SILENT
+) -> Arrivals:
+    """The time of peak displacement at each pixel, refined by a parabola.
+
+    The paper's parabola passes through three frames. By default this one is fitted to the whole
+    top of the pulse, since noise decides which frame of a broad peak is the highest.
+    """
+    grid = motion.grid
+    assert isinstance(grid, CartesianGrid)
+    displacement = motion.displacement()
+    tracking = ramp(motion.quality, *_TRACKING_QUALITY)
+
+    def both_signs(rows: slice) -> FloatArray:
+        traces = displacement[rows]
+        drift = _drift(traces, tracking[rows]) if parameters.remove_drift else np.zeros(len(traces))
+        return _peaks(traces, drift, parameters.peak_fit_share)
+
+    peaks = np.concatenate(progress.map(both_signs, chunks(grid.shape[0], _ROWS_PER_CHUNK)), 2)
+    frame, height, over_noise, share_of_swing = peaks.swapaxes(0, 1)
+    trust = np.minimum(ramp(over_noise, *_PEAK_OVER_NOISE), tracking)
+    trust = np.minimum(ramp(share_of_swing, *_PEAK_SHARE_OF_SWING), trust)
+    # One sign serves the whole picture: far from the source a dip can outgrow the pulse.
+    sign = (height * trust).sum(axis=(1, 2)).argmax()
+    time_s = motion.t_s[0] + frame[sign] * motion.frame_interval_s
+    time_s[trust[sign] < 0.5] = np.nan
+    sides = _sides(grid, time_s, survey.source_x_m, motion.setup.source_radius_m or 0.0)
+    return Arrivals(grid, time_s, trust[sign], sides)
+
+
+def ramp(values: FloatArray, low: float, high: float) -> FloatArray:
+    """0 up to `low`, rising in a straight line to 1 at `high`."""
+    return ((values - low) / (high - low)).clip(0, 1)
+
+
+def _sides(
+    grid: CartesianGrid, time_s: FloatArray, source_x_m: float | None, radius_m: float
+) -> tuple[IntArray, ...]:
+    columns = np.arange(len(grid.x_m))
+    if source_x_m is None:
+        travels_right = np.nansum(np.sign(np.diff(time_s))) >= 0
+        return (columns if travels_right else columns[::-1],)
+    offset = grid.x_m - source_x_m
+    sides = columns[offset < -radius_m][::-1], columns[offset >= radius_m]
+    return tuple(side for side in sides if side.size)
+
+
+def _drift(traces: FloatArray, tracking: FloatArray) -> FloatArray:
+    """Each row's commonest velocity, in metres a frame: that of tissue the pulse is not in."""
+    stride = max(traces.shape[-1] // _DRIFT_INTERVALS, 1)
+    velocities = np.diff(traces[..., ::stride]) / stride
+    drift = np.zeros(len(traces))
+    for row, is_tracked in enumerate(tracking >= 0.5):
+        ordered = np.sort(velocities[row, is_tracked], axis=None)
+        if quarter := len(ordered) // 4:
+            densest = (ordered[quarter:] - ordered[:-quarter]).argmin()
+            drift[row] = ordered[densest + quarter // 2]
+    return drift
+
+
+@kernel
+def _peaks(traces: FloatArray, drift: FloatArray, fit_share: float) -> FloatArray:
+    """(sign, figure, row, column): each peak's frame and height, and its height against the
+    noise and against the trace's whole swing.
+
+    Height is the smaller of the rise and the fall, so a peak at the record's edge has none.
+    """
+    rows, columns, frames = traces.shape
+    peaks = np.zeros((2, 4, rows, columns))
+    trace = np.empty(frames)
+    for row in range(rows):
+        for column in range(columns):
+            noise = _noise(traces[row, column])
+            for sign in range(2):
+                top = 0
+                for n in range(frames):
+                    trace[n] = (1 - 2 * sign) * (traces[row, column, n] - drift[row] * n)
+                    if trace[n] > trace[top]:
+                        top = n
+                rise = fall = 0.0
+                for n in range(top):
+                    rise = max(rise, trace[top] - trace[n])
+                for n in range(top, frames):
+                    fall = max(fall, trace[top] - trace[n])
+                height = min(rise, fall)
+                if height > 0:
+                    peaks[sign, 0, row, column] = _vertex(trace, top, height, fit_share)
+                    peaks[sign, 1, row, column] = height
+                    peaks[sign, 2, row, column] = height / noise
+                    peaks[sign, 3, row, column] = height / max(rise, fall)
+    return peaks
+
+
+@kernel
+def _noise(trace: FloatArray) -> float:
+    """The SD of white noise, from third differences. A brief pulse hardly moves their mean root."""
+    total = 0.0
+    for n in range(len(trace) - 3):
+        total += np.sqrt(abs(trace[n + 3] - 3 * trace[n + 2] + 3 * trace[n + 1] - trace[n]))
+    # A third difference has 20 times the variance, and E√|z| is 0.822 for a standard normal z.
+    return (total / (len(trace) - 3) / 0.822) ** 2 / np.sqrt(20.0)
+
+
+@kernel
+def _vertex(trace: FloatArray, top: int, height: float, fit_share: float) -> float:
+    """The vertex, in frames, of a weighted least-squares parabola through the top of a peak."""
+    level = trace[top] - fit_share * height
+    first, last = top - 1, top + 1
+    while trace[first] > trace[top] - 0.6 * height and fit_share > 0:
+        first -= 1
+    while trace[last] > trace[top] - 0.6 * height and fit_share > 0:
+        last += 1
+    s0 = s1 = s2 = s3 = s4 = y0 = y1 = y2 = 0.0
+    for n in range(first, last + 1):
+        t, y = float(n - top), (trace[n] - trace[top]) / height
+        # Weights fade to nothing at the level, so that the time never jumps as a frame crosses it.
+        w = max((trace[n] - level) / height, 1e-3 if abs(t) <= 1 else 0.0)
+        s0, s1, s2, s3, s4 = s0 + w, s1 + w * t, s2 + w * t**2, s3 + w * t**3, s4 + w * t**4
+        y0, y1, y2 = y0 + w * y, y1 + w * y * t, y2 + w * y * t**2
+    tt, tq, qq = s2 - s1 * s1 / s0, s3 - s1 * s2 / s0, s4 - s2 * s2 / s0
+    ty, qy = y1 - s1 * y0 / s0, y2 - s2 * y0 / s0
+    linear, quadratic = qq * ty - tq * qy, tt * qy - tq * ty
+    if quadratic >= 0:
+        return top + s1 / s0
+    return min(max(top - linear / (2 * quadratic), first), last)
