@@ -1,0 +1,91 @@
+"""The open study, which changes only through undoable commands."""
+
+from collections.abc import Hashable
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QUndoCommand, QUndoStack
+
+from swecore.study.model import Study
+
+
+class Document(QObject):
+    """Holds the frozen `Study`, its file's path and its history.
+
+    changed: `study` is a different one, by an edit, undo, redo or reset.
+    state_changed: `path` or `is_modified` may be different.
+    """
+
+    changed = Signal()
+    state_changed = Signal()
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.undo_stack = QUndoStack(self)
+        self.path: Path | None = None
+        self._study = Study()
+        self._saved: Study | None = self._study
+        self._gesture = 0
+
+    @property
+    def study(self) -> Study:
+        return self._study
+
+    @property
+    def is_modified(self) -> bool:
+        return self._study != self._saved
+
+    def edit(self, label: str, study: Study, merge_key: Hashable = None) -> None:
+        """Replace the study, as a step named like "Move ROI".
+
+        Successive edits with one `merge_key` make one step, until `end_gesture` is called: pass
+        a key at every move of a drag, and end the gesture when the mouse is released.
+        """
+        if study != self._study:
+            gesture = None if merge_key is None else (self._gesture, merge_key)
+            self.undo_stack.push(_Edit(self, label, study, gesture))
+
+    def end_gesture(self) -> None:
+        self._gesture += 1
+
+    def reset(self, study: Study, path: Path | None = None, *, modified: bool = False) -> None:
+        """Start afresh, with no history."""
+        self.undo_stack.clear()
+        self.path, self._saved = path, None if modified else study
+        self._show(study)
+
+    def mark_saved(self, study: Study, path: Path) -> None:
+        """Record that `study`, which may since have been edited, is now in the file."""
+        self.path, self._saved = path, study
+        self.end_gesture()
+        self.state_changed.emit()
+
+    def _show(self, study: Study) -> None:
+        self._study = study
+        self.changed.emit()
+        self.state_changed.emit()
+
+
+class _Edit(QUndoCommand):
+    """Studies share their unchanged parts, so keeping both whole costs little."""
+
+    def __init__(self, document: Document, label: str, after: Study, gesture: Hashable) -> None:
+        super().__init__(label)
+        self._document, self._gesture = document, gesture
+        self._before, self._after = document.study, after
+
+    def redo(self) -> None:
+        self._document._show(self._after)
+
+    def undo(self) -> None:
+        self._document._show(self._before)
+
+    def id(self) -> int:
+        return -1 if self._gesture is None else 1
+
+    def mergeWith(self, other: QUndoCommand) -> bool:
+        if not isinstance(other, _Edit) or other._gesture != self._gesture:
+            return False
+        self._after = other._after
+        self.setObsolete(self._after == self._before)
+        return True

@@ -1,0 +1,204 @@
+"""Keeps the result of every acquisition and method of a study up to date, in the background."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from functools import partial
+from threading import Lock
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from PySide6.QtCore import QObject, Signal
+
+from shearscope.jobs import Jobs
+from shearscope.scene import Scene
+from swecore.errors import InputError
+from swecore.io.inputs import Input
+from swecore.progress import Progress
+from swecore.result import Result
+from swecore.settings import Settings, parameter_groups
+from swecore.study.model import Study
+
+if TYPE_CHECKING:
+    from swecore.pipeline import Pipeline
+
+# Where reading and the preview end on the progress bar.
+_SCENE_SHARE, _PREVIEW_SHARE = 0.25, 0.35
+
+
+class Status(StrEnum):
+    WAITING = "Waiting"
+    RUNNING = "Computing"
+    DONE = "Done"
+    FAILED = "Failed"
+    CANCELLED = "Cancelled"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How far one acquisition has got with one method, at the study's present settings.
+
+    result: set only once the status is DONE, so never a preview.
+    error: why it FAILED.
+    """
+
+    status: Status = Status.WAITING
+    scene: Scene | None = None
+    preview: Result | None = None
+    result: Result | None = None
+    error: Exception | None = None
+
+    @property
+    def is_pending(self) -> bool:
+        return self.status in (Status.WAITING, Status.RUNNING)
+
+    @property
+    def message(self) -> str:
+        if self.error is None or isinstance(self.error, InputError):
+            return str(self.error or "")
+        return f"An unexpected error stopped the computation ({type(self.error).__name__})."
+
+
+class _Task(NamedTuple):
+    source: Input
+    settings: Settings
+
+
+class Results(QObject):
+    """Outcomes are filed under their input and settings, so none can outlive a change of either.
+
+    changed: some outcome is different.
+    """
+
+    changed = Signal()
+
+    def __init__(self, jobs: Jobs, parent: QObject) -> None:
+        super().__init__(parent)
+        self.lane = jobs.lane(self)
+        self.pipeline = LazyPipeline()
+        self._plan: object = None
+        self._tasks: dict[str, dict[str, _Task]] = {}
+        self._outcomes: dict[_Task, Outcome] = {}
+        self._on_screen: str | None = None
+        self._running: _Task | None = None
+
+    @property
+    def pending_count(self) -> int:
+        return sum(outcome.is_pending for outcome in self._outcomes.values())
+
+    def outcome(self, entry_id: str, method: str | None = None) -> Outcome:
+        """For one of `Study.methods_for`, by default the acquisition's own."""
+        tasks = self._tasks[entry_id]
+        return self._outcomes[tasks[method] if method else next(iter(tasks.values()))]
+
+    def outcomes(self, entry_id: str) -> dict[str, Outcome]:
+        """By method, as in `Study.methods_for`."""
+        return {method: self._outcomes[task] for method, task in self._tasks[entry_id].items()}
+
+    def follow(self, study: Study, on_screen: str | None) -> bool:
+        """Plan the work for a study. Says whether anything changed, and emits nothing itself."""
+        entries = [(entry.id, entry.input, entry.overrides) for entry in study.entries]
+        plan = study.settings, study.extra_methods, entries
+        if plan == self._plan and on_screen == self._on_screen:
+            return False
+        if plan != self._plan:
+            self._plan, self._tasks = plan, _tasks_of(study)
+            wanted = (task for tasks in self._tasks.values() for task in tasks.values())
+            self._outcomes = {task: self._outcomes.get(task, Outcome()) for task in wanted}
+        self._on_screen = on_screen
+        self._advance()
+        return True
+
+    def cancel(self) -> None:
+        for task, outcome in self._outcomes.items():
+            if outcome.is_pending:
+                self._update(task, status=Status.CANCELLED)
+        self._running = None
+        self.lane.cancel()
+        self.changed.emit()
+
+    def resume(self, reread: str | None = None) -> None:
+        """Try again what was cancelled or failed, and all of the acquisition with id `reread`."""
+        again = self._tasks[reread].values() if reread else ()
+        for task, outcome in self._outcomes.items():
+            stopped = outcome.status in (Status.CANCELLED, Status.FAILED)
+            if stopped or (task in again and not outcome.is_pending):
+                self._outcomes[task] = Outcome(scene=outcome.scene)
+        self._advance()
+        self.changed.emit()
+
+    def _advance(self) -> None:
+        """Run the most urgent task. Only the map on screen interrupts one that is still wanted."""
+        first = list(self._tasks[self._on_screen].values()) if self._on_screen else []
+        task = next((t for t in (*first, *self._outcomes) if self._outcomes[t].is_pending), None)
+        is_shown = task in first[:1]
+        if self._running in self._outcomes:
+            if task == self._running or not is_shown:
+                return
+            self._update(self._running, status=Status.WAITING)
+        self._running = task
+        if task is None:
+            self.lane.cancel()
+            return
+        self._update(task, status=Status.RUNNING)
+        work = partial(_compute, self.pipeline, task, is_shown)
+        self.lane.stream(work, partial(self._arrived, task), partial(self._failed, task))
+
+    def _arrived(self, task: _Task, value: Scene | Result) -> None:
+        if isinstance(value, Scene):
+            self._update(task, scene=value)
+        elif value.is_preview:
+            self._update(task, preview=value)
+        else:
+            self._finish(task, status=Status.DONE, result=value)
+        self.changed.emit()
+
+    def _failed(self, task: _Task, error: Exception) -> None:
+        # A traceback would keep the failed stage's arrays alive.
+        kept = InputError(str(error)) if type(error) is InputError else error
+        self._finish(task, status=Status.FAILED, error=kept)
+        self.changed.emit()
+
+    def _finish(self, task: _Task, **changes: object) -> None:
+        self._update(task, preview=None, **changes)
+        self._running = None
+        self._advance()
+
+    def _update(self, task: _Task, **changes: Any) -> None:
+        self._outcomes[task] = replace(self._outcomes[task], **changes)
+
+
+class LazyPipeline:
+    """Call it, from a worker, for the one `Pipeline`. The first call loads Numba and SciPy."""
+
+    def __init__(self) -> None:
+        self._pipeline: Pipeline | None = None
+        self._lock = Lock()
+
+    def __call__(self) -> "Pipeline":
+        with self._lock:
+            if self._pipeline is None:
+                from swecore.pipeline import Pipeline
+
+                parameter_groups()
+                self._pipeline = Pipeline()
+            return self._pipeline
+
+
+def _tasks_of(study: Study) -> dict[str, dict[str, _Task]]:
+    tasks = {}
+    for entry in study.entries:
+        settings = study.settings_for(entry)
+        methods = study.methods_for(entry)
+        tasks[entry.id] = {m: _Task(entry.input, settings.replace(method=m)) for m in methods}
+    return tasks
+
+
+def _compute(
+    get_pipeline: LazyPipeline, task: _Task, with_preview: bool, progress: Progress
+) -> Iterator[Scene | Result]:
+    pipeline = get_pipeline()
+    yield Scene.of(pipeline.recording(*task, progress.part(0, _SCENE_SHARE)))
+    step = progress.part(_SCENE_SHARE, _PREVIEW_SHARE)
+    if with_preview and (preview := pipeline.preview(*task, step)):
+        yield preview
+    yield pipeline.result(*task, progress.part(_PREVIEW_SHARE, 1))

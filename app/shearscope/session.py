@@ -1,0 +1,215 @@
+"""The study, its results and what is on screen: all that a panel or dialog needs."""
+
+from collections.abc import Hashable
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Signal
+
+from shearscope.document import Document
+from shearscope.jobs import Jobs
+from shearscope.results import Outcome, Results
+from shearscope.scene import Scene
+from swecore.analysis.roi import Line, Roi
+from swecore.analysis.thresholds import Thresholds, classify, default_thresholds
+from swecore.arrays import IntArray
+from swecore.errors import InputError
+from swecore.maps import Maps, Quantity
+from swecore.result import Result
+from swecore.settings import Settings
+from swecore.study.model import Entry, Study
+
+if TYPE_CHECKING:
+    from swecore.pipeline import Pipeline
+
+
+class Session(QObject):
+    """Read its attributes, change them through its methods, and follow its signals.
+
+    Every attribute is up to date before any signal is emitted, and no signal has arguments
+    except `notified`, which carries a line for the status bar.
+
+    entry (entry_changed): the acquisition on screen, or None in an empty study.
+    scene (scene_changed): its backdrop and the file's own facts, or None until it has been read.
+    result, maps (result_changed): the maps on screen. They may be a preview or, while a change is
+        computed or after it failed, out of date. Export and report only `final_result`.
+    thresholds, classes (classes_changed): the study's thresholds or else the maps' default, and
+        the maps classed by them. When they cannot be, `classes` is None and `classes_problem`
+        says why.
+    rois, lines (rois_changed): those of the acquisition on screen.
+    selected_id, roi, line (selection_changed): the selected ROI or calliper, if any.
+    quantity (quantity_changed): what the middle view shows; always one that the maps hold.
+    point (point_changed): the (z, x) in metres that was last clicked, or None.
+    results (results_changed): the outcome of every acquisition and method.
+    """
+
+    study_changed = Signal()
+    entry_changed = Signal()
+    scene_changed = Signal()
+    result_changed = Signal()
+    classes_changed = Signal()
+    rois_changed = Signal()
+    selection_changed = Signal()
+    quantity_changed = Signal()
+    point_changed = Signal()
+    results_changed = Signal()
+    notified = Signal(str)
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.document = Document(self)
+        self.jobs = Jobs(self)
+        self.results = Results(self.jobs, self)
+        self.entry: Entry | None = None
+        self.scene: Scene | None = None
+        self.result: Result | None = None
+        self.final_result: Result | None = None
+        self.thresholds: Thresholds | None = None
+        self.classes: IntArray | None = None
+        self.classes_problem = ""
+        self.rois: tuple[Roi, ...] = ()
+        self.lines: tuple[Line, ...] = ()
+        self.selected_id: str | None = None
+        self.quantity = Quantity.YOUNGS_MODULUS
+        self.point: tuple[float, float] | None = None
+        self._wanted_quantity = self.quantity
+        self._entry_index = 0
+        self._classed: tuple[Result | None, Thresholds | None] = None, None
+        self._announced = self._state()
+        self.document.changed.connect(self._study_changed)
+        self.results.changed.connect(self._results_changed)
+
+    @property
+    def study(self) -> Study:
+        return self.document.study
+
+    @property
+    def pipeline(self) -> "Pipeline":
+        """Thread-safe. The first use loads Numba, so use it inside a lane's work."""
+        return self.results.pipeline()
+
+    @property
+    def settings(self) -> Settings:
+        """Those of the acquisition on screen."""
+        return self.study.settings_for(self.entry) if self.entry else self.study.settings
+
+    @property
+    def outcome(self) -> Outcome | None:
+        return self.results.outcome(self.entry.id) if self.entry else None
+
+    @property
+    def maps(self) -> Maps | None:
+        return self.result.maps if self.result else None
+
+    @property
+    def calibrated(self) -> bool:
+        """False when lengths must be shown as pixels."""
+        return self.scene is None or self.scene.calibrated
+
+    @property
+    def roi(self) -> Roi | None:
+        return next((roi for roi in self.rois if roi.id == self.selected_id), None)
+
+    @property
+    def line(self) -> Line | None:
+        return next((line for line in self.lines if line.id == self.selected_id), None)
+
+    def result_of(self, entry_id: str, method: str | None = None) -> Result | None:
+        """The final, up-to-date result of one of `Study.methods_for`, or None if there is none."""
+        return self.results.outcome(entry_id, method).result
+
+    def edit(self, label: str, study: Study, merge_key: Hashable = None) -> None:
+        """Make an undoable change; see `Document.edit`."""
+        self.document.edit(label, study, merge_key)
+
+    def end_gesture(self) -> None:
+        self.document.end_gesture()
+
+    def show_entry(self, entry_id: str) -> None:
+        self._follow(entry_id)
+
+    def select(self, roi_or_line_id: str | None) -> None:
+        self.selected_id = roi_or_line_id
+        self._refresh()
+
+    def show_quantity(self, quantity: Quantity) -> None:
+        self._wanted_quantity = quantity
+        self._refresh()
+
+    def pick(self, z_m: float, x_m: float) -> None:
+        self.point = z_m, x_m
+        self._refresh()
+
+    def close(self) -> None:
+        """Stop all work and wait for its threads."""
+        self.jobs.shut_down()
+
+    def _study_changed(self) -> None:
+        self._follow(self.entry.id if self.entry else None)
+        self.study_changed.emit()
+
+    def _results_changed(self) -> None:
+        self._refresh()
+        self.results_changed.emit()
+
+    def _follow(self, entry_id: str | None) -> None:
+        """Show this acquisition or, if it has gone, the one that took its place in the list."""
+        entries = self.study.entries
+        ids = [entry.id for entry in entries]
+        index = ids.index(entry_id) if entry_id in ids else min(self._entry_index, len(ids) - 1)
+        before, self._entry_index = self.entry, max(index, 0)
+        self.entry = entries[index] if entries else None
+        if _identity(before) != _identity(self.entry):
+            self.scene = self.result = self.point = None
+        replanned = self.results.follow(self.study, self.entry.id if self.entry else None)
+        self._refresh()
+        if replanned:
+            self.results_changed.emit()
+
+    def _refresh(self) -> None:
+        outcome = self.outcome or Outcome()
+        self.scene = outcome.scene or self.scene
+        self.final_result = outcome.result
+        self.result = outcome.result or outcome.preview or self.result
+        self.rois = self.study.rois_for(self.entry) if self.entry else ()
+        self.lines = self.entry.lines if self.entry else ()
+        if not (self.roi or self.line):
+            self.selected_id = None
+        available = self.maps.quantities if self.maps else tuple(Quantity)
+        is_available = self._wanted_quantity in available
+        self.quantity = self._wanted_quantity if is_available else Quantity.YOUNGS_MODULUS
+        self._classify()
+        self._announce()
+
+    def _classify(self) -> None:
+        if self._classed == (self.result, self.study.thresholds):
+            return
+        self._classed = self.result, self.study.thresholds
+        self.thresholds, self.classes, self.classes_problem = self.study.thresholds, None, ""
+        if maps := self.maps:
+            self.thresholds = self.thresholds or default_thresholds(maps)
+            try:
+                self.classes = classify(maps, self.thresholds)
+            except InputError as error:
+                self.classes_problem = str(error)
+
+    def _state(self) -> dict[str, object]:
+        """What each signal announces, in the order of emission."""
+        return {
+            "entry_changed": _identity(self.entry),
+            "scene_changed": self.scene,
+            "result_changed": (self.result, self.final_result),
+            "quantity_changed": self.quantity,
+            "classes_changed": self._classed,
+            "rois_changed": (self.rois, self.lines),
+            "selection_changed": self.selected_id,
+            "point_changed": self.point,
+        }
+
+    def _announce(self) -> None:
+        before, self._announced = self._announced, self._state()
+        for signal in [name for name, value in self._announced.items() if value != before[name]]:
+            getattr(self, signal).emit()
+
+
+def _identity(entry: Entry | None) -> Hashable:
+    return (entry.id, entry.input) if entry else None
