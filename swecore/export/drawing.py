@@ -1,0 +1,152 @@
+"""Matplotlib pieces for figures and reports: images on any grid, mm axes, ROIs, colour bars.
+
+Only the object API is used, so that nothing needs a screen and a worker thread may draw.
+"""
+
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+
+import matplotlib
+import numpy as np
+from matplotlib import font_manager, patches, patheffects
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.figure import Figure
+
+from swecore import __version__
+from swecore.analysis.roi import Polygon, Rectangle, Roi
+from swecore.arrays import FloatArray
+from swecore.export.table import one_line, require_suffix
+from swecore.files import replacing
+from swecore.grid import Bounds, CartesianGrid, Image, step
+from swecore.study.comparison import Limits
+from swecore.units import MM, si_per
+
+FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
+
+MAP_COLOURS = "viridis"
+DIFFERENCE_COLOURS = "RdBu_r"
+HOLE_COLOUR = "#c8c8c8"
+
+_DOTS_PER_INCH = 300
+# For names in scripts that Matplotlib's own font lacks.
+_WIDER_FONTS = ("Noto Sans CJK JP", "Microsoft YaHei", "Malgun Gothic", "Arial Unicode MS")
+
+# Matplotlib's style is global, and its font cache is not thread-safe.
+_drawing = threading.RLock()
+
+
+@contextmanager
+def house_style() -> Iterator[None]:
+    """Build and save figures inside this. Text is never read as mathematics, and stays text."""
+    style = {
+        "font.family": _font_families(),
+        "font.size": 8,
+        "axes.titlesize": 8.5,
+        "axes.linewidth": 0.6,
+        "text.parse_math": False,
+        "text.usetex": False,
+        "svg.fonttype": "none",
+        "pdf.fonttype": 42,
+    }
+    with _drawing, matplotlib.rc_context(style):
+        yield
+
+
+@cache
+def _font_families() -> list[str]:
+    installed = font_manager.get_font_names()
+    return ["DejaVu Sans", *(name for name in _WIDER_FONTS if name in installed), "sans-serif"]
+
+
+def save_figure(figure: Figure, path: str | Path) -> None:
+    """As PNG, SVG or PDF, by the suffix."""
+    path = Path(path)
+    require_suffix(path, FIGURE_SUFFIXES, "A figure")
+    with house_style(), replacing(path) as temporary:
+        figure.savefig(
+            temporary, dpi=_DOTS_PER_INCH, metadata={"Creator": f"ShearScope {__version__}"}
+        )
+
+
+def draw_image(
+    axes: Axes, image: Image, limits: Limits, colours: str = MAP_COLOURS, unit: str = ""
+) -> ScalarMappable:
+    """Draw each cell where it lies, in mm. `image` and `limits` are in SI, shown in `unit`."""
+    grid, scale = image.grid, si_per(unit)
+    values = image.values / scale
+    palette = matplotlib.colormaps[colours].with_extremes(bad=HOLE_COLOUR)
+    norm = matplotlib.colors.Normalize(limits[0] / scale, limits[1] / scale)
+    if isinstance(grid, CartesianGrid):
+        top, bottom, left, right = np.divide(grid.bounds, MM)
+        # Smoothing a map would invent values at the edges of its holes.
+        sampling = "auto" if colours == "gray" else "nearest"
+        return axes.imshow(
+            values, palette, norm, interpolation=sampling, extent=(left, right, bottom, top)
+        )
+    angle, radius = _edges(grid.angle_rad)[:, None], _edges(grid.radius_m).clip(0) / MM
+    x, z = radius * np.cos(angle), radius * np.sin(angle)
+    return axes.pcolormesh(x, z, values, cmap=palette, norm=norm, rasterized=True)
+
+
+def _edges(axis: FloatArray) -> FloatArray:
+    return np.append(axis, axis[-1] + step(axis)) - step(axis) / 2
+
+
+def frame_axes(axes: Axes, bounds: Bounds, title: str = "") -> None:
+    """True proportions, mm axes, and depth downwards."""
+    top, bottom, left, right = np.divide(bounds, MM)
+    axes.set(xlim=(left, right), ylim=(bottom, top), aspect="equal")
+    axes.set(xlabel="Lateral (mm)", ylabel="Depth (mm)")
+    axes.set_title(one_line(title), loc="left")
+    axes.tick_params(length=2.5, width=0.6, labelsize=7)
+
+
+def enclosing(images: Sequence[Image]) -> Bounds:
+    top, bottom, left, right = zip(*(image.grid.bounds for image in images), strict=True)
+    return Bounds(min(top), max(bottom), min(left), max(right))
+
+
+def draw_rois(axes: Axes, rois: Sequence[Roi], *, named: bool = True) -> None:
+    halo = [patheffects.withStroke(linewidth=1.8, foreground="black")]
+    for roi in rois:
+        patch = _patch(roi)
+        patch.set(fill=False, edgecolor=roi.color, linewidth=0.9, path_effects=halo)
+        axes.add_artist(patch)
+        if named:
+            top, _, left, right = np.divide(roi.shape.bounds, MM)
+            label = axes.annotate(
+                shortened(roi.name, 24),
+                ((left + right) / 2, top),
+                xytext=(0, 3),
+                textcoords="offset points",
+                horizontalalignment="center",
+                verticalalignment="bottom",
+                color="white",
+                fontsize=6,
+                bbox={"facecolor": "black", "alpha": 0.6, "linewidth": 0, "pad": 1},
+            )
+            label.set_in_layout(False)
+
+
+def _patch(roi: Roi) -> patches.Patch:
+    if isinstance(roi.shape, Polygon):
+        return patches.Polygon(np.divide(roi.shape.points_m, MM))
+    top, bottom, left, right = np.divide(roi.shape.bounds, MM)
+    if isinstance(roi.shape, Rectangle):
+        return patches.Rectangle((left, top), right - left, bottom - top)
+    return patches.Ellipse(((left + right) / 2, (top + bottom) / 2), right - left, bottom - top)
+
+
+def add_colour_bar(axes: Axes, drawn: ScalarMappable, label: str) -> None:
+    """Beside `axes`, and exactly as tall."""
+    bar = axes.figure.colorbar(drawn, cax=axes.inset_axes((1.04, 0, 0.05, 1)), label=label)
+    bar.ax.tick_params(length=2.5, width=0.6, labelsize=7)
+
+
+def shortened(text: str, length: int) -> str:
+    text = one_line(text)
+    return text if len(text) <= length else f"{text[: length - 1]}…"

@@ -1,0 +1,156 @@
+"""A table of text and numbers, and its forms: aligned text, clipboard, CSV and xlsx."""
+
+import csv
+import io
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from swecore.errors import InputError
+from swecore.files import replacing
+
+Cell = str | int | float
+
+TABLE_SUFFIXES = (".csv", ".xlsx")
+
+# Spreadsheets run text that starts with one of these, unless an apostrophe comes first.
+_FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+@dataclass(frozen=True)
+class Column:
+    """decimals: shown for a number (files keep more); None for text.
+    is_detail: written to files, but left off screens and pages.
+    """
+
+    name: str
+    decimals: int | None = None
+    is_detail: bool = False
+
+    def show(self, cell: Cell) -> str:
+        if isinstance(cell, str):
+            return one_line(cell)
+        return f"{cell:.{self.decimals}f}" if math.isfinite(cell) else "–"
+
+
+@dataclass(frozen=True)
+class Table:
+    """Numbers are in the units that their column names, and NaN where there is none.
+
+    `table[name]` is a column's cells; `print(table)` shows the main columns.
+    """
+
+    title: str
+    columns: tuple[Column, ...]
+    rows: tuple[tuple[Cell, ...], ...]
+    notes: tuple[str, ...] = ()
+
+    def __getitem__(self, name: str) -> list[Cell]:
+        return [record[name] for record in self.records()]
+
+    def records(self) -> list[dict[str, Cell]]:
+        """One dictionary a row, as `pandas.DataFrame` takes them."""
+        names = [column.name for column in self.columns]
+        return [dict(zip(names, row, strict=True)) for row in self.rows]
+
+    def brief(self) -> "Table":
+        keep = [index for index, column in enumerate(self.columns) if not column.is_detail]
+        rows = tuple(tuple(row[index] for index in keep) for row in self.rows)
+        return Table(self.title, tuple(self.columns[index] for index in keep), rows, self.notes)
+
+    def shown(self) -> list[list[str]]:
+        """Each row's cells, rounded for reading."""
+        return [list(map(Column.show, self.columns, row)) for row in self.rows]
+
+    def __str__(self) -> str:
+        table = self.brief()
+        names, units = zip(*(split_unit(column.name) for column in table.columns), strict=True)
+        lines = [names, *([units] if any(units) else []), *table.shown()]
+        widths = [max(map(len, cells)) for cells in zip(*lines, strict=True)]
+        formats = [
+            f"{'<' if column.decimals is None else '>'}{width}"
+            for column, width in zip(table.columns, widths, strict=True)
+        ]
+        aligned = ("  ".join(map(format, line, formats)).rstrip() for line in lines)
+        return "\n".join([*aligned, *map(one_line, self.notes)])
+
+    def clipboard_text(self) -> str:
+        """Tab-separated, ready to paste into a spreadsheet."""
+        return self._delimited("\t", "\n")
+
+    def save(self, path: str | Path) -> None:
+        save_tables(path, [self])
+
+    def _delimited(self, delimiter: str, line_end: str) -> str:
+        text = io.StringIO()
+        writer = csv.writer(text, delimiter=delimiter, lineterminator=line_end)
+        writer.writerow(_inert(column.name) for column in self.columns)
+        writer.writerows(map(_inert, row) for row in self.rows)
+        return text.getvalue()
+
+
+def save_tables(path: str | Path, tables: Sequence[Table]) -> None:
+    """Write a workbook with a sheet for each table, or the first table alone as CSV."""
+    path = Path(path)
+    require_suffix(path, TABLE_SUFFIXES, "A table")
+    if path.suffix.lower() == ".xlsx":
+        contents = _workbook(tables)
+    else:
+        # Without the byte order mark, Excel garbles μ and ².
+        contents = tables[0]._delimited(",", "\r\n").encode("utf-8-sig")
+    with replacing(path) as temporary:
+        temporary.write_bytes(contents)
+
+
+def require_suffix(path: Path, suffixes: Sequence[str], what: str) -> None:
+    if path.suffix.lower() not in suffixes:
+        raise InputError(
+            f"{path.name}: {what} is saved as {', '.join(suffixes)}. Use one of those."
+        )
+
+
+def one_line(text: str) -> str:
+    """Without the line breaks and control characters that would break a row, a label or XML."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]+", " ", text).strip()
+
+
+def split_unit(heading: str) -> tuple[str, str]:
+    """("Depth", "(mm)") from "Depth (mm)"."""
+    name, bracket, unit = heading.rpartition(" (")
+    return (name, f"({unit}") if bracket and unit.endswith(")") else (heading, "")
+
+
+def _inert(cell: Cell) -> str:
+    if not isinstance(cell, str):
+        return f"{cell:.6g}" if math.isfinite(cell) else ""
+    text = one_line(cell)
+    return f"'{text}" if text.startswith(_FORMULA_STARTS) else text
+
+
+def _workbook(tables: Sequence[Table]) -> bytes:
+    import xlsxwriter
+
+    contents = io.BytesIO()
+    with xlsxwriter.Workbook(contents, {"in_memory": True}) as book:
+        heading = book.add_format({"bold": True, "text_wrap": True, "valign": "top", "bottom": 1})
+        for table in tables:
+            sheet = book.add_worksheet(table.title)
+            sheet.freeze_panes(1, 0)
+            shown = table.shown()
+            for index, column in enumerate(table.columns):
+                pattern = f"{0:.{column.decimals or 0}f}"
+                number = book.add_format({"num_format": pattern})
+                longest = max((len(row[index]) for row in shown), default=0)
+                sheet.set_column(index, index, min(max(longest + 2, 13), 50))
+                sheet.write_string(0, index, column.name, heading)
+                for line, row in enumerate(table.rows, start=1):
+                    cell = row[index]
+                    if isinstance(cell, str):
+                        sheet.write_string(line, index, one_line(cell))
+                    elif math.isfinite(cell):
+                        sheet.write_number(line, index, cell, number)
+            for line, note in enumerate(table.notes, start=len(table.rows) + 2):
+                sheet.write_string(line, 0, one_line(note))
+    return contents.getvalue()

@@ -1,0 +1,206 @@
+"""The tables of a study: every measurement, the summary, methods side by side, the liver."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import astuple, replace
+from math import nan
+
+from swecore.analysis.roi import Roi
+from swecore.analysis.statistics import Measurement, Statistics
+from swecore.export.table import Cell, Column, Table
+from swecore.io.inputs import Input
+from swecore.maps import Quantity
+from swecore.result import Result
+from swecore.study import liver
+from swecore.study.model import Entry, Study
+from swecore.study.outcomes import Measured, Outcome, outcome_of, rejection_note
+from swecore.study.summary import RULES, LeftOut, Series, Spread, summarise
+from swecore.units import MM, si_per
+
+COUNTED = "Counted"
+
+SPEED, MODULUS = Quantity.SPEED, Quantity.YOUNGS_MODULUS
+
+_SYMBOLS = {
+    SPEED: "Speed",
+    MODULUS: "E",
+    Quantity.ELASTICITY: "μ₁",
+    Quantity.VISCOSITY: "μ₂",
+    Quantity.ELASTICITY_CONTRAST: "O₁",
+    Quantity.VISCOSITY_CONTRAST: "O₂",
+}
+_STATISTICS = {
+    "mean": "mean",
+    "SD": "sd",
+    "median": "median",
+    "IQR": "iqr",
+    "min": "minimum",
+    "max": "maximum",
+}
+
+Row = dict[Column, Cell]
+
+
+def study_tables(measured: Measured) -> list[Table]:
+    """Every table that applies, measurements first."""
+    tables = [measurement_table(measured), summary_table(measured), methods_table(measured)]
+    return [*tables, liver_table(measured)] if measured.push_speeds else tables
+
+
+def roi_table(result: Result, rois: Sequence[Roi], name: str = "") -> Table:
+    """The statistics of some ROIs on one result. `name` fills the Acquisition column."""
+    outcome = outcome_of(Entry(name=name, input=Input(path=name)), result, rois)
+    table = measurement_table(Measured(Study(), (outcome,)))
+    same_in_every_row = "Acquisition", "Method", "Status"
+    columns = (
+        replace(c, is_detail=c.is_detail or c.name in same_in_every_row) for c in table.columns
+    )
+    return replace(table, columns=tuple(columns), notes=_speed_notes([outcome]))
+
+
+def measurement_table(measured: Measured) -> Table:
+    """One row for each acquisition, method and ROI; one with no numbers says why."""
+    found = {q for o in measured.outcomes for m in o.measurements for q in m.statistics}
+    quantities = [q for q in _SYMBOLS if q in found | {SPEED, MODULUS}]
+    rows = [
+        _measurement_row(outcome, measurement, quantities)
+        for outcome in measured.outcomes
+        for measurement in outcome.measurements or (None,)
+    ]
+    return _table("Measurements", rows)
+
+
+def _measurement_row(outcome: Outcome, each: Measurement | None, quantities: list[Quantity]) -> Row:
+    row: Row = {
+        Column("Acquisition"): outcome.entry.name,
+        Column("Method"): outcome.method,
+        Column("ROI"): each.roi.name if each else "",
+        Column("Kind of speed", is_detail=True): outcome.speed_kind.value if each else "",
+    }
+    for quantity in quantities:
+        statistics = (each.statistics if each else {}).get(quantity, Statistics())
+        main = {SPEED: ("mean", "SD"), MODULUS: ("mean", "SD", "median")}.get(quantity, ())
+        for label, field in _STATISTICS.items():
+            is_main = label in main or (quantity, label) == (Quantity.VISCOSITY, "mean")
+            row |= _cell(quantity, label, getattr(statistics, field), is_main)
+    return row | {
+        Column("Area (mm²)", 1, is_detail=True): each.area_m2 / MM**2 if each else nan,
+        Column("Depth (mm)", 1, is_detail=True): each.depth_m / MM if each else nan,
+        Column("Valid (%)", 0): 100 * each.valid_share if each else nan,
+        Column("Valid pixels", 0, is_detail=True): each.valid_cells if each else nan,
+        Column("Pixels left out", 0, is_detail=True): each.left_out_cells if each else nan,
+        Column("Status"): outcome.exclusion(each) or COUNTED,
+        Column("Diagnosis", is_detail=True): " ".join(outcome.notes),
+    }
+
+
+def summary_table(measured: Measured) -> Table:
+    """One row for each ROI name and method, across the acquisitions that count."""
+    summary = summarise(measured)
+    found = {quantity for series in summary for quantity in series.quantities}
+    quantities = [q for q in _SYMBOLS if q in found | {SPEED, MODULUS}]
+    rows = []
+    for series in summary:
+        row: Row = {
+            Column("ROI"): series.roi_name,
+            Column("Method"): series.method,
+            Column("Kind of speed", is_detail=True): series.speed_kind.value,
+            Column("n", 0): series.n,
+        }
+        for quantity in quantities:
+            row |= _spread_cells(quantity, series[quantity])
+        reasons = "; ".join(f"{each.entry.name}: {each.reason}" for each in series.left_out)
+        ending = {Column("Verdict"): series.verdict.value, Column("Left out", None, True): reasons}
+        rows.append(row | ending)
+    return _table("Summary", rows, (*_speed_notes(summary), *left_out_notes(summary), RULES))
+
+
+def _spread_cells(quantity: Quantity, spread: Spread) -> Row:
+    row: Row = {}
+    main = {SPEED: ("median",), MODULUS: ("mean", "SD", "median")}.get(quantity, ())
+    for label, value in zip(("mean", "SD", "median", "IQR"), astuple(spread), strict=True):
+        row |= _cell(quantity, label, value, label in main)
+    if main:
+        row[Column(f"{_SYMBOLS[quantity]} IQR/median (%)", 1)] = 100 * spread.iqr_over_median
+    return row
+
+
+def methods_table(measured: Measured) -> Table:
+    """Table 1 of Ingle and Varghese (2013): a row for each ROI, columns for each method."""
+    summary = summarise(measured)
+    rows = []
+    for name in dict.fromkeys(series.roi_name for series in summary):
+        row: Row = {Column("ROI"): name}
+        beside = [series for series in summary if series.roi_name == name]
+        methods = [series.method for series in beside]
+        for quantity in (SPEED, MODULUS):
+            for series in beside:
+                kind = f", {series.speed_kind}" if methods.count(series.method) > 1 else ""
+                heading = f"{_SYMBOLS[quantity]}, {series.method}{kind} ({quantity.unit})"
+                row[Column(heading, 2)] = _mean_and_sd(series, quantity)
+        counts = [str(series.n) for series in beside]
+        rows.append(
+            row | {Column("n", 0): counts[0] if len(set(counts)) == 1 else ", ".join(counts)}
+        )
+    meaning = "Mean ± SD of each ROI's pixels, both averaged over n acquisitions."
+    return _table("Methods", rows, (meaning, *_speed_notes(summary), *left_out_notes(summary)))
+
+
+def _mean_and_sd(series: Series, quantity: Quantity) -> str:
+    if not series.n:
+        return "–"
+    mean, sd = series[quantity].mean, series.sd_within(quantity)
+    scale = si_per(quantity.unit)
+    return f"{mean / scale:.2f} ± {sd / scale:.2f}"
+
+
+def liver_table(measured: Measured) -> Table:
+    """Each acquisition's group speed, with the exam's reading in the notes."""
+    rows: list[Row] = [
+        {
+            Column("Acquisition"): each.entry.name,
+            Column("ROI"): each.roi_name,
+            Column("Group speed (m/s)", 2): each.speed_m_s,
+            Column("E (kPa)", 2): each.youngs_modulus_pa / si_per(MODULUS.unit),
+            Column("Summed", is_detail=True): each.signal,
+            Column("Status"): (each.failure or COUNTED)
+            if each.entry.rejection is None
+            else rejection_note(each.entry),
+        }
+        for each in measured.push_speeds
+    ]
+    notes = (
+        f"{each.roi_name}: {each.headline}. {each.conclusion} {each.basis}. {liver.SOURCE}."
+        for each in liver.read_liver(measured)
+    )
+    return _table("Liver", rows, tuple(notes))
+
+
+def left_out_notes(summary: Sequence[Series | liver.LiverReading]) -> tuple[str, ...]:
+    """Each acquisition that was left out and why, naming the ROIs unless it was all of them."""
+    places: dict[tuple[str, str], list[Series | liver.LiverReading]] = {}
+    cases: dict[tuple[str, str], LeftOut] = {}
+    for series in summary:
+        for case in series.left_out:
+            cases[case.entry.id, case.reason] = case
+            places.setdefault((case.entry.id, case.reason), []).append(series)
+    notes = []
+    for key, case in cases.items():
+        names = dict.fromkeys(series.roi_name for series in places[key])
+        where = "" if len(places[key]) == len(summary) else f" of {', '.join(names)}"
+        notes.append(f"Left out{where}: {case.entry.name}. {case.reason.rstrip('.')}.")
+    return tuple(notes)
+
+
+def _speed_notes(sources: Iterable[Series | Outcome]) -> tuple[str, ...]:
+    kinds = dict.fromkeys(f"{each.method}: {each.speed_kind}." for each in sources)
+    return (f"{' '.join(kinds)} E = 3ρc², pixel by pixel.",) if kinds else ()
+
+
+def _cell(quantity: Quantity, statistic: str, value: float, is_main: bool) -> Row:
+    column = Column(f"{_SYMBOLS[quantity]} {statistic} ({quantity.unit})", 2, not is_main)
+    return {column: value / si_per(quantity.unit)}
+
+
+def _table(title: str, rows: list[Row], notes: tuple[str, ...] = ()) -> Table:
+    columns = tuple(rows[0]) if rows else (Column("ROI"),)
+    return Table(title, columns, tuple(tuple(row.values()) for row in rows), notes)

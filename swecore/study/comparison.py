@@ -1,0 +1,72 @@
+"""Put several maps on one colour scale, and subtract one from another."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from swecore.arrays import FloatArray
+from swecore.grid import Image
+from swecore.maps import Maps, Quantity
+
+Limits = tuple[float, float]
+
+# A few wild pixels must not wash out the rest of a picture.
+_SHOWN_PERCENT = 99.5
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """Two maps of one quantity and their difference, in SI.
+
+    difference: second minus first, on the first's grid; NaN wherever either has a hole.
+    caution: set when the two do not mean the same by "speed".
+    """
+
+    quantity: Quantity
+    first: Image
+    second: Image
+    difference: Image
+    limits: Limits
+    difference_limits: Limits
+    caution: str | None
+
+    @property
+    def mean_difference(self) -> float:
+        """Over the area that both measured; NaN if there is none."""
+        shared = np.isfinite(self.difference.values)
+        areas = self.difference.grid.areas_m2[shared]
+        return float(self.difference.values[shared] @ areas / areas.sum()) if areas.size else np.nan
+
+
+def compare(first: Maps, second: Maps, quantity: Quantity) -> Comparison:
+    before, after = first.image(quantity), second.image(quantity)
+    difference = after.on(first.grid) - before.values
+    _, reach = shared_limits([np.abs(difference)])
+    is_from_speed = quantity in (Quantity.SPEED, Quantity.YOUNGS_MODULUS)
+    caution = None
+    if is_from_speed and first.speed_kind != second.speed_kind and np.isfinite(difference).any():
+        caution = (
+            f"{first.speed_kind} against {second.speed_kind[0].lower()}{second.speed_kind[1:]}: "
+            "in viscous tissue these differ by definition."
+        )
+    limits = shared_limits([before.values, after.values])
+    return Comparison(
+        quantity, before, after, Image(first.grid, difference), limits, (-reach, reach), caution
+    )
+
+
+def common_quantities(maps: Iterable[Maps]) -> list[Quantity]:
+    offered = [each.quantities for each in maps]
+    return [q for q in Quantity if all(q in each for each in offered)]
+
+
+def shared_limits(layers: Iterable[FloatArray]) -> Limits:
+    """A scale that holds zero and nearly every value of every layer."""
+    finite = [values[np.isfinite(values)] for values in layers]
+    tails = 100 - _SHOWN_PERCENT, _SHOWN_PERCENT
+    ends = [
+        0.0,
+        *(float(end) for each in finite if each.size for end in np.percentile(each, tails)),
+    ]
+    return (min(ends), max(ends)) if any(ends) else (0.0, 1.0)

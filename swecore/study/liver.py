@@ -1,0 +1,103 @@
+"""The liver's "rule of four" (Barr et al. 2020, doi:10.1148/radiol.2020192437).
+
+It is applied only to an exam's median of 3ρc², with c the Radon-sum group speed of a push's wave
+in the ROI: never to a map's pixels, to 3μ₁ or to needle data. The limits were confirmed in
+secondary sources only.
+"""
+
+from dataclasses import dataclass
+
+from swecore.study.outcomes import Measured, PushSpeed, rejection_note
+from swecore.study.summary import MIN_ACQUISITIONS, LeftOut, Spread, Verdict, verdict
+from swecore.units import KPA
+
+SOURCE = "Rule of four, Society of Radiologists in Ultrasound 2020"
+
+_DISEASE = "compensated advanced chronic liver disease"
+
+
+@dataclass(frozen=True)
+class LiverReading:
+    """The ROIs of one name over an exam's acquisitions."""
+
+    roi_name: str
+    counted: tuple[PushSpeed, ...]
+    left_out: tuple[LeftOut, ...]
+
+    @property
+    def n(self) -> int:
+        return len(self.counted)
+
+    @property
+    def speed(self) -> Spread:
+        return Spread.of([each.speed_m_s for each in self.counted])
+
+    @property
+    def modulus(self) -> Spread:
+        return Spread.of([each.youngs_modulus_pa for each in self.counted])
+
+    @property
+    def verdict(self) -> Verdict:
+        return verdict(self.n, self.speed, self.modulus)
+
+    @property
+    def basis(self) -> str:
+        signals = " and ".join(sorted({each.signal for each in self.counted}))
+        return f"Radon-sum group speed from {signals}" if signals else "Radon-sum group speed"
+
+    @property
+    def category(self) -> str | None:
+        """None unless the exam is reliable."""
+        return rule_of_four(self.modulus.median) if self.verdict is Verdict.RELIABLE else None
+
+    @property
+    def headline(self) -> str:
+        if not self.counted:
+            return "No group speed"
+        return f"Median {self.modulus.median / KPA:.1f} kPa ({self.speed.median:.2f} m/s)"
+
+    @property
+    def conclusion(self) -> str:
+        if self.verdict is Verdict.TOO_FEW:
+            return f"No category: that takes {MIN_ACQUISITIONS} usable acquisitions, not {self.n}."
+        spread = (
+            f"n = {self.n}, IQR/median {self.modulus.iqr_over_median:.1%} in kPa and "
+            f"{self.speed.iqr_over_median:.1%} in m/s"
+        )
+        return f"{self.verdict} ({spread}). {self.category or 'No category is given'}."
+
+
+def rule_of_four(median_pa: float) -> str:
+    """The category of a median, rounded to 0.1 kPa as it is printed so that the two agree."""
+    kpa = round(median_pa / KPA, 1)
+    if kpa <= 5:
+        return "Up to 5 kPa: very probably normal"
+    if kpa < 9:
+        return f"Under 9 kPa: rules out {_DISEASE}, absent other signs"
+    if kpa <= 13:
+        return f"9 to 13 kPa: suggestive of {_DISEASE}"
+    if kpa <= 17:
+        return f"Over 13 kPa: highly suggestive of {_DISEASE}"
+    return f"Over 17 kPa: highly suggestive of {_DISEASE}; suggests significant portal hypertension"
+
+
+def read_liver(measured: Measured) -> tuple[LiverReading, ...]:
+    """One reading for each ROI name; none unless the study is a liver exam."""
+    names = dict.fromkeys(each.roi_name for each in measured.push_speeds)
+    return tuple(_reading(name, measured) for name in names)
+
+
+def _reading(name: str, measured: Measured) -> LiverReading:
+    speeds = {each.entry.id: each for each in measured.push_speeds if each.roi_name == name}
+    counted, left_out = [], []
+    for entry in measured.study.entries:
+        speed = speeds.get(entry.id)
+        if entry.rejection is not None:
+            left_out.append(LeftOut(entry, rejection_note(entry)))
+        elif speed is None:
+            left_out.append(LeftOut(entry, "No ROI"))
+        elif speed.failure is not None:
+            left_out.append(LeftOut(entry, speed.failure))
+        else:
+            counted.append(speed)
+    return LiverReading(name, tuple(counted), tuple(left_out))

@@ -1,0 +1,99 @@
+"""What each method gave on each acquisition, reduced to the numbers in its ROIs."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from swecore.analysis.roi import Roi
+from swecore.analysis.statistics import Measurement, measure
+from swecore.maps import SpeedKind
+from swecore.result import Result
+from swecore.study.model import Entry, Study
+
+# What is left of an ROI that is mostly holes does not speak for the tissue in it.
+MIN_VALID_SHARE = 0.25
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """One acquisition by one method.
+
+    method: the one that ran, or the one asked for if it failed.
+    notes: the diagnosis, in words.
+    failure: why there are no maps at all.
+    """
+
+    entry: Entry
+    method: str
+    speed_kind: SpeedKind = SpeedKind.UNSTATED
+    measurements: tuple[Measurement, ...] = ()
+    notes: tuple[str, ...] = ()
+    failure: str | None = None
+
+    def exclusion(self, measurement: Measurement | None) -> str | None:
+        """Why a measurement is left out of summaries, or None when it counts."""
+        if self.entry.rejection is not None:
+            return rejection_note(self.entry)
+        if self.failure is not None:
+            return f"Failed: {self.failure}"
+        if measurement is None:
+            return "No ROI"
+        if measurement.valid_share < MIN_VALID_SHARE:
+            return f"Too few valid pixels ({int(100 * measurement.valid_share)}%)"
+        return None
+
+
+@dataclass(frozen=True)
+class PushSpeed:
+    """The Radon-sum group speed in one ROI of one acquisition, or why there is none.
+
+    signal: "displacement" or "velocity", whichever was summed.
+    """
+
+    entry: Entry
+    roi_name: str
+    speed_m_s: float = float("nan")
+    youngs_modulus_pa: float = float("nan")
+    signal: str = ""
+    failure: str | None = None
+
+
+@dataclass(frozen=True)
+class Measured:
+    """A study with its numbers: what every summary, table and report is made from."""
+
+    study: Study
+    outcomes: tuple[Outcome, ...]
+    push_speeds: tuple[PushSpeed, ...] = ()
+
+
+def outcome_of(entry: Entry, result: Result, rois: Sequence[Roi]) -> Outcome:
+    if result.is_preview:
+        raise ValueError("A preview is never measured for a study.")
+    return Outcome(
+        entry=entry,
+        method=result.method,
+        speed_kind=result.maps.speed_kind,
+        measurements=tuple(measure(result.maps, roi) for roi in distinctly_named(rois)),
+        notes=tuple(finding.message for finding in result.findings),
+    )
+
+
+def without_repeats(outcomes: Iterable[Outcome]) -> tuple[Outcome, ...]:
+    """Count a method once for an acquisition on which "auto" chose it as well."""
+    return tuple({(each.entry.id, each.method): each for each in outcomes}.values())
+
+
+def distinctly_named(rois: Sequence[Roi]) -> list[Roi]:
+    """Number one acquisition's namesakes, so that it enters each series only once."""
+    named: dict[str, Roi] = {}
+    for roi in rois:
+        name, number = roi.name.strip(), 1
+        while name in named:
+            number += 1
+            name = f"{roi.name.strip()} ({number})"
+        named[name] = roi if name == roi.name else roi.replace(name=name)
+    return list(named.values())
+
+
+def rejection_note(entry: Entry) -> str:
+    return f"Rejected: {entry.rejection}" if entry.rejection else "Rejected"
