@@ -1,0 +1,209 @@
+"""The single group speed of an ROI that liver studies report: the Radon sum (Rouze 2010)."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+from scipy.interpolate import make_interp_spline
+from scipy.ndimage import gaussian_filter1d
+
+from swecore.analysis.roi import Roi
+from swecore.arrays import FloatArray, IntArray, Mask
+from swecore.grid import CartesianGrid
+from swecore.kernel import kernel
+from swecore.methods.strips import MIN_QUALITY, clearance_m, pulse_objection
+from swecore.motion.movie import Motion
+from swecore.motion.survey import Survey
+from swecore.units import MM
+
+Basis = Literal["displacement", "velocity"]
+
+_SLOWEST_M_S, _FASTEST_M_S = 0.3, 15.0
+_MIN_PATH_M = 2 * MM
+_MIN_COLUMNS = 4
+_SMOOTHING_S = 1.5e-4
+_UPSAMPLING = 8
+# The path must run this close to the traces' own peaks: noise alone reaches about half.
+_MIN_COHERENCE = 0.75
+_MAX_STANDARD_ERROR = 0.05
+# A front at this slope (18°) crosses the lines 5% faster than it travels.
+_MAX_TILT = 0.33
+
+
+@dataclass(frozen=True)
+class RadonSpeed:
+    """A group speed, or NaN and the reason.
+
+    basis: what was summed. In viscous tissue, velocity gives a higher speed than displacement.
+    coherence: the traces' mean height along the wave's path, as a share of their own peaks.
+    """
+
+    speed_m_s: float
+    basis: Basis
+    coherence: float = 0.0
+    reason: str = ""
+
+    @property
+    def label(self) -> str:
+        return f"Radon-sum group speed, from {self.basis}"
+
+
+@dataclass(frozen=True, eq=False)
+class _Side:
+    """The ROI on one side of the source.
+
+    traces: (column, fine time), each about its median and with a largest excursion of 1.
+    offset_m: each column's position along the wave's path, about their mean.
+    """
+
+    mask: Mask
+    traces: FloatArray
+    offset_m: FloatArray
+
+
+def radon_speed(motion: Motion, survey: Survey, roi: Roi, basis: Basis = "velocity") -> RadonSpeed:
+    """The speed of the straight path through space and time along which the motion sums highest.
+
+    The ROI's rows are averaged into one trace per column. Departures from Rouze (2010): traces are
+    scaled to one height, so that those nearest the push do not decide alone; either sign of pulse
+    is accepted; and an ROI across the source gives one speed, with a starting time for each side.
+    """
+    if reason := pulse_objection(motion) or (survey.fault and survey.fault.message):
+        return RadonSpeed(np.nan, basis, reason=reason)
+    sides = [_side(motion, mask, basis, survey) for mask in _masks(motion, survey, roi)]
+    if not sides:
+        reason = (
+            f"The ROI needs {_MIN_PATH_M / MM:g} mm of well-tracked tissue, side to side, at least "
+            f"{clearance_m(motion) / MM:g} mm from the source. Widen or move it."
+        )
+        return RadonSpeed(np.nan, basis, reason=reason)
+    tick_s = motion.frame_interval_s / _UPSAMPLING
+    slowness, sign, centres = _best_path(sides, tick_s)
+    paths = [c + slowness * s.offset_m / tick_s for s, c in zip(sides, centres, strict=True)]
+    heights = [sign * _along(side.traces, path) for side, path in zip(sides, paths, strict=True)]
+    coherence = float(np.concatenate(heights).mean())
+    speed = 1 / abs(slowness) if slowness else np.inf
+    is_outward = slowness > 0 or survey.source_x_m is None
+
+    if any(_is_cut_off(side, path) for side, path in zip(sides, paths, strict=True)):
+        reason = "The wave does not cross the whole ROI within the recording. Move the ROI."
+    elif coherence < _MIN_COHERENCE or not is_outward:
+        reason = "No clear wave crosses the ROI. Move it nearer the source, at the push's depth."
+    elif not _SLOWEST_M_S < speed < _FASTEST_M_S:
+        reason = "The speed is implausible for tissue. Check the frame rate and the spacing."
+    elif _standard_error(sides, paths, sign) > _MAX_STANDARD_ERROR:
+        reason = "The wave's arrival is too uneven across the ROI. Widen it, in uniform tissue."
+    elif max(_tilt(motion, side, basis, sign, speed) for side in sides) > _MAX_TILT:
+        reason = "The wave crosses the ROI at a slant. Move the ROI to the push's depth."
+    else:
+        return RadonSpeed(float(speed), basis, coherence)
+    return RadonSpeed(np.nan, basis, coherence, reason)
+
+
+def _masks(motion: Motion, survey: Survey, roi: Roi) -> list[Mask]:
+    """The ROI's usable cells on each side of the source that has enough of them."""
+    mask = roi.mask(motion.grid) & (motion.quality >= MIN_QUALITY)
+    _, x_m = motion.grid.positions
+    masks = [mask]
+    if survey.source_x_m is not None:
+        masks = [mask & (way * (x_m - survey.source_x_m) >= clearance_m(motion)) for way in (-1, 1)]
+    return [m for m in masks if m.any(0).sum() >= _MIN_COLUMNS and np.ptp(x_m[m]) >= _MIN_PATH_M]
+
+
+def _side(motion: Motion, mask: Mask, basis: Basis, survey: Survey) -> _Side:
+    assert isinstance(motion.grid, CartesianGrid)
+    x_m = motion.grid.x_m[mask.any(axis=0)]
+    distance_m = x_m if survey.source_x_m is None else np.abs(x_m - survey.source_x_m)
+    return _Side(mask, _traces(motion, mask, basis), distance_m - distance_m.mean())
+
+
+def _traces(motion: Motion, mask: Mask, basis: Basis) -> FloatArray:
+    """The mean trace of each column that the mask touches, free of drift and upsampled."""
+    rows, columns = mask.any(axis=1), mask.any(axis=0)
+    # Whole rows are kept at first: most of their length shows the drift without the wave.
+    used = np.where(columns, mask[rows], motion.quality[rows] >= MIN_QUALITY)
+    count = used.sum(axis=0)
+    weights = (used / count.clip(1)).astype(np.float32)
+    plane = replace(motion, values=np.einsum("zx,zxt->xt", weights, motion.values[rows]))
+    displacement = plane.displacement()
+    frames = np.arange(len(motion.t_s))
+    if basis == "displacement":
+        drift = np.median((displacement[:, -1] - displacement[:, 0])[count > 0])
+        traces = displacement[columns] - drift * frames / frames[-1]
+    else:
+        traces = plane.velocity()[columns]
+    traces = gaussian_filter1d(traces, _SMOOTHING_S / motion.frame_interval_s, mode="nearest")
+    traces -= np.median(traces, axis=1, keepdims=True)
+    ticks = np.arange(frames[-1] * _UPSAMPLING + 1) / _UPSAMPLING
+    fine = make_interp_spline(frames, traces, axis=1)(ticks)
+    return np.ascontiguousarray(fine / np.abs(fine).max(axis=1, keepdims=True).clip(1e-30))
+
+
+def _best_path(sides: list[_Side], tick_s: float) -> tuple[float, int, list[int]]:
+    """Slowness, the pulse's sign, and the tick at which it passes the middle of each side."""
+    ticks = sides[0].traces.shape[1]
+    path_m = max(np.ptp(side.offset_m) for side in sides)
+    # One coarse step turns the path by a frame at each end.
+    step = 2 * _UPSAMPLING * tick_s / path_m
+    count = int(min(1 / _SLOWEST_M_S, ticks * tick_s / path_m) / step) + 1
+    coarse, frames = step * np.arange(-count, count + 1), np.arange(0, ticks, _UPSAMPLING)
+    sums = [_path_sums(s.traces, np.outer(coarse, s.offset_m) / tick_s, frames) for s in sides]
+    scores = {sign: sum((sign * each).max(axis=1) for each in sums) for sign in (1, -1)}
+    sign = max(scores, key=lambda each: np.max(scores[each]))
+    best = np.argmax(scores[sign])
+
+    fine = coarse[best] + step * np.linspace(-1.5, 1.5, 151)
+    nearby = np.arange(-2 * _UPSAMPLING, 2 * _UPSAMPLING + 1)
+    times = [frames[np.argmax(sign * each[best])] + nearby for each in sums]
+    sums = [
+        sign * _path_sums(side.traces, np.outer(fine, side.offset_m) / tick_s, near)
+        for side, near in zip(sides, times, strict=True)
+    ]
+    best = np.argmax(sum(each.max(axis=1) for each in sums))
+    centres = [int(near[each[best].argmax()]) for near, each in zip(times, sums, strict=True)]
+    return float(fine[best]), sign, centres
+
+
+@kernel
+def _path_sums(traces: FloatArray, delays: FloatArray, centres: IntArray) -> FloatArray:
+    """Sums (path, centre) of traces (column, tick) at `centres` + `delays` (path, column)."""
+    sums = np.zeros((len(delays), len(centres)))
+    for path in range(len(delays)):
+        for column in range(len(traces)):
+            whole = int(np.floor(delays[path, column]))
+            part = delays[path, column] - whole
+            for index in range(len(centres)):
+                tick = centres[index] + whole
+                if 0 <= tick < traces.shape[1] - 1:
+                    before, after = traces[column, tick], traces[column, tick + 1]
+                    sums[path, index] += before + part * (after - before)
+    return sums
+
+
+def _along(traces: FloatArray, path: FloatArray) -> FloatArray:
+    return traces[np.arange(len(path)), np.rint(path).astype(int).clip(0, traces.shape[1] - 1)]
+
+
+def _is_cut_off(side: _Side, path: FloatArray) -> bool:
+    return bool(path.min() < _UPSAMPLING or path.max() > side.traces.shape[1] - 2 * _UPSAMPLING)
+
+
+def _standard_error(sides: list[_Side], paths: list[FloatArray], sign: int) -> float:
+    """Of the speed, as a share of it, from the scatter of the traces' own peaks about the path."""
+    peaks = np.concatenate([(sign * side.traces).argmax(axis=1) for side in sides])
+    scatter = 1.48 * np.median(np.abs(peaks - np.concatenate(paths)))
+    return float(scatter / np.linalg.norm(np.concatenate([path - path.mean() for path in paths])))
+
+
+def _tilt(motion: Motion, side: _Side, basis: Basis, sign: int, speed_m_s: float) -> float:
+    """The slope of the wave front, from the delay between the upper and lower halves."""
+    z_m, _ = motion.grid.positions
+    upper = side.mask & (z_m <= z_m[side.mask].mean())
+    lower = side.mask & ~upper
+    shared = upper.any(axis=0) & lower.any(axis=0)
+    if not shared.any():
+        return 0.0
+    halves = upper & shared, lower & shared
+    above, below = ((sign * _traces(motion, half, basis)).argmax(axis=1) for half in halves)
+    delay_s = np.median(below - above) * motion.frame_interval_s / _UPSAMPLING
+    return float(abs(delay_s) * speed_m_s / (z_m[halves[1]].mean() - z_m[halves[0]].mean()))

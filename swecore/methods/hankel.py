@@ -1,0 +1,105 @@
+"""The wavenumber of an outgoing cylindrical wave, from its profile at one frequency."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from swecore.arrays import Array, ComplexArray, FloatArray, Mask
+
+# Nodes and weights of two-point Gauss–Laguerre quadrature against exp(−u)/√u.
+_QUADRATURE = ((1.5 - 1.5**0.5, 0.5 + 6**-0.5), (1.5 + 1.5**0.5, 0.5 - 6**-0.5))
+_ITERATIONS = 6
+# With less phase than this across the patch, a wave cannot be told from the trend beneath it.
+_MIN_PHASE_RAD = 2.0
+# Unknowns for each profile: amplitude, wavenumber, and the trend's offset and slope.
+_UNKNOWNS = 4
+_TINY = 1e-30
+
+
+def hankel_envelope(argument: ComplexArray) -> ComplexArray:
+    """H₀⁽²⁾(z) exp(iz), but for a constant factor: within 0.5% for |z| over 0.6.
+
+    Quadrature of Hankel's integral, which is ten times quicker than SciPy's exact function.
+    """
+    turned = 1j * argument
+    first, second = (weight / np.sqrt(turned + node / 2) for node, weight in _QUADRATURE)
+    return first + second
+
+
+def detrended(values: Array, radius_m: FloatArray, used: Mask) -> Array:
+    """(patch, any, place) values less their straight line over each patch, and 0 where unused."""
+    return values @ _trend_remover(radius_m, used)
+
+
+def _trend_remover(radius_m: FloatArray, used: Mask) -> FloatArray:
+    level = used / np.sqrt(used.sum(axis=-1, keepdims=True))
+    slope = used * radius_m - level * (level * radius_m).sum(axis=-1, keepdims=True)
+    slope /= np.linalg.norm(slope, axis=-1, keepdims=True)
+    basis = np.stack([level, slope], axis=-1)
+    keep = used[:, None] * np.eye(used.shape[-1])
+    return (keep - basis @ basis.swapaxes(1, 2)).astype(np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class Wavenumbers:
+    """Arrays of (patch, frequency), for a wave exp(iωt − iκr).
+
+    radial: κ in rad/m; its imaginary part is minus the attenuation.
+    axial_squared: k_z² in rad²/m², so that the tissue's own k² = κ² + k_z².
+    error: the standard error of each part of κ, as a share of |κ|; infinite where no wave fits.
+    """
+
+    radial: ComplexArray
+    axial_squared: ComplexArray
+    error: FloatArray
+
+
+def fit_wavenumbers(
+    profiles: ComplexArray, curvatures: ComplexArray, radius_m: FloatArray, used: Mask
+) -> Wavenumbers:
+    """Fit A H₀⁽²⁾(κr) + B + Cr to each profile (patch, frequency, place), by Gauss–Newton.
+
+    The straight line takes up what is not a shear wave: drift, and the flow that keeps nearly
+    incompressible tissue at its volume, which arrives everywhere at once. `curvatures` are the
+    profiles' second derivatives in depth; `radius_m` and `used` are (patch, place).
+    """
+    remover = _trend_remover(radius_m, used).astype(np.complex64)
+    scale = np.abs(profiles).max(axis=-1, keepdims=True) + _TINY
+    data = (profiles / scale).astype(np.complex64) @ remover
+    near_m = np.where(used, radius_m, np.inf).min(axis=-1, keepdims=True)
+    length_m = np.where(used, radius_m, 0).max(axis=-1, keepdims=True) - near_m
+    count = used.sum(axis=-1, keepdims=True)
+    pitch_m = np.diff(radius_m).max()
+    # Lengths are in units of the patch's own from here on, which suits single precision.
+    radius = (np.where(used, radius_m, near_m) / length_m).astype(np.float32)[:, None]
+    travel = radius - radius.min(axis=-1, keepdims=True)
+
+    phase = (_strongest_step(data) * length_m / pitch_m * (1 - 0.2j)).astype(np.complex64)
+    for _ in range(_ITERATIONS):
+        shape = hankel_envelope(phase[..., None] * radius) * np.exp(-1j * phase[..., None] * travel)
+        wave, change = shape @ remover, (-1j * travel * shape) @ remover
+        power = np.vecdot(wave, wave).real + _TINY
+        amplitude = np.vecdot(wave, data) / power
+        residual = data - amplitude[..., None] * wave
+        change -= (np.vecdot(wave, change) / power)[..., None] * wave
+        change *= amplitude[..., None]
+        information = np.vecdot(change, change).real + _TINY
+        move = np.vecdot(change, residual) / information
+        phase += move / np.maximum(1, np.abs(move) / 1.5)
+        phase = phase.real.clip(0.5) + 1j * phase.imag.clip(-30, 3)
+
+    misfit = np.vecdot(residual, residual).real
+    variance = misfit / (2 * (count - _UNKNOWNS)) / information
+    error = np.sqrt(variance + np.abs(move) ** 2) / np.abs(phase)
+    is_wave = (phase.real > _MIN_PHASE_RAD) & (misfit < np.abs(amplitude) ** 2 * power)
+    is_wave &= phase.real * pitch_m / length_m < 0.8 * np.pi
+    bend = np.vecdot(wave, curvatures / scale) / (amplitude * power + _TINY)
+    return Wavenumbers(phase / length_m, -bend, np.where(is_wave, error, np.inf))
+
+
+def _strongest_step(profiles: ComplexArray) -> FloatArray:
+    """The phase lag per place, 0 to π, of each profile's strongest outgoing plane wave."""
+    places = np.arange(profiles.shape[-1])
+    steps = np.linspace(0, np.pi, 2 * len(places) + 1)[1:]
+    waves = np.exp(1j * np.outer(places, steps)).astype(np.complex64)
+    return steps[np.abs(profiles @ waves).argmax(axis=-1)]

@@ -1,0 +1,91 @@
+"""A pulse's motion, averaged over a strip of depths and cut into patches along it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from swecore.acquisition import Signal
+from swecore.arrays import FloatArray, IntArray, Mask
+from swecore.grid import CartesianGrid, step
+from swecore.motion.movie import Motion
+from swecore.units import MM
+
+MIN_QUALITY = 0.7
+
+# Nearer than this, the push itself moves the tissue.
+_CLEARANCE_M = 2 * MM
+# A column is left out of a strip when less than this share of it was tracked well.
+_MIN_TRACKED_SHARE = 0.8
+
+
+def pulse_objection(motion: Motion) -> str | None:
+    """Why this is not a pulse that travels sideways through an image, or None when it is."""
+    if not isinstance(motion.grid, CartesianGrid) or motion.setup.source == "needle-across":
+        return "This needs a source in the image plane, and here the needle passes through it."
+    if motion.setup.vibration_frequency_hz:
+        return "This needs a pulse, and the acquisition is of a continuous vibration."
+    return None
+
+
+def clearance_m(motion: Motion) -> float:
+    """The distance from the source's axis beyond which the wave travels freely."""
+    return max(_CLEARANCE_M, 2 * (motion.setup.source_radius_m or 0))
+
+
+@dataclass(frozen=True, eq=False)
+class Strip:
+    """Velocity under a window in depth, as (column, time), to within a constant factor.
+
+    curvature: the same mean of the velocity's second derivative in depth, in 1/m² of it.
+    tracked: the columns that can be used.
+    """
+
+    velocity: FloatArray
+    curvature: FloatArray
+    tracked: Mask
+
+
+def strip_of(motion: Motion, rows: slice) -> Strip:
+    """Average three or more rows under a Hann window that falls to zero on the outer two.
+
+    Summing by parts moves the second derivative from the noisy data onto the window.
+    """
+    assert isinstance(motion.grid, CartesianGrid)
+    good = motion.quality[rows] >= MIN_QUALITY
+    window = np.hanning(len(good))
+    window /= window.sum()
+    bend = np.diff(np.pad(window, 1), 2) / step(motion.grid.z_m) ** 2
+    weights = (np.stack([window, bend]) * good.T[:, None]).astype(np.float32)
+    sums = weights @ motion.values[rows].swapaxes(0, 1)
+    if motion.signal is Signal.DISPLACEMENT:
+        sums = np.diff(sums)
+    share, bend_sum = weights.sum(axis=-1).T
+    velocity = sums[:, 0] / share.clip(_MIN_TRACKED_SHARE)[:, None]
+    # Badly tracked cells count as if they held the strip's mean.
+    curvature = sums[:, 1] - bend_sum[:, None] * velocity
+    return Strip(velocity, curvature, share >= _MIN_TRACKED_SHARE)
+
+
+@dataclass(frozen=True, eq=False)
+class Patches:
+    """Runs of neighbouring columns, each ordered away from the source. Arrays are (patch, place).
+
+    Short runs are padded, with `used` false.
+    """
+
+    columns: IntArray
+    radius_m: FloatArray
+    used: Mask
+
+
+def patches_between(motion: Motion, source_x_m: float, spans_m: FloatArray) -> Patches:
+    """One patch for each (x, x) of `spans_m`, from its end nearer the source to its far end."""
+    assert isinstance(motion.grid, CartesianGrid)
+    x_m, pitch = motion.grid.x_m, step(motion.grid.x_m)
+    near, far = np.rint((spans_m.T - x_m[0]) / pitch).astype(int)[..., None]
+    way, places = np.where(far >= near, 1, -1), np.arange(np.abs(far - near).max() + 1)
+    columns = near + way * places
+    radius_m = way * (x_m[0] + columns * pitch - source_x_m)
+    used = (places <= np.abs(far - near)) & (columns >= 0) & (columns < len(x_m))
+    used &= radius_m >= clearance_m(motion)
+    return Patches(columns.clip(0, len(x_m) - 1), radius_m.clip(clearance_m(motion)), used)
