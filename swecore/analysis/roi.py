@@ -6,14 +6,17 @@ from uuid import uuid4
 import numpy as np
 from pydantic import Field, PositiveFloat
 
-from swecore.arrays import FloatArray, Mask
-from swecore.grid import Bounds, Grid
+from swecore.arrays import FloatArray, IntArray, Mask
+from swecore.grid import Bounds, CartesianGrid, Grid
 from swecore.parameters import Model
 
 Color = Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")]
 
 # Edges move by a nanometre, so that rounding cannot decide a cell whose centre lies on one.
 _NUDGE_M = 1e-9
+
+# Extra slices for a polygon's area, which matter only where its outline crosses itself.
+_AREA_SLICES = 256
 
 
 def new_id() -> str:
@@ -86,7 +89,10 @@ class Circle(_Centred):
 
 
 class Polygon(Model):
-    """Corners as (x, z). A freehand outline is a polygon whose corners get no handles."""
+    """Corners as (x, z). A freehand outline is a polygon whose corners get no handles.
+
+    An outline that crosses itself holds the points that it encloses an odd number of times.
+    """
 
     kind: Literal["polygon", "freehand"] = "polygon"
     points_m: Annotated[tuple[tuple[float, float], ...], Field(min_length=3)]
@@ -98,17 +104,38 @@ class Polygon(Model):
 
     @property
     def area_m2(self) -> float:
-        x, z = np.transpose(self.points_m)
-        return float(abs(x @ np.roll(z, 1) - z @ np.roll(x, 1))) / 2
+        """The sum of the trapezoids between the depths of successive corners."""
+        z = np.array(self.points_m)[:, 1]
+        edges = np.union1d(z, np.linspace(z.min(), z.max(), _AREA_SLICES))
+        level, x = self._crossings((edges[:-1] + edges[1:]) / 2)
+        order = np.lexsort((x, level))
+        enters, leaves = order[::2], order[1::2]
+        return float((x[leaves] - x[enters]) @ np.diff(edges)[level[enters]])
 
     def moved(self, dx_m: float, dz_m: float) -> Self:
         return self.replace(points_m=tuple((x + dx_m, z + dz_m) for x, z in self.points_m))
 
     def contains(self, z_m: FloatArray, x_m: FloatArray) -> Mask:
-        from skimage.measure import points_in_poly  # Slow to import, and seldom needed.
+        z, x = np.ravel(z_m) + _NUDGE_M, np.ravel(x_m) + _NUDGE_M
+        order = np.argsort(z, kind="stable")
+        level, crossing_x = self._crossings(z[order])
+        point = order[level]
+        to_the_right = np.bincount(point[crossing_x > x[point]], minlength=z.size)
+        return (to_the_right % 2 == 1).reshape(np.shape(z_m))
 
-        points = np.column_stack([np.ravel(x_m), np.ravel(z_m)]) + _NUDGE_M
-        return points_in_poly(points, np.array(self.points_m)).reshape(np.shape(z_m))
+    def _crossings(self, depths_m: FloatArray) -> tuple[IntArray, FloatArray]:
+        """Wherever an edge passes one of some ascending depths: that depth's index, and x.
+
+        The cost grows with the crossings alone, so long freehand outlines can be dragged.
+        """
+        x, z = np.transpose(self.points_m)
+        next_x, next_z = np.roll(x, -1), np.roll(z, -1)
+        first = np.searchsorted(depths_m, np.minimum(z, next_z))
+        count = np.searchsorted(depths_m, np.maximum(z, next_z)) - first
+        edge = np.repeat(np.arange(z.size), count)
+        level = np.arange(edge.size) + (first + count - count.cumsum())[edge]
+        slope = (next_x - x) / np.where(count, next_z - z, 1)
+        return level, x[edge] + (depths_m[level] - z[edge]) * slope[edge]
 
 
 Shape = Annotated[Rectangle | Ellipse | Circle | Polygon, Field(discriminator="kind")]
@@ -125,7 +152,29 @@ class Roi(Model):
 
     def mask(self, grid: Grid) -> Mask:
         """The cells whose centres lie inside."""
-        return self.shape.contains(*grid.positions)
+        block, inside = self.cells(grid)
+        mask = np.zeros(grid.shape, bool)
+        mask[block] = inside
+        return mask
+
+    def cells(self, grid: Grid) -> tuple[tuple[slice, slice], Mask]:
+        """A block of the grid that holds the ROI, and the mask within that block."""
+        block = _block_around(self.shape.bounds, grid)
+        z, x = grid.positions
+        return block, self.shape.contains(z[block], x[block])
+
+
+def _block_around(box: Bounds, grid: Grid) -> tuple[slice, slice]:
+    if isinstance(grid, CartesianGrid):
+        return _span(grid.z_m, box.z_min, box.z_max), _span(grid.x_m, box.x_min, box.x_max)
+    nearest = np.hypot(np.clip(0, box.z_min, box.z_max), np.clip(0, box.x_min, box.x_max))
+    farthest = np.hypot(max(-box.z_min, box.z_max), max(-box.x_min, box.x_max))
+    return slice(None), _span(grid.radius_m, nearest, farthest)
+
+
+def _span(axis: FloatArray, low: float, high: float) -> slice:
+    first, last = np.searchsorted(axis, [low, high])
+    return slice(max(first - 1, 0), last + 1)
 
 
 class Line(Model):

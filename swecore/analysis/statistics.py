@@ -4,14 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from swecore.analysis.roi import Roi
+from swecore.analysis.roi import Roi, Shape
 from swecore.arrays import FloatArray
-from swecore.maps import Maps, Quantity
+from swecore.grid import Grid
+from swecore.maps import Maps, Quantity, youngs_modulus
+
+# Points along each side of the lattice that finds how much of an ROI lies on the map.
+_LATTICE_POINTS = 64
 
 
 @dataclass(frozen=True)
 class Statistics:
-    """Of one quantity, in SI. All are NaN when no cell is valid."""
+    """Of one quantity, in SI. All are NaN when no cell is valid, and the SD when only one is."""
 
     mean: float = np.nan
     sd: float = np.nan
@@ -25,6 +29,8 @@ class Statistics:
 class Measurement:
     """One ROI on one set of maps. Index it by quantity.
 
+    area_m2, depth_m: of the shape as drawn, and of the middle of its bounds.
+    left_out_cells: the map's holes within the ROI.
     valid_share: of the ROI's area; holes and whatever lies outside the map count against it.
     """
 
@@ -40,33 +46,77 @@ class Measurement:
         return self.statistics[Quantity(quantity)]
 
 
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """The valid cells of an ROI, as 1-D arrays in SI, and the holes among them."""
+
+    values: dict[Quantity, FloatArray]
+    areas_m2: FloatArray
+    hole_areas_m2: FloatArray
+
+
+def sample(maps: Maps, roi: Roi) -> Sample:
+    """Touches only the cells within the ROI's bounds, so a large map costs no more."""
+    block, inside = roi.cells(maps.grid)
+    valid = inside & np.isfinite(maps.layers[Quantity.SPEED][block])
+    values = {quantity: layer[block][valid] for quantity, layer in maps.layers.items()}
+    values[Quantity.YOUNGS_MODULUS] = youngs_modulus(values[Quantity.SPEED], maps.density_kg_m3)
+    areas = maps.grid.areas_m2[block]
+    return Sample(values, areas[valid], areas[inside & ~valid])
+
+
 def measure(maps: Maps, roi: Roi) -> Measurement:
-    inside = roi.mask(maps.grid)
-    valid = inside & maps.valid
-    areas, bounds = maps.grid.areas_m2[valid], roi.shape.bounds
+    cells, bounds = sample(maps, roi), roi.shape.bounds
+    valid_area, hole_area = cells.areas_m2.sum(), cells.hole_areas_m2.sum()
+    valid_share = valid_area / (valid_area + hole_area) if valid_area else 0.0
     return Measurement(
         roi=roi,
-        statistics={q: weighted_statistics(maps[q][valid], areas) for q in maps.quantities},
+        statistics={
+            q: weighted_statistics(cells.values[q], cells.areas_m2) for q in maps.quantities
+        },
         area_m2=roi.shape.area_m2,
         depth_m=(bounds.z_min + bounds.z_max) / 2,
-        valid_cells=int(valid.sum()),
-        left_out_cells=int((inside & ~valid).sum()),
-        valid_share=float(valid.sum() / max(inside.sum(), 1)),
+        valid_cells=cells.areas_m2.size,
+        left_out_cells=cells.hole_areas_m2.size,
+        valid_share=float(valid_share * _share_on_grid(roi.shape, maps.grid)),
     )
 
 
 def weighted_statistics(values: FloatArray, weights: FloatArray) -> Statistics:
-    if not values.size:
-        return Statistics()
-    order = np.argsort(values)
-    values, share = values[order].astype(float), weights[order] / weights.sum()
-    mean = float(values @ share)
-    lower, median, upper = np.interp([0.25, 0.5, 0.75], share.cumsum() - share / 2, values)
+    """With equal weights these are NumPy's `std(ddof=1)` and default (linear) `quantile`.
+
+    Otherwise the variance is that of `numpy.cov(aweights=weights)`, and each sorted value stands
+    at the middle of its weight, on a scale from 0 at the first value to 1 at the last.
+    """
+    if not (positive := weights > 0).all():
+        values, weights = values[positive], weights[positive]
+    if values.size < 2:
+        only = float(values[0]) if values.size else np.nan
+        return Statistics(only, np.nan, only, only - only, only, only)
+    if weights.min() == weights.max():  # Sorting values is several times quicker than indices.
+        values = np.sort(values)
+    else:
+        order = np.argsort(values)
+        values, weights = values[order], weights[order]
+    values, share = values.astype(float), weights / weights.sum(dtype=float)
+    mean = float(np.sum(values * share))
+    variance = np.sum((values - mean) ** 2 * share) / (1 - np.sum(share**2))
+    ranks = share.cumsum() - share / 2
+    lower, median, upper = np.interp(np.linspace(ranks[0], ranks[-1], 5)[1:4], ranks, values)
     return Statistics(
         mean=mean,
-        sd=float(np.sqrt((values - mean) ** 2 @ share)),
+        sd=float(np.sqrt(variance)),
         median=float(median),
         iqr=float(upper - lower),
         minimum=float(values[0]),
         maximum=float(values[-1]),
     )
+
+
+def _share_on_grid(shape: Shape, grid: Grid) -> float:
+    top, bottom, left, right = shape.bounds
+    steps = (np.arange(_LATTICE_POINTS) + 0.5) / _LATTICE_POINTS
+    z, x = np.meshgrid(top + (bottom - top) * steps, left + (right - left) * steps, indexing="ij")
+    inside = shape.contains(z, x)
+    off_grid = ~grid.cells_at(z[inside], x[inside]).inside
+    return 1 - off_grid.sum() / max(off_grid.size, 1)

@@ -1,0 +1,36 @@
+"""How clearly one ROI stands out from another."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from swecore.analysis.statistics import Measurement
+from swecore.maps import Quantity
+
+# Relative to the means. A smaller SD is rounding error, and a ratio to it would mean nothing.
+_LEAST_NOISE = 1e-9
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """From the means m and SDs s of a target (t) and a reference (r); NaN where undefined.
+
+    ratio: m_t / m_r, which for Young's modulus is the stiffness ratio.
+    contrast_db: 20 log₁₀(ratio).
+    cnr: the contrast-to-noise ratio, |m_t − m_r| / √(s_t² + s_r²).
+    """
+
+    ratio: float
+    contrast_db: float
+    cnr: float
+
+
+def compare_rois(
+    target: Measurement, reference: Measurement, quantity: Quantity = Quantity.YOUNGS_MODULUS
+) -> Comparison:
+    t, r = target[quantity], reference[quantity]
+    ratio = t.mean / r.mean if t.mean > 0 and r.mean > 0 else np.nan
+    noise = float(np.hypot(t.sd, r.sd))
+    is_noisy = noise > _LEAST_NOISE * (abs(t.mean) + abs(r.mean))
+    cnr = abs(t.mean - r.mean) / noise if is_noisy else np.nan
+    return Comparison(ratio, float(20 * np.log10(ratio)), cnr)

@@ -1,0 +1,146 @@
+"""The outline and size of a lesion, from one point inside it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from swecore.analysis.roi import Polygon
+from swecore.analysis.thresholds import NO_CLASS, Thresholds, classify
+from swecore.arrays import IntArray, Mask
+from swecore.errors import InputError
+from swecore.grid import CartesianGrid, Grid, step
+from swecore.maps import Maps
+
+# The widest hole that is bridged. That along a needle or a push beam is a few millimetres wide.
+MAX_BRIDGE_M = 10e-3
+
+# A region with less of its edge against other measured tissue is background, not a lesion.
+_MIN_SEEN_SHARE = 0.5
+
+# In cells. Under 1/√8, simplifying an outline moves no cell's centre across it.
+_OUTLINE_TOLERANCE = 0.3
+
+
+@dataclass(frozen=True)
+class Lesion:
+    """A lesion's outline, which serves as an ROI's shape, and its size in SI.
+
+    is_stiff: whether it is stiffer than its surroundings, rather than softer.
+    width_m, height_m: its lateral and axial extent. longest_m is its greatest diameter.
+    volume_m3: of revolution about the needle; None unless a needle passes through it.
+    seen_share: of its edge, the part that borders measured tissue. The rest meets a hole or the
+        edge of the map, where the lesion may go on.
+    """
+
+    shape: Polygon
+    is_stiff: bool
+    area_m2: float
+    width_m: float
+    height_m: float
+    longest_m: float
+    volume_m3: float | None
+    seen_share: float
+
+
+def outline_lesion(
+    maps: Maps, thresholds: Thresholds, z_m: float, x_m: float, needle_x_m: float | None = None
+) -> Lesion:
+    """Outline the connected region around a point, or raise `InputError` saying why not.
+
+    The region holds the point's class and either all stiffer or all softer ones, whichever is the
+    better enclosed, with all that it surrounds. Holes with the lesion on their left and right are
+    bridged. `needle_x_m` places a needle lying in the image plane: each side of the lesion is then
+    given half a turn about it, so that V = π ∫ |x − needle| dA (Pappus's theorem).
+    """
+    if objection := thresholds.objection(maps):
+        raise InputError(objection)
+    grid, classes = _upright(maps.grid, classify(maps, thresholds))
+    left, right = _classes_beside_holes(classes, MAX_BRIDGE_M / step(grid.x_m))
+    cell = grid.cells_at(z_m, x_m)
+    point = int(cell.row), int(cell.column)
+    softer, stiffer = np.minimum(left, right), np.maximum(left, right)
+    if not cell.inside or softer[point] == NO_CLASS:
+        raise InputError("Nothing was measured at that point. Choose one inside the lesion.")
+    regions = {
+        True: _region_around(point, softer >= softer[point]),
+        False: _region_around(point, (softer != NO_CLASS) & (stiffer <= stiffer[point])),
+    }
+    seen = {key: _seen_share(region, softer != NO_CLASS) for key, region in regions.items()}
+    is_stiff = seen[True] >= seen[False]
+    if seen[is_stiff] < _MIN_SEEN_SHARE:
+        raise InputError(
+            "At these thresholds, the tissue at that point is not enclosed by another class. "
+            "Choose a point inside the lesion, or move a threshold until the lesion stands out."
+        )
+    region = regions[is_stiff]
+    shape = _outline(region, grid)
+    top, bottom, first, last = shape.bounds
+    return Lesion(
+        shape=shape,
+        is_stiff=is_stiff,
+        area_m2=shape.area_m2,
+        width_m=last - first,
+        height_m=bottom - top,
+        longest_m=_longest_diameter(shape),
+        volume_m3=_volume(region, grid, needle_x_m) if grid is maps.grid else None,
+        seen_share=seen[is_stiff],
+    )
+
+
+def _upright(grid: Grid, classes: IntArray) -> tuple[CartesianGrid, IntArray]:
+    """The classes on rows and columns; a ray scan's are picked at half its radial step."""
+    if isinstance(grid, CartesianGrid):
+        return grid, classes
+    top, bottom, left, right = grid.bounds
+    spacing = step(grid.radius_m) / 2
+    upright = CartesianGrid(np.arange(top, bottom, spacing), np.arange(left, right, spacing))
+    cells = grid.cells_at(*upright.positions)
+    return upright, np.where(cells.inside, classes[cells.row, cells.column], NO_CLASS)
+
+
+def _classes_beside_holes(classes: IntArray, widest: float) -> tuple[IntArray, IntArray]:
+    """The classes at the left and right ends of each narrow hole; elsewhere the cell's own."""
+    columns, measured = np.arange(classes.shape[1]), classes != NO_CLASS
+    before = np.maximum.accumulate(np.where(measured, columns, 0), axis=1)
+    after = np.minimum.accumulate(np.where(measured, columns, columns[-1])[:, ::-1], axis=1)
+    after = after[:, ::-1]
+    is_narrow = after - before - 1 <= widest
+    left, right = (np.take_along_axis(classes, end, axis=1) for end in (before, after))
+    return np.where(is_narrow, left, NO_CLASS), np.where(is_narrow, right, NO_CLASS)
+
+
+def _region_around(point: tuple[int, int], members: Mask) -> Mask:
+    from scipy import ndimage
+
+    labels, _ = ndimage.label(members)
+    return ndimage.binary_fill_holes(labels == labels[point], np.ones((3, 3)))
+
+
+def _seen_share(region: Mask, measured: Mask) -> float:
+    from scipy import ndimage
+
+    region, measured = np.pad(region, 1), np.pad(measured, 1)
+    return float(measured[ndimage.binary_dilation(region) & ~region].mean())
+
+
+def _outline(region: Mask, grid: CartesianGrid) -> Polygon:
+    from skimage.measure import approximate_polygon, find_contours
+
+    contour = max(find_contours(np.pad(region, 1), 0.5), key=len)
+    row, column = (approximate_polygon(contour, _OUTLINE_TOLERANCE)[:-1] - 1).T
+    x, z = grid.x_m[0] + column * step(grid.x_m), grid.z_m[0] + row * step(grid.z_m)
+    return Polygon(kind="freehand", points_m=tuple(zip(x.tolist(), z.tolist(), strict=True)))
+
+
+def _longest_diameter(shape: Polygon) -> float:
+    from scipy.spatial import ConvexHull, distance
+
+    points = np.array(shape.points_m)
+    return float(distance.pdist(points[ConvexHull(points).vertices]).max())
+
+
+def _volume(region: Mask, grid: CartesianGrid, needle_x_m: float | None) -> float | None:
+    x = grid.positions[1][region]
+    if needle_x_m is None or not x.min() < needle_x_m < x.max():
+        return None
+    return float(np.pi * np.abs(x - needle_x_m) @ grid.areas_m2[region])

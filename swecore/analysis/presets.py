@@ -1,0 +1,92 @@
+"""Thresholds and learned classifiers as JSON files that users save, edit and share."""
+
+import json
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from swecore.analysis.thresholds import PRESET_FOLDER, Thresholds, built_in
+from swecore.errors import InputError
+from swecore.files import replacing
+from swecore.maps import Quantity
+
+MAX_PRESET_BYTES = 2**20
+
+# A threshold of modulus under this is softer than any tissue: it was typed in kPa.
+_SOFTEST_PA = 100.0
+_MODULI = Quantity.YOUNGS_MODULUS, Quantity.ELASTICITY
+
+
+def built_in_presets() -> dict[str, Thresholds]:
+    """The presets that ship with the package, by the short name that `load_preset` takes."""
+    stems = sorted(Path(each.name).stem for each in PRESET_FOLDER.iterdir())
+    return {stem: built_in(stem) for stem in stems}
+
+
+def load_preset(name_or_path: str | Path) -> Thresholds:
+    """A built-in preset by its short name (such as "liver"), or a preset or classifier file."""
+    presets = built_in_presets()
+    if isinstance(name_or_path, str) and name_or_path in presets:
+        return presets[name_or_path]
+    path = Path(name_or_path)
+    try:
+        if path.stat().st_size > MAX_PRESET_BYTES:
+            raise ValueError("it is over 1 MB")
+        content = json.loads(path.read_bytes(), object_pairs_hook=_without_repeats)
+        thresholds = Thresholds.model_validate(content)
+        _require_pascals(thresholds)
+    except OSError as error:
+        remedy = f"Check the path, or name a built-in preset: {', '.join(presets)}."
+        raise InputError(f"{path}: {error.strerror}. {remedy}") from None
+    except (ValueError, RecursionError) as error:
+        remedy = "Correct it, or save a preset from the window to see the layout."
+        raise InputError(f"{path} is not a usable preset: {_cause(error)}. {remedy}") from None
+    return thresholds
+
+
+def save_preset(path: str | Path, thresholds: Thresholds) -> None:
+    try:
+        _require_pascals(thresholds)
+    except ValueError as error:
+        raise InputError(f"{path} was not written: {error}.") from None
+    with replacing(Path(path)) as temporary:
+        text = thresholds.model_dump_json(indent=2, exclude_none=True)
+        temporary.write_text(text + "\n", encoding="utf-8")
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    for name, count in Counter(name for name, _ in pairs).items():
+        if count > 1:
+            raise ValueError(f"{name!r} is given twice")
+    return dict(pairs)
+
+
+def _require_pascals(thresholds: Thresholds) -> None:
+    for cuts in thresholds.cuts:
+        if cuts.quantity in _MODULI and (lowest := cuts.values[0]) < _SOFTEST_PA:
+            raise ValueError(
+                f"{cuts.quantity} is in pascals, and {lowest:g} Pa is softer than any tissue "
+                "(1 kPa is 1000 Pa)"
+            )
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, json.JSONDecodeError):
+        return f"its JSON is broken at line {error.lineno}, column {error.colno} ({error.msg})"
+    if isinstance(error, UnicodeDecodeError):
+        return "it is not UTF-8 text"
+    if not isinstance(error, ValidationError):
+        return str(error)
+    first = error.errors()[0]
+    place = " → ".join(f"item {p + 1}" if isinstance(p, int) else p for p in first["loc"])
+    reason = {
+        "missing": "this is missing",
+        "extra_forbidden": "there is no such field",
+        "string_pattern_mismatch": "a colour is written like #56b4e9",
+        "model_type": "there should be named fields between { and }",
+        "tuple_type": "there should be a list between [ and ]",
+    }.get(first["type"], first["msg"].removeprefix("Value error, ").replace("Input", "it"))
+    reason = reason[0].lower() + reason[1:]
+    return f"at {place}, {reason}" if place else reason
