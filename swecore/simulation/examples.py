@@ -1,0 +1,216 @@
+"""The built-in examples. Each ships as a packed wave, and gets its echoes on first use.
+
+Run this module to remake the waves: `python -m swecore.simulation.examples`.
+"""
+
+import hashlib
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+
+import numpy as np
+
+from swecore.acquisition import Acquisition, Frames, Signal
+from swecore.analysis.roi import Circle, Ellipse, Polygon, Rectangle, Roi, Shape
+from swecore.errors import InputError
+from swecore.progress import SILENT, Progress
+from swecore.simulation import store, waves
+from swecore.simulation.acquiring import acquisition_of, observe
+from swecore.simulation.phantom import Phantom, Region, Tissue
+from swecore.simulation.scenario import (
+    ImageScan,
+    Needle,
+    NeedleAcross,
+    Push,
+    RayScan,
+    Record,
+    Scanner,
+    Scenario,
+)
+from swecore.units import KPA, MM
+
+_ROI_COLORS = "#ffd54f", "#4dd0e1", "#f48fb1"
+
+
+@dataclass(frozen=True)
+class Example:
+    title: str
+    description: str
+    scenario: Scenario
+    rois: tuple[Roi, ...]
+
+
+def tissue(youngs_kpa: float, viscosity_pa_s: float = 0.0, echo_db: float = 0.0) -> Tissue:
+    return Tissue(
+        youngs_modulus_pa=youngs_kpa * KPA, viscosity_pa_s=viscosity_pa_s, echo_db=echo_db
+    )
+
+
+def circle(x_mm: float, z_mm: float, diameter_mm: float) -> Circle:
+    return Circle(x_m=x_mm * MM, z_m=z_mm * MM, diameter_m=diameter_mm * MM)
+
+
+def ellipse(x_mm: float, z_mm: float, width_mm: float, height_mm: float) -> Ellipse:
+    return Ellipse(x_m=x_mm * MM, z_m=z_mm * MM, width_m=width_mm * MM, height_m=height_mm * MM)
+
+
+def rectangle(x_mm: float, z_mm: float, width_mm: float, height_mm: float) -> Rectangle:
+    return Rectangle(x_m=x_mm * MM, z_m=z_mm * MM, width_m=width_mm * MM, height_m=height_mm * MM)
+
+
+def _sector(inner_mm: float, outer_mm: float, first_deg: float, last_deg: float) -> Polygon:
+    arc = np.exp(1j * np.radians(np.linspace(first_deg, last_deg, 25))) * MM
+    corners = np.r_[outer_mm * arc, inner_mm * arc[::-1]].round(7)
+    return Polygon(points_m=tuple((corner.real, corner.imag) for corner in corners))
+
+
+def _rois(shapes: dict[str, Shape]) -> tuple[Roi, ...]:
+    return tuple(
+        Roi(name=name, shape=shape, color=color, id=name.lower().replace(" ", "-"))
+        for (name, shape), color in zip(shapes.items(), _ROI_COLORS, strict=False)
+    )
+
+
+# The moduli are those of Ingle and Varghese (2013). The shapes and the viscosity are ours.
+_NEEDLE_PHANTOM = Scenario(
+    phantom=Phantom(
+        background=tissue(4.8, 0.1),
+        regions=(
+            Region(shape=ellipse(10, 22, 17, 14), tissue=tissue(21.6, 0.1, 3)),
+            Region(shape=ellipse(12, 19, 11, 14), tissue=tissue(21.6, 0.1, 3)),
+            Region(shape=ellipse(0, 22, 19, 28), tissue=tissue(54.4, 0.1, 7)),
+        ),
+    ),
+    source=Needle(),
+    scan=ImageScan(depth_m=0.045),
+    record=Record(frame_rate_hz=2000, frames=130),
+    scanner=Scanner(signal="rf"),
+)
+
+_PUSH_LESION = Scenario(
+    phantom=Phantom(
+        background=tissue(10, 0.2),
+        regions=(Region(shape=circle(0, 19, 11), tissue=tissue(36, 0.3, -5)),),
+    ),
+    source=Push(x_m=-0.011, z_m=0.019, length_m=0.028),
+    scan=ImageScan(depth_m=0.038),
+    record=Record(frame_rate_hz=7000, frames=130, start_s=4e-4),
+    scanner=Scanner(),
+)
+
+_PUSH_LIVER = Scenario(
+    phantom=Phantom(background=tissue(7.5, 1.2)),
+    source=Push(x_m=-0.008, z_m=0.04, length_m=0.024),
+    scan=ImageScan(lines=96, top_m=0.022, depth_m=0.036),
+    record=Record(frame_rate_hz=5000, frames=100, start_s=4e-4),
+    scanner=Scanner(center_frequency_hz=4e6, drift_m_s=1e-4),
+)
+
+_NEEDLE_VIBRATION = Scenario(
+    phantom=Phantom(
+        background=tissue(7, 1.0),
+        regions=(Region(shape=ellipse(0, 20, 17, 21), tissue=tissue(24, 2.5, 5)),),
+    ),
+    source=Needle(frequency_hz=140, amplitude_m=25e-6),
+    record=Record(frame_rate_hz=3000, frames=90),
+    scanner=Scanner(),
+)
+
+# The tissues of Tran et al. (2021), whose 60th ray meets fibrosis to 6 mm and cirrhosis to 10 mm.
+_LIVER_WAVE = Scenario(
+    phantom=Phantom(
+        background=tissue(3 * 2.06, 1.72),
+        regions=(
+            Region(shape=_sector(5, 10, 24.5, 79.5), tissue=tissue(3 * 4.68, 5.19)),
+            Region(shape=circle(0, 0, 12), tissue=tissue(3 * 2.56, 2.27)),
+        ),
+    ),
+    source=NeedleAcross(),
+    scan=RayScan(),
+    record=Record(frame_rate_hz=10_000, frames=500),
+)
+
+_LIVER_ROIS = _rois(
+    {
+        "Cirrhosis": circle(4.9, 6.3, 3),
+        "Substantial fibrosis": circle(2.7, 2.7, 3),
+        "Normal": circle(10.5, 2, 3),
+    }
+)
+
+EXAMPLES = {
+    "needle-phantom": Example(
+        "Ablation phantom",
+        "A needle pulse in a simulated phantom after Ingle and Varghese (2013): a 54.4 kPa "
+        "inclusion and a 21.6 kPa partly ablated region in 4.8 kPa.",
+        _NEEDLE_PHANTOM,
+        _rois(
+            {
+                "Inclusion": rectangle(-5, 22, 5, 10),
+                "Partially ablated": rectangle(13, 21, 5, 10),
+                "Background": rectangle(-14.5, 22, 5, 10),
+            }
+        ),
+    ),
+    "push-lesion": Example(
+        "Stiff lesion",
+        "A simulated radiation force push beside an 11 mm lesion of 36 kPa in 10 kPa.",
+        _PUSH_LESION,
+        _rois({"Lesion": circle(0, 19, 7), "Background": circle(10.5, 19, 7)}),
+    ),
+    "push-liver": Example(
+        "Liver exam",
+        "A simulated push in uniform, viscous liver: μ₁ = 2.5 kPa and μ₂ = 1.2 Pa·s.",
+        _PUSH_LIVER,
+        _rois({"Liver": circle(-0.5, 40, 10)}),
+    ),
+    "needle-vibration": Example(
+        "Vibrating needle",
+        "A simulated needle vibrating at 140 Hz in a viscous lesion of 24 kPa within 7 kPa.",
+        _NEEDLE_VIBRATION,
+        _rois({"Lesion": rectangle(4.5, 20, 4, 8), "Background": rectangle(13, 20, 4, 8)}),
+    ),
+    "liver-pointwise": Example(
+        "Liver ray scan, by formula",
+        "Normal, fibrotic and cirrhotic liver at 100 Hz, simulated point by point from the "
+        "formula of Tran et al. (2021).",
+        _LIVER_WAVE.replace(source=NeedleAcross(amplitude=8.6e-3, pointwise=True)),
+        _LIVER_ROIS,
+    ),
+    "liver-wave": Example(
+        "Liver ray scan, as a wave",
+        "The liver of Tran et al. (2021), simulated as a physical wave that bends and reflects.",
+        _LIVER_WAVE,
+        _LIVER_ROIS,
+    ),
+}
+
+
+def load_example(name: str, seed: int = 1, progress: Progress = SILENT) -> Acquisition:
+    """An example with its truth. Each seed is another acquisition of the same wave."""
+    if name not in EXAMPLES:
+        raise InputError(f"There is no example named {name!r}. Choose from {', '.join(EXAMPLES)}.")
+    scenario, packed = EXAMPLES[name].scenario, wave_path(name).read_bytes()
+
+    def observed() -> Frames:
+        return observe(scenario, waves.unpack(packed), seed, progress)
+
+    if not (scenario.scanner and isinstance(scenario.scan, ImageScan)):
+        return acquisition_of(scenario, observed())
+    inputs = scenario.model_dump_json(), hashlib.sha256(packed).hexdigest(), seed
+    values = store.remembered(lambda: observed().values, "echoes", *inputs)
+    frames = Frames(Signal(scenario.scanner.signal), values, scenario.scanner.grid(scenario.scan))
+    return acquisition_of(scenario, frames)
+
+
+def wave_path(name: str) -> Path:
+    return Path(str(files("swecore.resources")), "examples", f"{name}.npz")
+
+
+def remake_waves() -> None:
+    for name, example in EXAMPLES.items():
+        wave_path(name).write_bytes(waves.pack(waves.solve(example.scenario)))
+
+
+if __name__ == "__main__":
+    remake_waves()
