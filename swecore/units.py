@@ -6,7 +6,16 @@ MS = 1e-3
 KPA = 1e3
 MHZ = 1e6
 
-_SI_PER_UNIT = {"mm": MM, "mm²": MM**2, "µm": UM, "ms": MS, "kPa": KPA, "MHz": MHZ, "%": 0.01}
+_SI_PER_UNIT = {
+    "mm": MM,
+    "mm²": MM**2,
+    "mm/s": MM,
+    "µm": UM,
+    "ms": MS,
+    "kPa": KPA,
+    "MHz": MHZ,
+    "%": 0.01,
+}
 
 
 def si_per(unit: str) -> float:

@@ -125,11 +125,10 @@ def _traces(motion: Motion, mask: Mask, basis: Basis) -> FloatArray:
     count = used.sum(axis=0)
     weights = (used / count.clip(1)).astype(np.float32)
     plane = replace(motion, values=np.einsum("zx,zxt->xt", weights, motion.values[rows]))
-    displacement = plane.displacement()
     frames = np.arange(len(motion.t_s))
     if basis == "displacement":
-        drift = np.median((displacement[:, -1] - displacement[:, 0])[count > 0])
-        traces = displacement[columns] - drift * frames / frames[-1]
+        displacement = plane.displacement()
+        traces = displacement[columns] - _drift(displacement[count > 0]) * frames
     else:
         traces = plane.velocity()[columns]
     traces = gaussian_filter1d(traces, _SMOOTHING_S / motion.frame_interval_s, mode="nearest")
@@ -137,6 +136,13 @@ def _traces(motion: Motion, mask: Mask, basis: Basis) -> FloatArray:
     ticks = np.arange(frames[-1] * _UPSAMPLING + 1) / _UPSAMPLING
     fine = make_interp_spline(frames, traces, axis=1)(ticks)
     return np.ascontiguousarray(fine / np.abs(fine).max(axis=1, keepdims=True).clip(1e-30))
+
+
+def _drift(displacement: FloatArray) -> float:
+    """The motion per frame that most columns keep up throughout; a wave comes and goes."""
+    frames = np.linspace(0, displacement.shape[1] - 1, 4, dtype=int)
+    rates = np.median(np.diff(displacement[:, frames]), axis=0) / np.diff(frames)
+    return float(np.clip(0, rates.min(), rates.max()))
 
 
 def _best_path(sides: list[_Side], tick_s: float) -> tuple[float, int, list[int]]:

@@ -48,7 +48,7 @@ def laplace_frequencies(
 ) -> ComplexArray:
     """Values of s = σ + iω, in 1/s, spread over the band in which a wave crosses the patches."""
     columns = np.unique(patches.columns[patches.used])
-    velocity = np.stack([(each.velocity * each.tracked[:, None])[columns] for each in strips])
+    velocity = np.stack([(each.velocity * each.usable[:, None])[columns] for each in strips])
     frames = velocity.shape[-1]
     spectra = np.fft.rfft(velocity - velocity.mean(axis=1, keepdims=True), 4 * frames)
     power = np.square(np.abs(spectra)).mean(axis=(0, 1))
@@ -82,7 +82,7 @@ class Moduli:
 
 def measure_moduli(strip: Strip, patches: Patches, s: ComplexArray, motion: Motion) -> Moduli:
     """μ(s) = −ρs²/k², with k from a Hankel fit to the strip's Laplace transform in each patch."""
-    used = patches.used & strip.tracked[patches.columns]
+    used = patches.used & strip.usable[patches.columns]
     shape = len(used), len(s)
     moduli = Moduli(s, np.ones(shape, complex), np.full(shape, np.inf), np.zeros(len(used)))
     enough = used.sum(axis=1) >= np.maximum(_MIN_COLUMNS, 0.6 * patches.used.sum(axis=1))

@@ -16,6 +16,8 @@ MIN_QUALITY = 0.7
 _CLEARANCE_M = 2 * MM
 # A column is left out of a strip when less than this share of it was tracked well.
 _MIN_TRACKED_SHARE = 0.8
+# Or when the first frame already shows this share of its peak velocity: the record began too late.
+_MAX_HEAD_START = 0.3
 
 
 def pulse_objection(motion: Motion) -> str | None:
@@ -37,12 +39,12 @@ class Strip:
     """Velocity under a window in depth, as (column, time), to within a constant factor.
 
     curvature: the same mean of the velocity's second derivative in depth, in 1/m² of it.
-    tracked: the columns that can be used.
+    usable: the columns that were tracked well, from before the wave reached them.
     """
 
     velocity: FloatArray
     curvature: FloatArray
-    tracked: Mask
+    usable: Mask
 
 
 def strip_of(motion: Motion, rows: slice) -> Strip:
@@ -63,7 +65,14 @@ def strip_of(motion: Motion, rows: slice) -> Strip:
     velocity = sums[:, 0] / share.clip(_MIN_TRACKED_SHARE)[:, None]
     # Badly tracked cells count as if they held the strip's mean.
     curvature = sums[:, 1] - bend_sum[:, None] * velocity
-    return Strip(velocity, curvature, share >= _MIN_TRACKED_SHARE)
+    return Strip(velocity, curvature, (share >= _MIN_TRACKED_SHARE) & ~_began_late(velocity))
+
+
+def _began_late(velocity: FloatArray) -> Mask:
+    """The columns already moving, clear of the noise and of motion that all of them share."""
+    speed = np.abs(velocity - np.median(velocity, axis=0))
+    noise = np.median(speed[:, 0])
+    return speed[:, 0] > _MAX_HEAD_START * speed.max(axis=1) + 4 * noise
 
 
 @dataclass(frozen=True, eq=False)

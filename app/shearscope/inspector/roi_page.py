@@ -1,0 +1,124 @@
+"""The selected ROI's group speed, and its phase speed against frequency."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QVBoxLayout, QWidget
+
+from shearscope import theme
+from shearscope.inspector.chart import Chart
+from shearscope.jobs import Jobs
+from swecore.analysis.roi import Roi
+from swecore.arrays import FloatArray
+from swecore.progress import Progress
+from swecore.units import KPA
+
+if TYPE_CHECKING:
+    from swecore.analysis.dispersion_curve import DispersionCurve
+    from swecore.analysis.inspection import RoiReading, Wave
+
+_CAPTIONS = {
+    "velocity": "Radon-sum group speed,\nfrom velocity",
+    "displacement": "Radon-sum group speed,\nfrom displacement",
+    "elasticity": "Kelvin–Voigt\nshear elasticity μ₁",
+    "viscosity": "Kelvin–Voigt\nshear viscosity μ₂",
+}
+_NO_VALUE = "–"
+_POOR_FIT = "The curve is too uncertain to fit. Widen the ROI, in uniform tissue near the push."
+
+
+class RoiPage(QWidget):
+    def __init__(self, jobs: Jobs) -> None:
+        super().__init__()
+        self._lane = jobs.lane(self)
+        self._roi_id: str | None = None
+        self.name = theme.label(role="heading")
+        self.name.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.figures: dict[str, QLabel] = {key: theme.label(role="figure") for key in _CAPTIONS}
+        self.remarks = theme.label(role="warning", wrap=True)
+        self.speed = Chart("Phase speed", "Frequency (Hz)", "Phase speed (m/s)")
+        self.attenuation = Chart("Attenuation", "Frequency (Hz)", "Attenuation (Np/m)")
+        table = QGridLayout()
+        table.setContentsMargins(8, 4, 8, 4)
+        table.setVerticalSpacing(2)
+        table.addWidget(self.name, 0, 0, 1, len(_CAPTIONS))
+        for index, (key, caption) in enumerate(_CAPTIONS.items()):
+            table.addWidget(self.figures[key], 1, index)
+            table.addWidget(theme.label(caption, "muted"), 2, index)
+            table.setColumnStretch(index, 1)
+        table.addWidget(self.remarks, 3, 0, 1, len(_CAPTIONS))
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 6, 0, 0)
+        column.addLayout(table)
+        column.addWidget(self.speed, 1)
+        column.addWidget(self.attenuation, 1)
+
+    def show_nothing(self, note: str) -> None:
+        self._lane.cancel()
+        self._roi_id = None
+        self.name.clear()
+        self._show_figures({}, [])
+        self.speed.reset(note)
+        self.attenuation.reset(note)
+
+    def show_roi(self, wave: "Wave", roi: Roi | None) -> None:
+        if roi is None:
+            self.show_nothing("Draw or select an ROI in the main window.")
+            return
+        if roi.id != self._roi_id:
+            self.show_nothing("Measuring…")
+        self._roi_id = roi.id
+        self.name.setText(roi.name)
+
+        def read(progress: Progress) -> "RoiReading":
+            from swecore.analysis.inspection import read_roi
+
+            return read_roi(wave, roi)
+
+        self._lane.run(read, self._show_reading)
+
+    def _show_reading(self, reading: "RoiReading") -> None:
+        values: dict[str, tuple[float, str]] = {
+            basis: (each.speed_m_s, "m/s") for basis, each in reading.speeds.items()
+        }
+        remarks = [each.reason for each in reading.speeds.values()]
+        if curve := reading.curve:
+            values["elasticity"] = curve.elasticity_pa / KPA, "kPa"
+            values["viscosity"] = curve.viscosity_pa_s, "Pa·s"
+            remarks.append(_POOR_FIT if np.isnan(curve.elasticity_pa) else "")
+            self._draw(curve)
+        else:
+            self.speed.reset(reading.no_curve)
+            self.attenuation.reset("No curve.")
+        self._show_figures(values, remarks)
+
+    def _show_figures(self, values: dict[str, tuple[float, str]], remarks: list[str]) -> None:
+        for key, figure in self.figures.items():
+            value, unit = values.get(key, (np.nan, ""))
+            figure.setText(f"{value:.2f} {unit}" if np.isfinite(value) else _NO_VALUE)
+        self.remarks.setText("\n".join(dict.fromkeys(filter(None, remarks))))
+        self.remarks.setVisible(any(remarks))
+
+    def _draw(self, curve: "DispersionCurve") -> None:
+        measured = curve.phase_speed_m_s, curve.attenuation_np_m
+        is_fitted = np.isfinite(curve.elasticity_pa)
+        frequency_hz = np.linspace(1, 1.05 * curve.frequency_hz[-1], 100)
+        fitted = curve.fitted(frequency_hz) if is_fitted else (None, None)
+        for chart, dots, line in zip((self.speed, self.attenuation), measured, fitted, strict=True):
+            chart.reset(detail="Dots: measured. Line: Kelvin–Voigt fit." if is_fitted else "")
+            if line is not None:
+                chart.plot.plot(frequency_hz, line, pen=theme.SERIES[0], antialias=True)
+            _scatter(chart, curve.frequency_hz, dots)
+        bars = pg.ErrorBarItem(
+            x=curve.frequency_hz, y=measured[0], height=2 * curve.speed_error_m_s, pen=theme.ACCENT
+        )
+        self.speed.plot.addItem(bars)
+
+
+def _scatter(chart: Chart, frequency_hz: FloatArray, values: FloatArray) -> None:
+    """Both axes include zero, so that a flat curve looks flat."""
+    dots = pg.ScatterPlotItem(frequency_hz, values, size=6, pen=None, brush=theme.ACCENT)
+    chart.plot.addItem(dots)
+    chart.plot.setXRange(0, 1.05 * frequency_hz[-1], padding=0)
+    chart.plot.setYRange(min(0, values.min()), 1.2 * max(0, values.max()), padding=0.02)

@@ -1,0 +1,127 @@
+"""An ROI's phase speed and attenuation against frequency, with their Kelvin–Voigt fit."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from swecore.analysis.roi import Roi
+from swecore.arrays import ComplexArray, FloatArray
+from swecore.errors import InputError
+from swecore.grid import CartesianGrid, step
+from swecore.methods.kelvin_voigt import (
+    MAX_ERROR,
+    NO_SOURCE,
+    Moduli,
+    fit_kelvin_voigt,
+    laplace_frequencies,
+    measure_moduli,
+    push_objection,
+)
+from swecore.methods.strips import Patches, clearance_m, patches_between, strip_of
+from swecore.motion.movie import Motion
+from swecore.motion.survey import Survey
+from swecore.units import MM
+
+_FREQUENCIES = 32
+_MIN_WIDTH_M = 4 * MM
+# The sharper the window in depth, the noisier the correction for diffraction.
+_MIN_HEIGHT_M = 6 * MM
+
+
+@dataclass(frozen=True, eq=False)
+class DispersionCurve:
+    """The frequencies at which a wave was measured, and the tissue that fits them.
+
+    speed_error_m_s: each phase speed's standard error.
+    elasticity_pa, viscosity_pa_s: μ₁ and μ₂; NaN when the fit cannot be trusted.
+    """
+
+    frequency_hz: FloatArray
+    phase_speed_m_s: FloatArray
+    speed_error_m_s: FloatArray
+    attenuation_np_m: FloatArray
+    elasticity_pa: float
+    viscosity_pa_s: float
+    density_kg_m3: float
+
+    def fitted(self, frequency_hz: FloatArray) -> tuple[FloatArray, FloatArray]:
+        """The fit's phase speed (m/s) and attenuation (Np/m) at these frequencies."""
+        omega = 2 * np.pi * frequency_hz
+        modulus_pa = self.elasticity_pa + 1j * omega * self.viscosity_pa_s
+        return _speed_and_attenuation(modulus_pa, omega, self.density_kg_m3)
+
+
+def dispersion_curve(motion: Motion, survey: Survey, roi: Roi) -> DispersionCurve:
+    """Treat the box around an ROI as one patch of the `dispersion` method.
+
+    The attenuation is the tissue's own, with the wave's spreading taken out. An ROI across the
+    source pools its two sides. Raises `InputError`, with the reason, when there is no curve.
+    """
+    if reason := push_objection(motion) or (survey.fault and survey.fault.message):
+        raise InputError(reason)
+    if survey.source_x_m is None:
+        raise InputError(NO_SOURCE)
+    patches = _patches(motion, survey.source_x_m, roi)
+    strip = strip_of(motion, _rows(motion, roi))
+    s = laplace_frequencies(motion, survey, [strip], patches, _FREQUENCIES)
+    moduli = _pooled(measure_moduli(strip, patches, s, motion))
+    fit = fit_kelvin_voigt(moduli)
+    if not np.isfinite(fit.error[0]):
+        raise InputError(
+            "No clear wave crosses the ROI within the recording. "
+            "Widen it, or move it beside the push."
+        )
+    measured = np.isfinite(moduli.error[0])
+    # The decaying time window adds σμ₂ to each modulus.
+    modulus_pa = (moduli.values_pa[0] - s.real * fit.viscosity_pa_s[0])[measured]
+    omega, density = s.imag[measured], motion.setup.density
+    speed, attenuation = _speed_and_attenuation(modulus_pa, omega, density)
+    is_trusted = fit.error[0] <= MAX_ERROR
+    return DispersionCurve(
+        frequency_hz=omega / (2 * np.pi),
+        phase_speed_m_s=speed,
+        speed_error_m_s=speed * moduli.error[0, measured] / 2,
+        attenuation_np_m=attenuation,
+        elasticity_pa=float(fit.elasticity_pa[0]) if is_trusted else np.nan,
+        viscosity_pa_s=float(fit.viscosity_pa_s[0]) if is_trusted else np.nan,
+        density_kg_m3=density,
+    )
+
+
+def _speed_and_attenuation(
+    modulus_pa: ComplexArray, omega: FloatArray, density_kg_m3: float
+) -> tuple[FloatArray, FloatArray]:
+    k = omega * np.sqrt(density_kg_m3) * modulus_pa**-0.5
+    return omega / k.real, -k.imag
+
+
+def _patches(motion: Motion, source_x_m: float, roi: Roi) -> Patches:
+    x_m = motion.grid.positions[1][roi.mask(motion.grid)]
+    spans = []
+    for way in (-1, 1):
+        side = way * x_m[way * (x_m - source_x_m) >= clearance_m(motion)]
+        if side.size and np.ptp(side) >= _MIN_WIDTH_M:
+            spans.append([way * side.min(), way * side.max()])
+    if not spans:
+        raise InputError(
+            f"The ROI needs over {_MIN_WIDTH_M / MM:g} mm of tissue, side to side, at least "
+            f"{clearance_m(motion) / MM:g} mm from the push. Widen or move it."
+        )
+    return patches_between(motion, source_x_m, np.array(spans))
+
+
+def _rows(motion: Motion, roi: Roi) -> slice:
+    assert isinstance(motion.grid, CartesianGrid)
+    inside = np.flatnonzero(roi.mask(motion.grid).any(axis=1))
+    margin = max(1, round((_MIN_HEIGHT_M / step(motion.grid.z_m) - len(inside)) / 2))
+    return slice(max(inside[0] - margin, 0), inside[-1] + margin + 1)
+
+
+def _pooled(sides: Moduli) -> Moduli:
+    """One patch from those on each side, each weighted by its precision."""
+    precision = sides.error**-2
+    total = precision.sum(axis=0, keepdims=True)
+    values_pa = (precision * sides.values_pa).sum(axis=0, keepdims=True) / total.clip(1e-30)
+    error = np.where(total > 0, total.clip(1e-30) ** -0.5, np.inf)
+    cut_off = np.average(sides.cut_off, weights=precision.sum(axis=1) + 1e-30, keepdims=True)
+    return Moduli(sides.s, values_pa, error, cut_off)
