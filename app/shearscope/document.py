@@ -24,7 +24,7 @@ class Document(QObject):
         self.undo_stack = QUndoStack(self)
         self.path: Path | None = None
         self._study = Study()
-        self._saved: Study | None = self._study
+        self._saved: tuple[Study, ...] = (self._study,)
         self._gesture = 0
 
     @property
@@ -33,7 +33,11 @@ class Document(QObject):
 
     @property
     def is_modified(self) -> bool:
-        return self._study != self._saved
+        return self._study not in self._saved
+
+    @property
+    def has_unsaved_work(self) -> bool:
+        return self.is_modified and bool(self.path or self._study.entries)
 
     def edit(self, label: str, study: Study, merge_key: Hashable = None) -> None:
         """Replace the study, as a step named like "Move ROI".
@@ -51,14 +55,14 @@ class Document(QObject):
     def reset(self, study: Study, path: Path | None = None, *, modified: bool = False) -> None:
         """Start afresh, with no history."""
         self.undo_stack.clear()
-        self.path, self._saved = path, None if modified else study
+        self.path, self._saved = path, () if modified else (study,)
         self._show(study)
 
-    def mark_saved(self, study: Study, path: Path) -> None:
-        """Record that `study`, which may since have been edited, is now in the file."""
-        self.path, self._saved = path, study
+    def mark_saved(self, study: Study, hashed: Study, path: Path | None) -> None:
+        """Record that `study`, which may since have been edited, went into the file as `hashed`."""
+        self.path, self._saved = path, (study, hashed)
         self.end_gesture()
-        self.state_changed.emit()
+        self._show(hashed if self._study == study else self._study)
 
     def _show(self, study: Study) -> None:
         self._study = study

@@ -1,5 +1,6 @@
 """Keeps the result of every acquisition and method of a study up to date, in the background."""
 
+import traceback
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -16,13 +17,22 @@ from swecore.io.inputs import Input
 from swecore.progress import Progress
 from swecore.result import Result
 from swecore.settings import Settings, parameter_groups
-from swecore.study.model import Study
+from swecore.study.links import BrokenLink, check_input
+from swecore.study.model import Entry, Study
 
 if TYPE_CHECKING:
     from swecore.pipeline import Pipeline
 
 # Where reading and the preview end on the progress bar.
 _SCENE_SHARE, _PREVIEW_SHARE = 0.25, 0.35
+
+
+class BrokenInput(InputError):
+    """The file has moved, or is not the one that the study was saved with."""
+
+    def __init__(self, link: BrokenLink) -> None:
+        super().__init__(link.message)
+        self.is_missing = link.is_missing
 
 
 class Status(StrEnum):
@@ -75,6 +85,7 @@ class Results(QObject):
         super().__init__(parent)
         self.lane = jobs.lane(self)
         self.pipeline = LazyPipeline()
+        self._study = Study()
         self._plan: object = None
         self._tasks: dict[str, dict[str, _Task]] = {}
         self._outcomes: dict[_Task, Outcome] = {}
@@ -96,6 +107,7 @@ class Results(QObject):
 
     def follow(self, study: Study, on_screen: str | None) -> bool:
         """Plan the work for a study. Says whether anything changed, and emits nothing itself."""
+        self._study = study
         entries = [(entry.id, entry.input, entry.overrides) for entry in study.entries]
         plan = study.settings, study.extra_methods, entries
         if plan == self._plan and on_screen == self._on_screen:
@@ -140,7 +152,8 @@ class Results(QObject):
             self.lane.cancel()
             return
         self._update(task, status=Status.RUNNING)
-        work = partial(_compute, self.pipeline, task, is_shown)
+        entries = [entry for entry in self._study.entries if entry.input == task.source]
+        work = partial(_compute, self.pipeline, task, entries, is_shown)
         self.lane.stream(work, partial(self._arrived, task), partial(self._failed, task))
 
     def _arrived(self, task: _Task, value: Scene | Result) -> None:
@@ -153,9 +166,8 @@ class Results(QObject):
         self.changed.emit()
 
     def _failed(self, task: _Task, error: Exception) -> None:
-        # A traceback would keep the failed stage's arrays alive.
-        kept = InputError(str(error)) if type(error) is InputError else error
-        self._finish(task, status=Status.FAILED, error=kept)
+        traceback.clear_frames(error.__traceback__)  # They hold the failed stage's arrays.
+        self._finish(task, status=Status.FAILED, error=error)
         self.changed.emit()
 
     def _finish(self, task: _Task, **changes: object) -> None:
@@ -194,8 +206,15 @@ def _tasks_of(study: Study) -> dict[str, dict[str, _Task]]:
 
 
 def _compute(
-    get_pipeline: LazyPipeline, task: _Task, with_preview: bool, progress: Progress
+    get_pipeline: LazyPipeline,
+    task: _Task,
+    entries: list[Entry],
+    with_preview: bool,
+    progress: Progress,
 ) -> Iterator[Scene | Result]:
+    for entry in entries:
+        if entry.sha256 and (link := check_input(entry, progress)):
+            raise BrokenInput(link)
     pipeline = get_pipeline()
     yield Scene.of(pipeline.recording(*task, progress.part(0, _SCENE_SHARE)))
     step = progress.part(_SCENE_SHARE, _PREVIEW_SHARE)

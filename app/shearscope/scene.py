@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from swecore.acquisition import Acquisition, Frames
-from swecore.grid import Grid, Image
+from swecore.grid import Bounds, Grid, Image
 
 if TYPE_CHECKING:
     from swecore.recording import Recording
@@ -31,6 +31,12 @@ class Scene:
     @property
     def calibrated(self) -> bool:
         return self.acquisition.calibrated
+
+    @property
+    def bounds(self) -> Bounds:
+        grid = self.backdrop.grid if self.backdrop else self.grid
+        assert grid, "Every acquisition has a picture, frames or maps"
+        return grid.bounds
 
     @property
     def shows_amplitude(self) -> bool:

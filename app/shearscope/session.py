@@ -12,7 +12,6 @@ from shearscope.scene import Scene
 from swecore.analysis.roi import Line, Roi
 from swecore.analysis.thresholds import Thresholds, classify, default_thresholds
 from swecore.arrays import IntArray
-from swecore.errors import InputError
 from swecore.maps import Maps, Quantity
 from swecore.result import Result
 from swecore.settings import Settings
@@ -101,9 +100,22 @@ class Session(QObject):
         return self.result.maps if self.result else None
 
     @property
+    def caveat(self) -> str:
+        """A word for maps on screen that are not final, and otherwise empty."""
+        if self.result is None or self.final_result:
+            return ""
+        if not (self.outcome and self.outcome.is_pending):
+            return "Preview only" if self.result.is_preview else "Out of date"
+        return "Preview" if self.result.is_preview else "Updating…"
+
+    @property
     def calibrated(self) -> bool:
         """False when lengths must be shown as pixels."""
         return self.scene is None or self.scene.calibrated
+
+    @property
+    def length_unit(self) -> str:
+        return "mm" if self.calibrated else "px"
 
     @property
     def roi(self) -> Roi | None:
@@ -187,10 +199,8 @@ class Session(QObject):
         self.thresholds, self.classes, self.classes_problem = self.study.thresholds, None, ""
         if maps := self.maps:
             self.thresholds = self.thresholds or default_thresholds(maps)
-            try:
-                self.classes = classify(maps, self.thresholds)
-            except InputError as error:
-                self.classes_problem = str(error)
+            self.classes_problem = self.thresholds.objection(maps) or ""
+            self.classes = None if self.classes_problem else classify(maps, self.thresholds)
 
     def _state(self) -> dict[str, object]:
         """What each signal announces, in the order of emission."""

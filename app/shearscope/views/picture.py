@@ -6,7 +6,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QResizeEvent
-from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from shearscope import theme
 from shearscope.views.key import Key
@@ -49,6 +49,7 @@ class PictureView(QFrame):
         self.note = theme.label(role="note", wrap=True)
         self.badge = theme.label(role="badge")
         self.header = QHBoxLayout()
+        self._extent: Bounds | None = None
         self._fitted: Bounds | None = None
         self._lay_out()
         self.set_calibrated(True)
@@ -75,7 +76,7 @@ class PictureView(QFrame):
         title: str,
         levels: tuple[float, float],
         unit: str = "",
-        colormap: str = "turbo",
+        colormap: str = "viridis",
         opacity: float = 1.0,
     ) -> None:
         """Colour an image, leaving NaN transparent.
@@ -111,6 +112,11 @@ class PictureView(QFrame):
         self.badge.setText(text)
         self.badge.setVisible(bool(text))
 
+    def set_extent(self, bounds: Bounds | None) -> None:
+        """Say what "the whole picture" is, in place of the underlay's or the overlay's bounds."""
+        self._extent = bounds
+        self._fit_if_moved()
+
     def fit(self, bounds: Bounds | None = None) -> None:
         """Zoom to these bounds, or to the whole picture."""
         if bounds := bounds or self._fitted:
@@ -123,7 +129,7 @@ class PictureView(QFrame):
         self.note.setFixedWidth(min(260, max(self.width() - 80, 60)))
 
     def _fit_if_moved(self) -> None:
-        bounds = self.underlay.bounds or self.overlay.bounds
+        bounds = self._extent or self.underlay.bounds or self.overlay.bounds
         if bounds and not (self._fitted and np.allclose(bounds, self._fitted)):
             self._fitted = bounds
             self.fit()
@@ -137,6 +143,7 @@ class PictureView(QFrame):
         self.header.setSpacing(2)
         self.header.addStrut(_HEADER_HEIGHT)
         self.header.addWidget(self.title, 1)
+        self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         marks, flag = QGridLayout(self.plot), Qt.AlignmentFlag
         marks.setContentsMargins(46, 4, 4, 40)
         marks.addWidget(self.note, 0, 0, flag.AlignCenter)

@@ -1,0 +1,1 @@
+"""Drawing and changing ROIs and callipers: geometry, undoable edits and mouse tools."""

@@ -1,0 +1,31 @@
+"""Undoable changes of settings, for the whole study or for one acquisition."""
+
+from collections.abc import Hashable, Mapping
+
+from shearscope.session import Session
+from swecore.parameters import Scalar
+
+
+def change_settings(
+    session: Session,
+    label: str,
+    changes: Mapping[str, Scalar],
+    *,
+    shared: bool,
+    merge_key: Hashable = None,
+) -> None:
+    """Raises `InputError`, and changes nothing, if some acquisition's settings would be invalid.
+
+    A shared change also lifts the override on screen, which would otherwise hide it.
+    """
+    study, entry = session.study, session.entry
+    if shared or entry is None:
+        study = study.replace(settings=study.settings.updated(changes))
+    if entry:
+        common = {"method": study.settings.method, **study.settings.all_values()}
+        kept = {name: value for name, value in entry.overrides.items() if name not in changes}
+        own = {name: value for name, value in changes.items() if value != common[name]}
+        study = study.with_entry(entry.id, overrides=kept | own)
+    for each in study.entries:
+        study.settings_for(each)
+    session.edit(label, study, merge_key)

@@ -1,0 +1,1 @@
+"""What surrounds the pictures: menus, opening and saving, recovery and error reports."""

@@ -1,0 +1,156 @@
+"""ROIs, callipers, the source and the cursor, painted over a picture."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPaintEvent, QPen, QPolygonF, QTransform
+from PySide6.QtWidgets import QWidget
+
+from shearscope import theme
+from shearscope.editing import geometry
+from shearscope.editing.editor import Editor, Tool
+from shearscope.editing.geometry import Point
+from shearscope.session import Session
+from shearscope.views.picture import PictureView
+from swecore.analysis.roi import Line, Polygon, Rectangle, Roi
+from swecore.units import MM
+
+_HALO = QColor(0, 0, 0, 150)
+_SOURCE_COLOR = "#ff6e9c"
+_LABEL_WIDTH = 110
+
+
+class Marks(QWidget):
+    """A transparent sheet. It keeps no shapes of its own, so it cannot disagree with the study.
+
+    cursor_m: where the mouse is, in this view or a linked one.
+    """
+
+    def __init__(self, view: PictureView, session: Session, editor: Editor) -> None:
+        super().__init__(view.plot)
+        self._view, self._session, self._editor = view, session, editor
+        self.cursor_m: Point | None = None
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.stackUnder(view.note)
+        font = self.font()
+        font.setPixelSize(10)
+        self.setFont(font)
+        view.box.sigResized.connect(lambda: self.setGeometry(view.plot.rect()))
+        view.box.sigTransformChanged.connect(lambda: self.update())
+        changes = session.rois_changed, session.selection_changed, session.point_changed
+        for signal in (*changes, session.result_changed, editor.changed):
+            signal.connect(self.update)
+
+    def to_pixels(self) -> QTransform:
+        """From (x, z) in metres."""
+        box, plot = self._view.box, self._view.plot
+        box.updateMatrix()
+        to_view = QTransform.fromScale(1 / MM, 1 / MM)
+        return to_view * box.childGroup.sceneTransform() * plot.viewportTransform()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        session = self._session
+        if session.scene is None:
+            return
+        self._transform = self.to_pixels()
+        self._frame = self._view.box.sceneBoundingRect()
+        with QPainter(self) as painter:
+            painter.setClipRect(self._frame)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            self._paint_source(painter)
+            for roi in session.rois:
+                self._paint_roi(painter, roi)
+            for line in session.lines:
+                self._paint_line(painter, line)
+            self._paint_draft(painter)
+            if session.point:
+                self._paint_cross(painter, self._pixel(session.point[::-1]), theme.ACCENT, 5)
+            if self.cursor_m and not self._view.plot.underMouse():
+                self._paint_cross(painter, self._pixel(self.cursor_m), theme.TEXT, 9)
+
+    def _pixel(self, point: Point) -> QPointF:
+        return self._transform.map(QPointF(*point))
+
+    def _polyline(self, points: Sequence[Point]) -> QPainterPath:
+        path = QPainterPath()
+        path.addPolygon(self._transform.map(QPolygonF([QPointF(*point) for point in points])))
+        return path
+
+    def _paint_roi(self, painter: QPainter, roi: Roi) -> None:
+        shape, path = roi.shape, QPainterPath()
+        top, bottom, left, right = shape.bounds
+        box = QRectF(self._pixel((left, top)), self._pixel((right, bottom)))
+        if isinstance(shape, Polygon):
+            path = self._polyline(shape.points_m)
+            path.closeSubpath()
+        elif isinstance(shape, Rectangle):
+            path.addRect(box)
+        else:
+            path.addEllipse(box)
+        _stroke(painter, path, roi.color)
+        self._paint_label(painter, roi.name, QPointF(box.center().x(), box.top() - 3), roi.color)
+        if roi.id == self._session.selected_id:
+            self._paint_handles(painter, geometry.handles(shape), roi.color)
+
+    def _paint_line(self, painter: QPainter, line: Line) -> None:
+        ends = line.start_m, line.end_m
+        _stroke(painter, self._polyline(ends), theme.TEXT, Qt.PenStyle.DotLine)
+        for end in ends:
+            self._paint_cross(painter, self._pixel(end), theme.TEXT, 4)
+        middle = QLineF(*map(self._pixel, ends)).center()
+        length = f"{line.length_m / MM:.1f} {self._session.length_unit}"
+        self._paint_label(painter, length, middle - QPointF(0, 5), theme.TEXT)
+        if line.id == self._session.selected_id:
+            self._paint_handles(painter, ends, theme.TEXT)
+
+    def _paint_draft(self, painter: QPainter) -> None:
+        if draft := self._editor.draft:
+            is_polygon = self._editor.tool is Tool.POLYGON
+            ahead = [self.cursor_m] if is_polygon and self.cursor_m else []
+            _stroke(painter, self._polyline(draft + ahead), theme.TEXT)
+            self._paint_handles(painter, draft if is_polygon else [], theme.TEXT)
+
+    def _paint_source(self, painter: QPainter) -> None:
+        if (source := self._editor.source) is None:
+            return
+        x_m, z_m = source
+        place, path = self._pixel((x_m, z_m or 0.0)), QPainterPath()
+        if z_m is not None:
+            path.addEllipse(place, 4, 4)
+            _stroke(painter, path, _SOURCE_COLOR)
+            return
+        painter.setPen(QPen(QColor(_SOURCE_COLOR), 1, Qt.PenStyle.DashLine))
+        painter.drawLine(QLineF(place.x(), self._frame.top(), place.x(), self._frame.bottom()))
+        self._paint_label(
+            painter, "Source", QPointF(place.x(), self._frame.top() + 15), _SOURCE_COLOR
+        )
+
+    def _paint_handles(self, painter: QPainter, points: Sequence[Point], color: str) -> None:
+        painter.setPen(QColor(theme.CANVAS))
+        painter.setBrush(QColor(color))
+        for point in points:
+            painter.drawEllipse(self._pixel(point), 3.5, 3.5)
+
+    def _paint_cross(self, painter: QPainter, place: QPointF, color: str, arm: int) -> None:
+        path = QPainterPath()
+        for offset in (QPointF(arm, 0), QPointF(0, arm)):
+            path.moveTo(place - offset)
+            path.lineTo(place + offset)
+        _stroke(painter, path, color)
+
+    def _paint_label(self, painter: QPainter, text: str, foot: QPointF, color: str) -> None:
+        metrics = self.fontMetrics()
+        text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, _LABEL_WIDTH)
+        width, height = metrics.horizontalAdvance(text) + 6, metrics.height() + 1
+        box = QRectF(foot.x() - width / 2, foot.y() - height, width, height)
+        painter.fillRect(box, _HALO)
+        painter.setPen(QColor(color))
+        painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
+
+
+def _stroke(
+    painter: QPainter, path: QPainterPath, color: str, style: Qt.PenStyle = Qt.PenStyle.SolidLine
+) -> None:
+    """A dark edge keeps a line visible on any colour."""
+    painter.strokePath(path, QPen(_HALO, 3))
+    painter.strokePath(path, QPen(QColor(color), 1.4, style))

@@ -1,0 +1,156 @@
+"""The three linked views: anatomy, a quantity, and classes."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QHBoxLayout, QToolButton, QWidget
+
+from shearscope.editing.editor import Editor
+from shearscope.editing.geometry import Point
+from shearscope.results import Status
+from shearscope.scene import AMPLITUDE_RANGE_DB
+from shearscope.session import Session
+from shearscope.views.coloring import Coloring
+from shearscope.views.interaction import Interaction
+from shearscope.views.marks import Marks
+from shearscope.views.picture import PictureView, link_views
+from shearscope.views.raster import GRAY
+from shearscope.widgets.controls import Choice, tool_button
+from swecore.maps import Quantity
+
+# Classes are few and flat, so the anatomy can show through them more than through a map.
+_CLASS_OPACITY_SHARE = 0.8
+
+
+class Triptych(QWidget):
+    """pointed: the (x, z) in metres under the mouse, or None."""
+
+    pointed = Signal(object)
+
+    def __init__(self, session: Session, editor: Editor) -> None:
+        super().__init__()
+        self._session = session
+        self.anatomy, self.map = PictureView("B-mode"), PictureView()
+        self.classes = PictureView("Classes")
+        self.views = self.anatomy, self.map, self.classes
+        self.marks = [Marks(view, session, editor) for view in self.views]
+        self.quantity = Choice()
+        self.coloring = Coloring(session)
+        self.over_bmode = tool_button("layers-outline", "Show the map over the B-mode")
+        self._equip_map_header()
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(4)
+        self.enlargers = [self._enlarger(view) for view in self.views]
+        for view, marks in zip(self.views, self.marks, strict=True):
+            layout.addWidget(view, 1)
+            Interaction(view, marks, session, editor).pointed.connect(self._point)
+        link_views(*self.views)
+        session.scene_changed.connect(self._show_scene)
+        for signal in (session.result_changed, session.quantity_changed, self.coloring.changed):
+            signal.connect(self._show_map)
+        for signal in (session.classes_changed, self.coloring.changed):
+            signal.connect(self._show_classes)
+        session.results_changed.connect(self._show_state)
+        for signal in (session.result_changed, session.classes_changed, session.quantity_changed):
+            signal.connect(self._show_state)
+
+    def fit(self) -> None:
+        if scene := self._session.scene:
+            for view in self.views:
+                view.fit(scene.bounds)
+
+    def _equip_map_header(self) -> None:
+        self.map.title.hide()
+        self.quantity.setToolTip("The quantity shown in this view")
+        self.quantity.activated.connect(
+            lambda: self._session.show_quantity(Quantity(self.quantity.currentData()))
+        )
+        self.over_bmode.setCheckable(True)
+        self.over_bmode.toggled.connect(self._show_scene)
+        self.coloring.setParent(self, Qt.WindowType.Popup)
+        self.color_button = tool_button("palette-outline", "Colour range and opacity", self._pop_up)
+        self.map.header.addWidget(self.quantity, 1)
+        self.map.header.addWidget(self.over_bmode)
+        self.map.header.addWidget(self.color_button)
+
+    def _pop_up(self) -> None:
+        self.coloring.move(self.color_button.mapToGlobal(self.color_button.rect().bottomLeft()))
+        self.coloring.show()
+
+    def _enlarger(self, view: PictureView) -> QToolButton:
+        def enlarge(alone: bool) -> None:
+            for other in self.views:
+                other.setVisible(other is view or not alone)
+
+        button = tool_button("arrow-expand", "Show this view alone")
+        button.setCheckable(True)
+        button.toggled.connect(enlarge)
+        view.header.addWidget(button)
+        return button
+
+    def _point(self, point: Point | None) -> None:
+        for marks in self.marks:
+            marks.cursor_m = point
+            marks.update()
+        self.pointed.emit(point)
+
+    def _show_scene(self) -> None:
+        scene = self._session.scene
+        backdrop = scene.backdrop if scene else None
+        is_amplitude = bool(scene and scene.shows_amplitude)
+        bmode = None if is_amplitude else backdrop
+        self.anatomy.title.setText("Wave amplitude (no echoes)" if is_amplitude else "B-mode")
+        self.anatomy.key.clear()
+        if is_amplitude:
+            self.anatomy.key.show_bar("Wave amplitude (dB)", (-AMPLITUDE_RANGE_DB, 0), GRAY)
+        self.over_bmode.setEnabled(bmode is not None)
+        underlays = backdrop, bmode if self.over_bmode.isChecked() else None, bmode
+        for view, underlay in zip(self.views, underlays, strict=True):
+            view.set_calibrated(self._session.calibrated)
+            view.set_extent(scene.bounds if scene else None)
+            view.set_underlay(underlay)
+        self._show_map()
+        self._show_classes()
+
+    def _opacity(self, view: PictureView, share: float = 1.0) -> float:
+        return share * self.coloring.opacity.value() / 100 if view.underlay.bounds else 1.0
+
+    def _show_map(self) -> None:
+        maps, quantity = self._session.maps, self._session.quantity
+        self.quantity.clear()
+        for each in maps.quantities if maps else (quantity,):
+            self.quantity.addItem(each.label, each.value)
+        self.quantity.show_value(quantity.value)
+        if maps is None or not (maps.valid.any() or quantity is Quantity.CONFIDENCE):
+            self.map.clear_overlay()
+            return
+        image, title = maps.image(quantity), maps.title(quantity)
+        levels, colormap = self.coloring.levels, self.coloring.colormap
+        self.map.show_map(image, title, levels, quantity.unit, colormap, self._opacity(self.map))
+
+    def _show_classes(self) -> None:
+        session = self._session
+        maps, thresholds = session.maps, session.thresholds
+        self.classes.title.setText(f"Classes: {thresholds.name}" if thresholds else "Classes")
+        if not (maps and thresholds) or session.classes is None:
+            self.classes.clear_overlay()
+            return
+        legend = [(each.name, each.color) for each in thresholds.classes]
+        opacity = self._opacity(self.classes, _CLASS_OPACITY_SHARE)
+        self.classes.show_classes(maps.grid, session.classes, legend, opacity)
+
+    def _show_state(self) -> None:
+        session = self._session
+        outcome, maps = session.outcome, session.maps
+        is_pending = bool(outcome and outcome.is_pending)
+        absence = "Computing…" if is_pending else "No map"
+        if outcome and outcome.status is Status.DONE:
+            absence = "Nothing here can be trusted"
+        is_blank = not (maps and maps.valid.any())
+        if session.scene:
+            self.anatomy.set_note("" if session.scene.backdrop else "This file holds only maps")
+        else:
+            self.anatomy.set_note("Reading…" if is_pending else "No picture")
+        self.map.set_note("" if self.map.overlay.bounds else absence)
+        self.classes.set_note(absence if is_blank else session.classes_problem)
+        for view in (self.map, self.classes):
+            view.set_badge(session.caveat)

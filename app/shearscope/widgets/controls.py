@@ -1,0 +1,166 @@
+"""Small controls that several panels use."""
+
+import math
+from collections.abc import Callable
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QResizeEvent, QWheelEvent
+from PySide6.QtWidgets import (
+    QComboBox,
+    QHBoxLayout,
+    QLabel,
+    QLineEdit,
+    QPushButton,
+    QSizePolicy,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from shearscope import theme
+from swecore.units import si_per
+
+
+def tool_button(icon: str, tip: str, slot: Callable[[], object] | None = None) -> QToolButton:
+    button = QToolButton()
+    button.setIcon(theme.icon(icon))
+    button.setIconSize(QSize(16, 16))
+    button.setToolTip(tip)
+    button.setAccessibleName(tip)
+    if slot:
+        button.clicked.connect(lambda: slot())
+    return button
+
+
+def significant(value: float, digits: int = 3) -> str:
+    """A measurement as text, never in powers of ten, and a dash for NaN."""
+    if not math.isfinite(value):
+        return "–"
+    whole_digits = math.floor(math.log10(abs(value))) + 1 if value else 1
+    decimals = min(max(digits - whole_digits, 0), digits)
+    return f"{value:z.{decimals}f}".replace("-", "−")
+
+
+class Choice(QComboBox):
+    """Fits any width, and ignores the wheel, so that scrolling a panel changes no setting."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(5)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    def show_value(self, value: object) -> None:
+        values = [self.itemData(index) for index in range(self.count())]
+        self.setCurrentIndex(values.index(value) if value in values else -1)
+
+    def showPopup(self) -> None:
+        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
+        super().showPopup()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+
+class NumberField(QLineEdit):
+    """A number typed in a display unit and reported in SI.
+
+    entered: the value, or None for an emptied field.
+    refused: why the text is not acceptable. The field returns to its last value.
+    """
+
+    entered = Signal(object)
+    refused = Signal(str)
+
+    def __init__(self, unit: str = "", low: float | None = None, high: float | None = None) -> None:
+        super().__init__()
+        self._low, self._high = low, high
+        self._value: float | None = None
+        self._suffix = theme.label(role="muted")
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(0, 0, 6, 0)
+        layout.addWidget(self._suffix, 0, Qt.AlignmentFlag.AlignRight)
+        self.set_unit(unit)
+        self.editingFinished.connect(self._finish)
+
+    def set_unit(self, unit: str, scale: float | None = None) -> None:
+        self._unit, self._scale = unit, scale or si_per(unit)
+        self._suffix.setText(unit)
+        self.setTextMargins(0, 0, self.fontMetrics().horizontalAdvance(unit), 0)
+
+    def in_unit(self, value: float) -> str:
+        return f"{value / self._scale:z.6g}"
+
+    def show_value(self, value: float | None) -> None:
+        """Text that is being typed stays, unless the value itself has changed."""
+        if value != self._value or not self.isModified():
+            self._value = value
+            self.setText("" if value is None else self.in_unit(value))
+
+    def range_in_words(self) -> str:
+        if self._low is None or self._high is None:
+            return ""
+        return f"from {self.in_unit(self._low)} to {self.in_unit(self._high)} {self._unit}".strip()
+
+    def _finish(self) -> None:
+        if not self.isModified():
+            return
+        text = self.text().strip().replace("−", "-")
+        self.setModified(False)
+        self.show_value(self._value)
+        try:
+            value = self._parsed(text) if text else None
+        except ValueError:
+            wanted = f"a number {self.range_in_words()}".strip()
+            hint = ", with a point for decimals" if "," in text else ""
+            self.refused.emit(f"“{text}” cannot be used. Type {wanted}{hint}.")
+        else:
+            self.entered.emit(value)
+
+    def _parsed(self, text: str) -> float:
+        # Rounded, so that a typed bound or default equals the declared one.
+        value = float(f"{float(text) * self._scale:.12g}")
+        low = -math.inf if self._low is None else self._low
+        high = math.inf if self._high is None else self._high
+        if not (math.isfinite(value) and low <= value <= high):
+            raise ValueError(text)
+        return value
+
+
+class Fold(QWidget):
+    """A heading that shows or hides its `body`."""
+
+    def __init__(self, title: str, body: QWidget, role: str = "fold") -> None:
+        super().__init__()
+        self.button, self.body = QPushButton(title), body
+        self.button.setProperty("role", role)
+        self.button.setCheckable(True)
+        self.button.toggled.connect(self._show_body)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(2)
+        layout.addWidget(self.button)
+        layout.addWidget(body)
+        self._show_body(False)
+
+    def _show_body(self, is_open: bool) -> None:
+        self.body.setVisible(is_open)
+        self.button.setIcon(theme.icon("chevron-down" if is_open else "chevron-right", theme.MUTED))
+
+
+class ElidedLabel(QLabel):
+    """Plain text on one line, shortened to whatever room there is."""
+
+    def __init__(self, role: str = "") -> None:
+        super().__init__()
+        self.full_text = ""
+        self.setProperty("role", role)
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+    def show_text(self, text: str) -> None:
+        self.full_text = text
+        self.setText(self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, self.width()))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.show_text(self.full_text)
