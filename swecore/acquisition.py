@@ -1,5 +1,6 @@
 """The contents of an input file, whatever its format."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -41,6 +42,7 @@ class Acquisition:
     truth: the tissue that a simulation was given, on a grid of its own.
     calibrated: false when the file gives no pixel size. Each pixel then spans 1 mm of the grid,
         and lengths must be shown as pixels.
+    faults: what is wrong with the file, under the name of the setting that would override it.
     """
 
     format_name: str
@@ -52,3 +54,4 @@ class Acquisition:
     maps: Maps | None = None
     truth: Maps | None = None
     calibrated: bool = True
+    faults: Mapping[str, str] = field(default_factory=dict)

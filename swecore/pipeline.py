@@ -139,12 +139,20 @@ class Pipeline:
 
 def _motion_of(recording: Recording, settings: Settings) -> Motion:
     acquisition, tracked = recording.acquisition, recording.tracked
+    for name, fault in acquisition.faults.items():
+        if name not in settings.values:
+            raise InputError(fault)
     if tracked is None:
         raise InputError(recording.obstacle or "This is a picture, with no motion to follow.")
     t_s = acquisition.t_s
     if frame_rate_hz := settings.of(Timing).frame_rate_hz:
         t_s = np.arange(tracked.frames.values.shape[-1]) / frame_rate_hz
     setup = acquisition.setup.overridden_by(settings.of(WaveSetup))
+    if recording.from_echoes and setup.source == "needle-across":
+        raise InputError(
+            "With source needle-across, tissue moves across the plane, which echoes cannot show. "
+            "Set source to needle or push, or give displacement or velocity."
+        )
     return even_motion(tracked, t_s, acquisition.line_delay_s, setup)
 
 

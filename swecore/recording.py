@@ -24,11 +24,13 @@ class Recording:
     acquisition: the file's contents without `frames`, and with a B-mode if it had echoes.
     tracked: its motion, or None when it has none.
     obstacle: why echoes could not be tracked. The B-mode is still worth showing.
+    from_echoes: whether `tracked` is motion along the beam.
     """
 
     acquisition: Acquisition
     tracked: Tracked | None = None
     obstacle: str | None = None
+    from_echoes: bool = False
 
 
 def record(
@@ -47,7 +49,7 @@ def record(
         return Recording(rest, Tracked(frames, np.ones(frames.grid.shape, np.float32)))
     rest = replace(rest, bmode=rest.bmode or bmode_of(frames))
     try:
-        return Recording(rest, track(frames, rest.setup, tracking, progress))
+        return Recording(rest, track(frames, rest.setup, tracking, progress), from_echoes=True)
     except InputError as error:
         return Recording(rest, obstacle=str(error))
 

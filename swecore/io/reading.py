@@ -1,21 +1,139 @@
-"""Recognise a file's format and read it."""
+"""Recognise a file's format and read it. Each format's library is imported only when needed."""
 
-import numpy as np
+from contextlib import nullcontext
+from pathlib import Path
 
-from swecore.acquisition import Acquisition, Frames, Signal
-from swecore.experiment import Setup
-from swecore.grid import CartesianGrid, Grid, PolarGrid
-from swecore.io.inputs import Input
+from swecore.acquisition import Acquisition
+from swecore.errors import InputError
+from swecore.io import custom, duke, plain, strips, uff, ultrasonix, verasonics
+from swecore.io.containers import CONTAINER_SUFFIXES, first_bytes, open_container
+from swecore.io.draft import Draft, finish
+from swecore.io.errors import NeedsRecipe, channel_data, naming, needs_recipe
+from swecore.io.inputs import Input, qiba_files
+from swecore.io.recipe import Recipe
+from swecore.io.variables import Group, Variable
 from swecore.progress import SILENT, Progress
+
+__all__ = ["FILE_SUFFIXES", "NeedsRecipe", "importable_arrays", "read", "read_draft"]
+
+FILE_SUFFIXES = (*CONTAINER_SUFFIXES, *ultrasonix.SUFFIXES, ".dcm", ".bin")
+
+# What Verasonics and zea call echoes that have not been beamformed.
+_CHANNEL_DATA = {"RcvData", "raw_data"}
+# Verasonics structs whose matrices describe the scanner.
+_SCANNER_SETTINGS = {"Trans", "TX", "TW", "TGC", "Receive", "Resource", "PData", "Media", "Recon"}
 
 
 def read(source: Input, progress: Progress = SILENT) -> Acquisition:
-    file = dict(np.load(source.path))
-    signal = next(each for each in Signal if each in file)
-    grid: Grid = (
-        PolarGrid(file["angle_rad"], file["radius_m"])
-        if "angle_rad" in file
-        else CartesianGrid(file["z_m"], file["x_m"])
-    )
-    setup = Setup(**{name: file[name].item() for name in Setup.model_fields if name in file})
-    return Acquisition("Plain arrays", setup, Frames(signal, file[signal], grid), file["t_s"])
+    """Raises `NeedsRecipe` if the import dialog can help, and `InputError` if nothing can."""
+    if source.example:
+        from swecore.simulation.examples import load_example
+
+        return load_example(*source.example, progress)
+    with naming(source.name):
+        return finish(read_draft(source, progress))
+
+
+def read_draft(source: Input, progress: Progress = SILENT) -> Draft:
+    """As much as the file and its recipe say, which is enough for a preview."""
+    recipe, paths = source.recipe or Recipe(), source.strips()
+    if recipe.strip_files and recipe.strip_files[0] != source.name:
+        raise needs_recipe(f"The recipe joins the strips that start with {recipe.strip_files[0]}.")
+    parts: list[Draft] = []
+    for number, path in enumerate(paths):
+        with naming(path.name) if number else nullcontext():
+            share = progress.part(number / len(paths), (number + 1) / len(paths))
+            parts += _read_strips(path, recipe, share)
+    return strips.side_by_side(parts, recipe.line_delay_s)
+
+
+def importable_arrays(root: Group) -> list[Variable]:
+    """The variables that could hold a picture or a movie."""
+    skipped = _CHANNEL_DATA | (_SCANNER_SETTINGS if "Trans" in root.members else set())
+    rest = Group("", {name: each for name, each in root.members.items() if name not in skipped})
+    return [
+        node
+        for node in rest.walk()
+        if isinstance(node, Variable) and node.is_numeric and len(node.long_shape) >= 2
+        if 0 not in node.shape and _CHANNEL_DATA.isdisjoint(node.name.split("/"))
+    ]
+
+
+def _read_strips(path: Path, recipe: Recipe, progress: Progress) -> list[Draft]:
+    trio = qiba_files(path)
+    if missing := [each.name for each in trio if not each.is_file()]:
+        raise InputError(
+            f"{missing[0]} is missing. Keep a QIBA acquisition's three files together."
+        )
+    with open_container(trio[0] if trio else path) or nullcontext() as root:
+        count = recipe.strips_per_file
+        if root is None:
+            draft = _read_scanner_file(path, recipe, progress)
+        elif trio:
+            draft = verasonics.read_qiba(root, trio[1], trio[2], recipe.push)
+        elif recipe.variable is not None:
+            draft = custom.read_array(root, recipe, progress)
+            count *= custom.strips_along_axis(root, recipe)
+        else:
+            draft = _read_known_layout(root, recipe, progress)
+        return [custom.amended(strip, recipe, root) for strip in strips.split(draft, count)]
+
+
+def _read_scanner_file(path: Path, recipe: Recipe, progress: Progress) -> Draft:
+    head = first_bytes(path)
+    is_dicom = head[128:132] == b"DICM"
+    if not is_dicom and not ultrasonix.recognises(head):
+        if path.suffix.lower() == ".daq":
+            raise channel_data()
+        raise InputError(
+            "This is not a kind of file that ShearScope reads, or its start is damaged. It reads "
+            "NumPy, MATLAB (v5 on), HDF5, USTB, Ultrasonix, QIBA and DICOM files; "
+            "save other data as .npz or .mat."
+        )
+    if recipe.variable is not None:
+        raise needs_recipe(f"It has no array named {recipe.variable}, which the recipe asks for.")
+    if is_dicom:
+        from swecore.io.dicom import read_dicom
+
+        return read_dicom(path)
+    return ultrasonix.read_ultrasonix(path, recipe.setup.sound_speed, progress)
+
+
+def _read_known_layout(root: Group, recipe: Recipe, progress: Progress) -> Draft:
+    if plain.recognises(root):
+        return plain.read_plain(root, progress)
+    if duke.recognises(root):
+        return duke.read_duke(root, progress)
+    if verasonics.recognises(root):
+        return verasonics.read_workspace(root, recipe.push, progress)
+    if uff.recognises(root):
+        return uff.read_uff(root, progress)
+    structs = [each for each in root.walk(1) if isinstance(each, Group) and plain.recognises(each)]
+    if len(structs) == 1:
+        return plain.read_plain(structs[0], progress)
+    raise _unknown_layout(root)
+
+
+def _unknown_layout(root: Group) -> InputError:
+    if arrays := importable_arrays(root):
+        names = ", ".join(each.name for each in arrays[:4]) + (", …" if len(arrays) > 4 else "")
+        return needs_recipe(f"It does not give the layout and axes (z_m, x_m) of {names}.")
+    if "RcvData" in root or any(n.name.rpartition("/")[2] in _CHANNEL_DATA for n in root.walk()):
+        return channel_data()
+    if "Trans" in root:
+        return InputError(
+            "It holds a Verasonics sequence's settings but no echoes. "
+            "Save the workspace with IData and QData, or IQData."
+        )
+    try:
+        _open_all(root)
+    except InputError as error:
+        return error
+    return InputError("It holds no array of two or more dimensions. Save the frames or the map.")
+
+
+def _open_all(root: Group) -> None:
+    """Raise the complaint of the first variable that cannot be read, such as a pickle."""
+    for group in (root, *(node for node in root.walk() if isinstance(node, Group))):
+        for member in group.members.values():
+            member()

@@ -1,7 +1,169 @@
 """How to read a file whose layout ShearScope cannot tell by itself."""
 
+import math
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, PositiveFloat, PositiveInt, ValidationError, model_validator
+
+from swecore.errors import InputError
+from swecore.experiment import Setup
+from swecore.files import replacing
+from swecore.io.errors import naming
 from swecore.parameters import Model
+
+_MAX_RECIPE_BYTES = 2**20
+
+LENGTH_UNITS = {"mm": 1e-3, "m": 1.0, "cm": 1e-2, "µm": 1e-6}
+ANGLE_UNITS = {"deg": math.pi / 180, "rad": 1.0}
+TIME_UNITS = {"ms": 1e-3, "s": 1.0, "µs": 1e-6}
+_SPEED_UNITS = {"m/s": 1.0, "cm/s": 1e-2, "mm/s": 1e-3, "µm/s": 1e-6}
+_MODULUS_UNITS = {"kPa": 1e3, "Pa": 1.0}
+
+
+class Content(StrEnum):
+    """What an array holds."""
+
+    RF = "rf"
+    IQ = "iq"
+    DISPLACEMENT = "displacement"
+    VELOCITY = "velocity"
+    SPEED = "speed"
+    YOUNGS_MODULUS = "youngs-modulus"
+    SHEAR_MODULUS = "shear-modulus"
+    BMODE = "bmode"
+
+    @property
+    def is_echo(self) -> bool:
+        return self in (Content.RF, Content.IQ)
+
+    @property
+    def is_movie(self) -> bool:
+        return self.is_echo or self in (Content.DISPLACEMENT, Content.VELOCITY)
+
+    @property
+    def units(self) -> dict[str, float]:
+        """The units that its values may be in, with their size in SI."""
+        return {
+            Content.DISPLACEMENT: LENGTH_UNITS,
+            Content.VELOCITY: _SPEED_UNITS,
+            Content.SPEED: _SPEED_UNITS,
+            Content.YOUNGS_MODULUS: _MODULUS_UNITS,
+            Content.SHEAR_MODULUS: _MODULUS_UNITS,
+        }.get(self, {})
+
+
+# "iq" runs over the pair (I, Q), and "strip" over the strips of a sequential acquisition.
+AxisName = Literal["depth", "lateral", "time", "angle", "radius", "iq", "strip"]
+
+AXIS_UNITS = {
+    "depth": LENGTH_UNITS,
+    "lateral": LENGTH_UNITS,
+    "angle": ANGLE_UNITS,
+    "radius": LENGTH_UNITS,
+    "time": TIME_UNITS,
+}
+
+
+class Ruler(Model):
+    """Positions along an axis, in `unit`: those in a variable, or `step` apart from `start`."""
+
+    unit: str
+    variable: str | None = None
+    step: PositiveFloat | None = None
+    start: float | None = None
+
+    @model_validator(mode="after")
+    def _has_one_origin(self) -> Self:
+        if (self.variable is None) == (self.step is None):
+            raise ValueError("give either a variable or a step")
+        if self.variable is not None and self.start is not None:
+            raise ValueError("a start goes with a step, not with a variable")
+        return self
 
 
 class Recipe(Model):
-    """The choices made in the import dialog."""
+    """The choices made in the import dialog. Whatever is left out comes from the file.
+
+    variable: the array's path, such as "acq/rf" or "IQData/2". With None the file's own format
+        lays it out, and `q_variable`, `holds`, `axes` and `unit` are not used.
+    axes: the meaning of each axis longer than 1, in the order that the program which saved the
+        file shows. A number takes that one slice of the axis, counting from 1.
+    push: which of a Verasonics or QIBA file's pushes to read, counting from 1.
+    strip_files: every file of a sequential acquisition from left to right, relative to the
+        first, which is the one opened.
+    strips_per_file: how many strips follow one another in time within each file.
+    line_delay_s: the time from firing one line of a strip to firing the next on its right.
+    """
+
+    variable: str | None = None
+    q_variable: str | None = None
+    holds: Content | None = None
+    unit: str | None = None
+    axes: tuple[AxisName | PositiveInt, ...] = ()
+    depth: Ruler | None = None
+    lateral: Ruler | None = None
+    angle: Ruler | None = None
+    radius: Ruler | None = None
+    time: Ruler | None = None
+    frame_rate_hz: Annotated[float, Field(ge=1, le=1e6)] | None = None
+    setup: Setup = Field(default_factory=Setup)
+    push: PositiveInt = 1
+    strip_files: tuple[str, ...] = ()
+    strips_per_file: PositiveInt = 1
+    line_delay_s: Annotated[float, Field(ge=-1, le=1)] = 0.0
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        for axis, units in AXIS_UNITS.items():
+            if (ruler := getattr(self, axis)) and ruler.unit not in units:
+                raise ValueError(f"The unit of {axis} must be one of {', '.join(units)}")
+        if self.time and self.frame_rate_hz:
+            raise ValueError("Give the frame times or the frame rate, not both")
+        if len(set(self.strip_files)) < len(self.strip_files):
+            raise ValueError("Name each strip's file once")
+        if self.variable is not None:
+            self._check_array()
+        elif self.holds or self.axes or self.q_variable or self.unit:
+            raise ValueError("Choose the variable to read")
+        return self
+
+    def _check_array(self) -> None:
+        if self.holds is None:
+            raise ValueError("Say what the variable holds")
+        if self.holds.units and self.unit not in self.holds.units:
+            raise ValueError(f"Give the unit of the values: {', '.join(self.holds.units)}")
+        named = [axis for axis in self.axes if isinstance(axis, str)]
+        if len(set(named)) < len(named):
+            raise ValueError("Give each axis a different meaning")
+        if set(named) - {"time", "iq", "strip"} not in ({"depth", "lateral"}, {"angle", "radius"}):
+            raise ValueError("Say which axes are depth and lateral, or angle and radius")
+        if not self.holds.is_movie and {"time", "strip"} & set(named):
+            raise ValueError("A map or picture has two axes: take one slice of any other")
+        if (self.q_variable or "iq" in named) and self.holds is not Content.IQ:
+            raise ValueError("Only IQ echoes have a Q part")
+        if self.q_variable == self.variable or (self.q_variable and "iq" in named):
+            raise ValueError("Take Q from one other variable, or from an axis")
+
+
+def load_recipe(path: Path | str) -> Recipe:
+    from swecore.settings import explain
+
+    path = Path(path)
+    with naming(path.name):
+        if path.stat().st_size > _MAX_RECIPE_BYTES:
+            raise InputError("This is too large to be a recipe. Save one from the import dialog.")
+        try:
+            return Recipe.model_validate_json(path.read_text("utf-8-sig"))
+        except UnicodeDecodeError:
+            raise InputError("A recipe is JSON text in UTF-8. Save it so.") from None
+        except ValidationError as error:
+            remedy = "Correct the recipe, or save one from the import dialog."
+            raise InputError(f"{explain(error)} {remedy}") from None
+
+
+def save_recipe(path: Path | str, recipe: Recipe) -> None:
+    with replacing(Path(path)) as temporary:
+        text = recipe.model_dump_json(indent=2, exclude_defaults=True)
+        temporary.write_text(text + "\n", "utf-8")

@@ -1,0 +1,205 @@
+"""What a reader found in a file, and the checks that make an acquisition of it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from pydantic import ValidationError
+
+from swecore.acquisition import Acquisition, Frames, Signal
+from swecore.arrays import Array, FloatArray
+from swecore.errors import InputError
+from swecore.experiment import Setup
+from swecore.grid import CartesianGrid, Grid, Image, PolarGrid, step
+from swecore.io.errors import dimensions, needs_recipe
+from swecore.io.pixels import brightness
+from swecore.io.recipe import Content
+from swecore.maps import Maps, Quantity, SpeedKind
+from swecore.units import MM
+
+SIGNALS = {
+    Content.RF: Signal.RF,
+    Content.IQ: Signal.IQ,
+    Content.DISPLACEMENT: Signal.DISPLACEMENT,
+    Content.VELOCITY: Signal.VELOCITY,
+}
+
+# Positions stored as text or float32 stray by less than this share of a step, or this length.
+_EVEN_TOLERANCE = 0.05
+_ROUNDING_M = 6e-6
+# No ultrasound picture is smaller or larger; one that seems so has its axes in another unit.
+_SPAN_LIMITS_M = (5e-5, 0.5)
+_MAX_SPEED_M_S = 100.0
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    """Values in SI on axes as the file gives them: perhaps missing, descending or wrong.
+
+    values: (row, column) for a picture, and (row, column, frame or layer) otherwise.
+    rows, columns: depth and lateral position, or angle and radius when `is_polar`.
+    scalars: values for `Setup`, not yet checked.
+    faults: as in `Acquisition`.
+    layers: for maps, the quantity in each layer; empty for one map of what `holds` says.
+    bmode, truth: where they lack axes, they cover the same field as `values`.
+    """
+
+    format_name: str
+    holds: Content
+    values: Array
+    rows: FloatArray | None = None
+    columns: FloatArray | None = None
+    is_polar: bool = False
+    t_s: FloatArray | None = None
+    line_delay_s: FloatArray | None = None
+    scalars: Mapping[str, Any] = field(default_factory=dict)
+    faults: Mapping[str, str] = field(default_factory=dict)
+    layers: tuple[Quantity, ...] = ()
+    speed_kind: SpeedKind = SpeedKind.UNSTATED
+    bmode: "Draft | None" = None
+    truth: "Draft | None" = None
+
+    @property
+    def axis_names(self) -> tuple[str, str]:
+        return ("angle", "radius") if self.is_polar else ("depth", "lateral")
+
+
+def finish(draft: Draft) -> Acquisition:
+    """Check a draft, and put it on even, ascending axes without copying its values."""
+    setup, faults = _checked_setup(draft)
+    is_calibrated = draft.rows is not None and draft.columns is not None
+    if draft.holds is Content.BMODE and not is_calibrated and not draft.is_polar:
+        rows, columns = ((np.arange(length) + 0.5) * MM for length in draft.values.shape)
+        picture = Image(CartesianGrid(rows, columns), brightness(draft.values))
+        _require_area(draft)
+        return Acquisition(draft.format_name, setup, bmode=picture, calibrated=False)
+    ordered, grid = _on_grid(draft)
+    acquisition = Acquisition(draft.format_name, setup, faults=faults)
+    if draft.bmode:
+        acquisition = replace(acquisition, bmode=finish(_covering(draft.bmode, draft)).bmode)
+    if draft.truth:
+        acquisition = replace(acquisition, truth=finish(_covering(draft.truth, draft)).maps)
+    if draft.holds.is_movie:
+        return _with_frames(acquisition, ordered, grid)
+    if draft.holds is Content.BMODE:
+        return replace(acquisition, bmode=Image(grid, brightness(ordered.values)))
+    return replace(acquisition, maps=_maps(ordered, grid, setup.density))
+
+
+def _checked_setup(draft: Draft) -> tuple[Setup, dict[str, str]]:
+    setup, faults = Setup(), dict(draft.faults)
+    for name, value in draft.scalars.items():
+        try:
+            setup = setup.replace(**{name: value})
+        except ValidationError as error:
+            reason = error.errors()[0]["msg"].replace("Input should", "it should")
+            faults[name] = (
+                f"The file's {name} cannot be {value!r}: {reason}. "
+                f"Correct the file, or set {name} (in the window, or with --set)."
+            )
+    return setup, faults
+
+
+def _require_area(draft: Draft) -> None:
+    if min(draft.values.shape[:2]) < 2 or draft.values.size == 0:
+        raise InputError(
+            f"The data are {dimensions(draft.values.shape)}, which is not a picture. "
+            "Save at least two lines of at least two samples."
+        )
+
+
+def _on_grid(draft: Draft) -> tuple[Draft, Grid]:
+    _require_area(draft)
+    given = dict(zip(draft.axis_names, (draft.rows, draft.columns), strict=True))
+    if missing := [name for name, axis in given.items() if axis is None]:
+        raise needs_recipe(f"The {' and '.join(missing)} spacing is not stated.")
+    rows, columns = (
+        _even(name, np.asarray(axis), length)
+        for (name, axis), length in zip(given.items(), draft.values.shape, strict=False)
+    )
+    down, across = (slice(None, None, 1 if step(axis) > 0 else -1) for axis in (rows, columns))
+    delays = None if draft.line_delay_s is None else draft.line_delay_s[across]
+    grid = (PolarGrid if draft.is_polar else CartesianGrid)(
+        rows[down].copy(), columns[across].copy()
+    )
+    return replace(draft, values=draft.values[down, across], line_delay_s=delays), grid
+
+
+def _even(name: str, axis: FloatArray, length: int) -> FloatArray:
+    stored_as = {"depth": "z_m", "lateral": "x_m", "angle": "angle_rad", "radius": "radius_m"}[name]
+    title = f"The {name} axis ({stored_as})"
+    if len(axis) != length:
+        raise needs_recipe(f"{title} has {len(axis)} values, but the data have {length}.")
+    if not np.isfinite(axis).all():
+        raise InputError(f"{title} holds NaN or infinity. Give every position.")
+    span = float(np.ptp(axis))
+    if name == "angle":
+        if span > 2 * np.pi * 1.001:
+            raise needs_recipe(f"{title} spans {span:.4g} radians, so it is probably in degrees.")
+        axis = np.unwrap(axis)
+    elif not _SPAN_LIMITS_M[0] <= span <= _SPAN_LIMITS_M[1]:
+        likely = "probably in mm or cm" if span > _SPAN_LIMITS_M[1] else "in the wrong unit"
+        raise needs_recipe(f"{title} spans {span:.4g} metres, so it is {likely}.")
+    if name == "radius" and axis.min() < 0:
+        raise InputError(f"{title} is negative. Measure it outwards from the needle's centre.")
+    even = np.linspace(axis[0], axis[-1], length)
+    tolerance = max(_EVEN_TOLERANCE * abs(step(axis)), _ROUNDING_M)
+    if step(axis) == 0 or np.abs(axis - even).max() > tolerance:
+        raise InputError(f"{title} is unevenly spaced. Resample the data onto an even grid.")
+    return even
+
+
+def _covering(companion: Draft, main: Draft) -> Draft:
+    if companion.rows is not None or main.rows is None or main.columns is None:
+        return companion
+    rows, columns = (
+        np.linspace(axis[0], axis[-1], length)
+        for axis, length in zip((main.rows, main.columns), companion.values.shape, strict=False)
+    )
+    return replace(companion, rows=rows, columns=columns, is_polar=main.is_polar)
+
+
+def _with_frames(acquisition: Acquisition, draft: Draft, grid: Grid) -> Acquisition:
+    values, t_s, faults = draft.values, draft.t_s, dict(acquisition.faults)
+    if np.iscomplexobj(values) != (draft.holds is Content.IQ):
+        kind = "complex" if np.iscomplexobj(values) else "real, with no Q part"
+        raise needs_recipe(f"The {draft.holds} data are {kind}; IQ, and only IQ, is complex.")
+    if draft.is_polar and draft.holds.is_echo:
+        raise InputError("A ray scan cannot hold echoes. Save its displacement or velocity.")
+    if t_s is not None and len(t_s) > 1 and (np.diff(t_s) < 0).all():
+        values, t_s = values[..., ::-1], t_s[::-1].copy()
+    if t_s is not None and (cause := _time_fault(t_s, values.shape[-1])):
+        t_s, faults["frame_rate_hz"] = None, f"{cause} Correct them, or set frame_rate_hz."
+    frames = Frames(SIGNALS[draft.holds], values, grid)
+    delays = draft.line_delay_s
+    return replace(acquisition, frames=frames, t_s=t_s, line_delay_s=delays, faults=faults)
+
+
+def _time_fault(t_s: FloatArray, frames: int) -> str | None:
+    if len(t_s) != frames:
+        return f"There are {len(t_s)} frame times (t_s) for {frames} frames."
+    if not (np.isfinite(t_s).all() and (np.diff(t_s) > 0).all()):
+        return "The frame times (t_s) repeat, go back or hold NaN."
+    return None
+
+
+def _maps(draft: Draft, grid: Grid, density_kg_m3: float) -> Maps:
+    if np.iscomplexobj(draft.values):
+        raise InputError("The map is complex. Save its real part or its magnitude.")
+    if draft.faults:
+        raise InputError(next(iter(draft.faults.values())))
+    stack = np.moveaxis(draft.values, -1, 0).astype(float, order="C")
+    layers = dict(zip(draft.layers or (Quantity.SPEED,), stack, strict=True))
+    # Other programs mark holes with zero or a negative number.
+    first = layers[Quantity.SPEED]
+    speed = first = np.where(np.isfinite(first) & (first > 0), first, np.nan)
+    if draft.holds is Content.YOUNGS_MODULUS:
+        speed = np.sqrt(first / (3 * density_kg_m3))
+    elif draft.holds is Content.SHEAR_MODULUS:
+        speed, layers[Quantity.ELASTICITY] = np.sqrt(first / density_kg_m3), first
+    if np.isfinite(speed).any() and (typical := np.nanmedian(speed)) > _MAX_SPEED_M_S:
+        raise needs_recipe(f"Its speeds are about {typical:.3g} m/s, so the unit must be wrong.")
+    layers[Quantity.SPEED] = speed
+    layers.setdefault(Quantity.CONFIDENCE, np.isfinite(speed).astype(float))
+    return Maps(grid, layers, draft.speed_kind, density_kg_m3)

@@ -1,0 +1,70 @@
+"""Describe an acquisition in words, so that a misread axis or unit can be seen."""
+
+import numpy as np
+
+from swecore.acquisition import Acquisition, Signal
+from swecore.arrays import FloatArray
+from swecore.experiment import Setup
+from swecore.grid import CartesianGrid, Grid, step
+from swecore.io.errors import dimensions
+from swecore.parameters import declarations
+from swecore.units import MM, MS, si_per
+
+_SIGNALS = {
+    Signal.RF: "RF echoes",
+    Signal.IQ: "IQ echoes",
+    Signal.DISPLACEMENT: "Displacement",
+    Signal.VELOCITY: "Velocity",
+}
+
+
+def facts_of(acquisition: Acquisition) -> list[tuple[str, str]]:
+    """Pairs of a label and its text."""
+    facts = [("Format", acquisition.format_name)]
+    frames, maps = acquisition.frames, acquisition.maps
+    if frames:
+        size = f"{dimensions(frames.values.shape)} ({frames.values.dtype.name})"
+        facts.append(("Holds", f"{_SIGNALS[frames.signal]}, {size}"))
+    elif maps:
+        facts.append(("Holds", ", ".join(map(maps.title, maps.quantities))))
+        facts.append(("Valid pixels", f"{maps.valid.mean():.0%}"))
+    else:
+        facts.append(("Holds", "A B-mode picture, with no motion"))
+    if main := frames or maps or acquisition.bmode:
+        pixels = [("Size", f"{dimensions(main.grid.shape)} pixels, not calibrated")]
+        facts += _axes(main.grid) if acquisition.calibrated else pixels
+    if frames:
+        facts.append(("Time", _timing(acquisition.t_s)))
+    if acquisition.line_delay_s is not None:
+        facts.append(("Firing delay", f"up to {acquisition.line_delay_s.max() / MS:.3g} ms"))
+    for each in declarations(Setup):
+        if (value := getattr(acquisition.setup, each.name)) is not None:
+            is_text = isinstance(value, str)
+            text = value if is_text else f"{value / si_per(each.unit):.5g} {each.unit}"
+            facts.append((each.label, text))
+    if acquisition.truth:
+        facts.append(("Truth", "known from the simulation"))
+    return facts + [("Problem", fault) for fault in acquisition.faults.values()]
+
+
+def _axes(grid: Grid) -> list[tuple[str, str]]:
+    if isinstance(grid, CartesianGrid):
+        return [("Depth", _span(grid.z_m / MM, "mm")), ("Lateral", _span(grid.x_m / MM, "mm"))]
+    angles = _span(np.degrees(grid.angle_rad), "degrees")
+    return [("Angle", angles), ("Radius", _span(grid.radius_m / MM, "mm"))]
+
+
+def _span(axis: FloatArray, unit: str) -> str:
+    return f"{axis[0]:.4g} to {axis[-1]:.4g} {unit}, {len(axis)} points {step(axis):.4g} apart"
+
+
+def _timing(t_s: FloatArray | None) -> str:
+    if t_s is None:
+        return "not known; set frame_rate_hz"
+    if len(t_s) < 2:
+        return "one frame"
+    intervals = np.diff(t_s)
+    usual = np.median(intervals)
+    text = f"{t_s[0] / MS:.4g} to {t_s[-1] / MS:.4g} ms, {len(t_s)} frames at {1 / usual:.5g} Hz"
+    is_even = np.allclose(intervals, usual, rtol=0.01)
+    return text if is_even else f"{text}, with gaps of up to {intervals.max() / MS:.3g} ms"

@@ -1,0 +1,77 @@
+"""NumPy's .npy and .npz files. Pickles, which can run code, are never loaded."""
+
+import math
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+from numpy.lib import format as npy
+
+from swecore.arrays import Array
+from swecore.errors import InputError
+from swecore.io.errors import COPY_AGAIN, parsing
+from swecore.io.variables import Group, Variable
+from swecore.progress import Progress, chunks
+
+# What the one array of a .npy file is called in a recipe.
+NPY_VARIABLE = "array"
+
+# Small enough to stay in the processor's cache between reading, checksum and copy.
+_PIECE_BYTES = 2**18
+_PIECES_PER_REPORT = 16
+
+
+@contextmanager
+def open_npy(path: Path) -> Iterator[Group]:
+    variable = _variable(NPY_VARIABLE, partial(path.open, "rb"), path.stat().st_size)
+    yield Group("", {NPY_VARIABLE: lambda: variable})
+
+
+@contextmanager
+def open_npz(path: Path) -> Iterator[Group]:
+    with parsing("NumPy archive"):
+        archive = zipfile.ZipFile(path)
+    with archive:
+        arrays = [each for each in archive.infolist() if each.filename.endswith(".npy")]
+        if not arrays:
+            raise InputError("This zip archive holds no NumPy arrays. Unpack it first.")
+        yield Group.of(
+            "",
+            {each.filename.removesuffix(".npy").replace("/", "."): each for each in arrays},
+            lambda name, each: _variable(name, partial(archive.open, each), each.file_size),
+        )
+
+
+def _variable(name: str, opened: Callable[[], IO[bytes]], size_bytes: int) -> Variable:
+    with parsing("NumPy file"), opened() as stream:
+        shape, is_fortran, dtype = _header(stream)
+        data_bytes = size_bytes - stream.tell()
+    if dtype.hasobject:
+        raise InputError(
+            f"{name} is a pickle, which could run code and is never loaded. "
+            "Save arrays of numbers or text, not lists, dicts or None."
+        )
+
+    def load(progress: Progress) -> Array:
+        if data_bytes < math.prod(shape) * dtype.itemsize:
+            raise InputError(f"{name} is cut short of the size in its header. {COPY_AGAIN}")
+        with parsing("NumPy file"), opened() as stream:
+            _header(stream)
+            values = np.empty(math.prod(shape), dtype)
+            raw = values.view(np.uint8)
+            for number, piece in enumerate(chunks(raw.size, _PIECE_BYTES)):
+                if number % _PIECES_PER_REPORT == 0:
+                    progress.report(piece.start / raw.size)
+                raw[piece] = np.frombuffer(stream.read(piece.stop - piece.start), np.uint8)
+            return values.reshape(shape, order="F" if is_fortran else "C")
+
+    return Variable(name, shape, dtype, load)
+
+
+def _header(stream: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype[Any]]:
+    major, _ = npy.read_magic(stream)
+    return (npy.read_array_header_1_0 if major == 1 else npy.read_array_header_2_0)(stream)

@@ -1,0 +1,232 @@
+"""The plain array layout, whose names carry their units, and result files, which share it."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import permutations
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from swecore.acquisition import Acquisition
+from swecore.arrays import Array, FloatArray
+from swecore.errors import InputError
+from swecore.experiment import Setup
+from swecore.files import replacing
+from swecore.grid import Image
+from swecore.io.draft import SIGNALS, Draft
+from swecore.io.errors import dimensions, needs_recipe
+from swecore.io.pixels import grey
+from swecore.io.recipe import Content
+from swecore.io.variables import Group, Variable
+from swecore.maps import Maps, Quantity, SpeedKind
+from swecore.progress import Progress
+
+ARRAY_SUFFIXES = (".npz", ".mat", ".h5")
+
+_MOVIES = {signal.value: content for content, signal in SIGNALS.items()}
+_MAPS = {Quantity.SPEED.value: Content.SPEED, "youngs_modulus_pa": Content.YOUNGS_MODULUS}
+_TRUTH = "truth_"
+# Scanners round their frame rates by up to this share.
+_RATE_TOLERANCE = 0.01
+
+
+def recognises(root: Group) -> bool:
+    has_axes = any(name in root for name in ("z_m", "x_m", "angle_rad", "radius_m"))
+    return has_axes and any(name in root for name in (*_MOVIES, *_MAPS, "bmode"))
+
+
+def read_plain(root: Group, progress: Progress) -> Draft:
+    movies = [name for name in _MOVIES if name in root]
+    if len(movies) > 1:
+        raise needs_recipe(f"It holds {' and '.join(movies)}, and only one can be used.")
+    if movies:
+        draft = _movie(root, movies[0], progress)
+    elif any(name in root for name in _MAPS):
+        draft = _maps(root, "")
+    else:
+        rows, columns, is_polar = _axes(root, "")
+        return replace(_bmode(root), rows=rows, columns=columns, is_polar=is_polar)
+    has_bmode = "bmode" in root and 0 not in root.variable("bmode").shape
+    truth = _maps(root, _TRUTH) if _TRUTH + Quantity.SPEED in root else None
+    draft = replace(draft, bmode=_bmode(root, draft) if has_bmode else None, truth=truth)
+    return with_stated_scalars(draft, root)
+
+
+def with_stated_scalars(draft: Draft, root: Group) -> Draft:
+    """Add whichever of the layout's scalars and frame times the file has."""
+    scalars, faults = dict(draft.scalars), dict(draft.faults)
+    for name in Setup.model_fields:
+        try:
+            value = root.scalar(name)
+        except InputError as error:
+            faults[name] = str(error)
+            continue
+        is_pulse = name == "vibration_frequency_hz" and value == 0
+        if value is not None and not is_pulse:
+            scalars[name] = value.lower().replace("_", "-") if isinstance(value, str) else value
+    t_s = draft.t_s
+    try:
+        if draft.holds.is_movie:
+            t_s = _times(root, draft.values.shape[-1], t_s)
+    except InputError as error:
+        t_s, faults["frame_rate_hz"] = None, str(error)
+    return replace(draft, t_s=t_s, scalars=scalars, faults=faults)
+
+
+def _times(root: Group, frames: int, t_s: FloatArray | None) -> FloatArray | None:
+    if "t_s" in root and 0 not in root.variable("t_s").shape:
+        t_s = root.vector("t_s")
+    rate = root.number("frame_rate_hz")
+    if rate is None:
+        return t_s
+    remedy = "Correct the file, or set frame_rate_hz (in the window, or with --set)."
+    if not 1 <= rate <= 1e6:
+        raise InputError(f"The file's frame_rate_hz cannot be {rate:g}. {remedy}")
+    if t_s is None:
+        return np.arange(frames) / rate
+    interval = abs(float(np.median(np.diff(t_s)))) if len(t_s) > 1 else 1 / rate
+    if abs(interval * rate - 1) > _RATE_TOLERANCE:
+        raise InputError(
+            f"t_s steps by {interval:.6g} s, but frame_rate_hz is {rate:.6g}, "
+            f"a step of {1 / rate:.6g} s. {remedy}"
+        )
+    return t_s
+
+
+def _axes(root: Group, prefix: str) -> tuple[FloatArray | None, FloatArray | None, bool]:
+    is_polar = all(prefix + name in root for name in ("angle_rad", "radius_m"))
+    names = ("angle_rad", "radius_m") if is_polar else ("z_m", "x_m")
+    rows, columns = (
+        _positions(root.variable(prefix + name)) if prefix + name in root else None
+        for name in names
+    )
+    return rows, columns, is_polar
+
+
+def _positions(variable: Variable) -> FloatArray:
+    """A vector, or one made into a matrix by `meshgrid`."""
+    if len(variable.shape) == len(variable.long_shape) == 2 and 0 not in variable.shape:
+        values = variable.numbers().real
+        for mesh in (values, values.T):
+            if (mesh == mesh[0]).all():
+                return mesh[0].astype(float)
+    return variable.vector()
+
+
+def _movie(root: Group, name: str, progress: Progress) -> Draft:
+    variable = root.variable(name)
+    rows, columns, is_polar = _axes(root, "")
+    shape = variable.shape if len(variable.shape) == 3 else variable.long_shape
+    shape = (*shape, 1) if len(shape) == 2 else shape
+    if len(shape) != 3:
+        raise needs_recipe(f"{name} is {dimensions(variable.shape)}, not depth × lateral × time.")
+    order = _axis_order(name, shape, rows, columns)
+    values = variable.numbers(progress).reshape(shape).transpose(order)
+    delays = root.vector("line_delay_s") if "line_delay_s" in root else None
+    if delays is not None and (len(delays) != values.shape[1] or not np.isfinite(delays).all()):
+        raise InputError("line_delay_s does not fit the data. Give one delay for each line.")
+    draft = Draft("Plain arrays", _MOVIES[name], values, rows, columns, is_polar)
+    return replace(draft, line_delay_s=delays)
+
+
+def _axis_order(
+    name: str, shape: tuple[int, ...], rows: FloatArray | None, columns: FloatArray | None
+) -> tuple[int, ...]:
+    """The layout's own order if the axes' lengths allow it, or else the only one they allow."""
+    usual = tuple(range(len(shape)))
+    if rows is None or columns is None:
+        return usual
+    lengths = len(rows), len(columns)
+    fitting = [o for o in permutations(usual) if (shape[o[0]], shape[o[1]]) == lengths]
+    if usual not in fitting and len(fitting) != 1:
+        raise needs_recipe(
+            f"{name} is {dimensions(shape)}, and its axes (z_m and x_m, or angle_rad and "
+            f"radius_m) have {lengths[0]} and {lengths[1]} values, which leaves its order unclear."
+        )
+    return fitting[0]
+
+
+def _maps(root: Group, prefix: str) -> Draft:
+    rows, columns, is_polar = _axes(root, prefix)
+    first = next(name for name in _MAPS if prefix + name in root)
+    others = [q for q in Quantity if prefix + q in root and q not in _MAPS]
+    variables = [root.variable(prefix + name) for name in (first, *others)]
+    shape = variables[0].long_shape
+    for each in variables:
+        if len(shape) != 2 or each.long_shape != shape:
+            raise needs_recipe(f"{each.name} is {dimensions(each.shape)}, not a map on the axes.")
+    order = (*_axis_order(first, shape, rows, columns), 2)
+    values = np.dstack([each.numbers().squeeze() for each in variables]).transpose(order)
+    kinds: dict[Any, SpeedKind] = {kind.name.lower(): kind for kind in SpeedKind}
+    return replace(
+        Draft("Finished maps", _MAPS[first], values, rows, columns, is_polar),
+        layers=(Quantity.SPEED, *others),
+        speed_kind=kinds.get(root.scalar(prefix + "speed_kind"), SpeedKind.UNSTATED),
+        scalars={"density_kg_m3": root.number("density_kg_m3")} if prefix else {},
+    )
+
+
+def _bmode(root: Group, main: Draft | None = None) -> Draft:
+    values = root.variable("bmode").numbers().squeeze()
+    if main and main.values.ndim == values.ndim and values.shape[::-1] == main.values.shape:
+        values = values.T if values.shape != main.values.shape else values
+    if values.ndim == 3:
+        values = grey(values) if values.shape[-1] == 3 else values[..., 0]
+    if values.ndim != 2:
+        raise InputError(f"bmode is {dimensions(values.shape)}. Save it as depth × lateral.")
+    if main and values.shape[::-1] == main.values.shape[:2] != values.shape:
+        values = values.T
+    return Draft("Plain arrays", Content.BMODE, values, *_axes(root, "bmode_"))
+
+
+def map_variables(maps: Maps, prefix: str = "") -> dict[str, Any]:
+    variables: dict[str, Any] = {**maps.grid.axes, **{q.value: maps[q] for q in maps.quantities}}
+    variables["speed_kind"] = maps.speed_kind.name.lower()
+    return {prefix + name: value for name, value in variables.items()}
+
+
+def bmode_variables(bmode: Image) -> dict[str, Array]:
+    grey_levels = np.rint(np.nan_to_num(bmode.values) * 255).astype(np.uint8)
+    return {"bmode": grey_levels} | {f"bmode_{name}": v for name, v in bmode.grid.axes.items()}
+
+
+def write_acquisition(path: Path | str, acquisition: Acquisition) -> None:
+    """Save in the plain layout, as .npz, .mat or .h5, with the truth if it is known."""
+    main = acquisition.frames or acquisition.maps or acquisition.bmode
+    if main is None or not acquisition.calibrated:
+        raise InputError("The plain layout needs a pixel size. Set the spacing first.")
+    variables = {**main.grid.axes, **acquisition.setup.model_dump()}
+    variables |= {"t_s": acquisition.t_s, "line_delay_s": acquisition.line_delay_s}
+    if acquisition.frames:
+        variables[acquisition.frames.signal.value] = acquisition.frames.values
+    if acquisition.maps:
+        variables |= map_variables(acquisition.maps)
+    if acquisition.bmode:
+        variables |= bmode_variables(acquisition.bmode)
+    if acquisition.truth:
+        variables |= map_variables(acquisition.truth, _TRUTH)
+    write_variables(Path(path), {name: v for name, v in variables.items() if v is not None})
+
+
+def write_variables(path: Path, variables: Mapping[str, Any]) -> None:
+    """Save arrays, numbers, text and lists of text in the format that the suffix names."""
+    suffix = path.suffix.lower()
+    if suffix not in ARRAY_SUFFIXES:
+        raise InputError(f"{path.name}: end the name with one of {', '.join(ARRAY_SUFFIXES)}.")
+
+    def text_lists_as(dtype: Any) -> dict[str, Any]:
+        return {k: np.array(v, dtype) if isinstance(v, list) else v for k, v in variables.items()}
+
+    with replacing(path) as temporary, temporary.open("wb+") as file:
+        if suffix == ".npz":
+            np.savez(file, **text_lists_as(str))
+        elif suffix == ".mat":
+            from scipy.io import savemat
+
+            savemat(file, text_lists_as(object))
+        else:
+            import h5py
+
+            with h5py.File(file, "w") as group:
+                group.update(text_lists_as(h5py.string_dtype()))
