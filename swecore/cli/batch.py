@@ -1,5 +1,91 @@
-"""`swecore batch`."""
+"""`swecore batch`: a study's settings and ROIs on many acquisitions."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from swecore.cli.terminal import (
+    MethodOption,
+    PresetOption,
+    RecipeOption,
+    SetOption,
+    ThresholdsOption,
+    note,
+    parse_assignments,
+    progress_bar,
+)
+from swecore.errors import InputError
+
+SOME_FAILED_STATUS = 1
 
 
-def batch() -> None:
-    raise NotImplementedError
+def batch(
+    study_file: Annotated[Path, typer.Argument(metavar="STUDY", help="A .shearscope file.")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="FOLDER", help="For the maps and tables.")
+    ],
+    inputs: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[FILE|FOLDER]...", help="Instead of the study's acquisitions."),
+    ] = None,
+    method: MethodOption = None,
+    assignments: SetOption = None,
+    preset: PresetOption = None,
+    thresholds: ThresholdsOption = None,
+    recipe: RecipeOption = None,
+    figure: Annotated[
+        str | None, typer.Option(metavar="png|svg|pdf", help="Also draw the maps side by side.")
+    ] = None,
+    report: Annotated[bool, typer.Option("--report", help="Also write the PDF report.")] = False,
+    jobs: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="N", help="Processes; by default one a core, up to 8."),
+    ] = None,
+    cluster: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
+    ] = None,
+) -> None:
+    """Run a study, in parallel. A rerun skips finished work."""
+    from swecore.analysis.presets import load_preset
+    from swecore.api import Analysis, settings_from
+    from swecore.export.formats import FIGURE
+    from swecore.export.tables import save_study_tables
+    from swecore.io.recipe import load_recipe
+    from swecore.study.batch import applied_to, run_batch
+    from swecore.study.storage import load_study
+
+    figure_path = FIGURE.require(output / f"figure.{figure.lstrip('.')}") if figure else None
+    study = load_study(study_file)
+    study = study.replace(
+        settings=settings_from(study.settings, method, preset, parse_assignments(assignments)),
+        thresholds=load_preset(thresholds) if thresholds else study.thresholds,
+    )
+    if inputs or recipe:
+        paths = inputs or [entry.input.path for entry in study.entries]
+        study = applied_to(study, paths, output, load_recipe(recipe) if recipe else None)
+    if not study.entries:
+        raise InputError(f"{study_file.name} holds no acquisitions. Name some files or folders.")
+
+    with progress_bar() as progress:
+        run = run_batch(study, output, jobs=jobs, cluster=cluster, progress=progress)
+    measured, analysis = run.measured, Analysis(run.measured)
+    save_study_tables(output, measured)
+    diagnoses = (f"{o.entry.name}: {text}" for o in measured.outcomes for text in o.notes)
+    for message in (*dict.fromkeys(diagnoses), *measured.failures):
+        note(message)
+    if analysis.summary:
+        print(analysis.summary_table())
+    for reading in analysis.liver:
+        print(f"\n{reading}")
+    failed = len({each.entry.id for each in measured.outcomes if each.failure})
+    computed = len(study.entries) - run.skipped - failed
+    note(f"{computed} computed, {run.skipped} already done, {failed} failed. See {output}.")
+    if figure_path:
+        from swecore.export.figures import save_figure
+
+        save_figure(analysis.figure(), figure_path)
+    if report:
+        analysis.save_report(output / "report.pdf")
+    if failed:
+        raise typer.Exit(SOME_FAILED_STATUS)

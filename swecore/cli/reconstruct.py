@@ -1,33 +1,161 @@
 """`swecore reconstruct`: one acquisition to one result file."""
 
-import sys
+import os
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from swecore.cli.terminal import SetOption, parse_assignments, progress_bar
+from swecore.cli.terminal import (
+    MethodOption,
+    PresetOption,
+    RecipeOption,
+    SetOption,
+    ThresholdsOption,
+    note,
+    parse_assignments,
+    progress_bar,
+)
+from swecore.errors import InputError
+
+if TYPE_CHECKING:
+    from swecore.analysis.roi import Roi
+    from swecore.grid import Grid
+    from swecore.io.inputs import Input
+
+_ROI_FORMS = (
+    "rectangle:X,Z,WIDTH,HEIGHT or ellipse:X,Z,WIDTH,HEIGHT or circle:X,Z,DIAMETER or "
+    "polygon:X,Z,X,Z,X,Z..., in mm, with an optional NAME= in front"
+)
 
 
 def reconstruct(
-    input: str,
-    output: Annotated[Path, typer.Option("--output", "-o")],
-    method: str = "auto",
+    input: Annotated[str, typer.Argument(metavar="INPUT", help="A file, or example:NAME[:SEED].")],
+    output: Annotated[
+        Path,
+        typer.Option(
+            "--output", "-o", metavar="FILE", help="The maps: .npz, .mat, .h5, .nrrd, .tif."
+        ),
+    ],
+    method: MethodOption = None,
     assignments: SetOption = None,
+    preset: PresetOption = None,
+    thresholds: ThresholdsOption = None,
+    recipe: RecipeOption = None,
+    typed_rois: Annotated[
+        list[str] | None,
+        typer.Option("--roi", metavar="SHAPE", help=f"Measure {_ROI_FORMS}. Repeat for more."),
+    ] = None,
+    roi_file: Annotated[
+        Path | None,
+        typer.Option("--rois", metavar="FILE", help="Measure a study's ROIs, or ImageJ's."),
+    ] = None,
+    table: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save the ROI table: .csv or .xlsx.")
+    ] = None,
+    picture: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save a figure: .png, .svg or .pdf.")
+    ] = None,
 ) -> None:
-    """Make the maps of one acquisition."""
-    import numpy as np
-
-    from swecore.analysis.thresholds import classify, default_thresholds
+    """Make the maps of one acquisition, and measure ROIs on them."""
+    from swecore.analysis.presets import load_preset
+    from swecore.analysis.thresholds import default_thresholds
+    from swecore.api import settings_from
+    from swecore.export.tables import roi_table
     from swecore.io.inputs import Input
+    from swecore.io.recipe import load_recipe
+    from swecore.io.writing import write_maps
+    from swecore.maps import Quantity
     from swecore.pipeline import Pipeline
     from swecore.settings import Settings
 
-    settings = Settings().updated({"method": method} | parse_assignments(assignments))
+    source = Input(path=input, recipe=load_recipe(recipe) if recipe else None)
+    settings = settings_from(Settings(), method, preset, parse_assignments(assignments))
+    chosen = load_preset(thresholds) if thresholds else None
+    rois = [_parse_roi(text, number) for number, text in enumerate(typed_rois or [], start=1)]
+    if table and not (rois or roi_file):
+        raise InputError("--table needs something to measure. Add --roi or --rois.")
+    _check_outputs(source.files(), output, table, picture)
+
     with progress_bar() as progress:
-        maps = Pipeline().result(Input(path=input), settings, progress).maps
-    for finding in maps.findings:
-        print(finding.message, file=sys.stderr)
-    layers = {quantity.value: maps[quantity] for quantity in maps.quantities}
-    classes = classify(maps, default_thresholds(maps))
-    np.savez(output, **maps.grid.axes, **layers, tissue_class=classes)
+        result = Pipeline().result(source, settings, progress)
+    rois += _read_rois(roi_file, source, result.maps.grid) if roi_file else []
+    measurements = roi_table(result, rois, source.name)
+    if table:
+        measurements.save(table)
+    if picture:
+        from swecore.export.figures import maps_figure, save_figure
+
+        save_figure(maps_figure([result], rois, Quantity.YOUNGS_MODULUS), picture)
+    write_maps(output, result, chosen or default_thresholds(result.maps), rois)
+
+    if result.reason and (result.maps.valid.any() or not result.findings):
+        note(f"auto chose {result.method}: {result.reason}")
+    for finding in result.findings:
+        note(finding.message)
+    if chosen and (objection := chosen.objection(result.maps)):
+        note(objection)
+    if rois:
+        print(measurements)
+
+
+def _check_outputs(
+    inputs: Sequence[Path], maps: Path, table: Path | None, picture: Path | None
+) -> None:
+    """Refuse before any work is done, so that a failure leaves no part of the output."""
+    from swecore.export.formats import FIGURE, TABLE
+    from swecore.io.writing import require_map_suffix
+
+    require_map_suffix(maps)
+    for path, kind in ((table, TABLE), (picture, FIGURE)):
+        if path:
+            kind.require(path)
+    for path in filter(None, (maps, table, picture)):
+        if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises for an overlong name)
+            raise InputError(f"{path} is a folder. Give the name of a file.")
+        if not (os.access(path.parent, os.W_OK) and path.parent.is_dir()):
+            raise InputError(f"{path} cannot be written: its folder is missing or read-only.")
+        if os.access(path, os.F_OK) and any(
+            os.access(i, os.F_OK) and path.samefile(i) for i in inputs
+        ):
+            raise InputError(f"{path} is the input, and would be lost. Choose another name.")
+
+
+def _parse_roi(text: str, number: int) -> "Roi":
+    from swecore import api
+
+    name, _, shape = text.rpartition("=")
+    name = name or f"ROI {number}"
+    kind, _, numbers = shape.partition(":")
+    unclear = InputError(f"--roi takes {_ROI_FORMS}; not {text!r}.")
+    try:
+        values = [float(each) for each in numbers.split(",")]
+    except ValueError:
+        raise unclear from None
+    match kind.strip().lower(), values:
+        case "rectangle", [x, z, width, height]:
+            return api.rectangle(name, x, z, width, height)
+        case "ellipse", [x, z, width, height]:
+            return api.ellipse(name, x, z, width, height)
+        case "circle", [x, z, diameter]:
+            return api.circle(name, x, z, diameter)
+        case "polygon", _ if len(values) % 2 == 0:
+            return api.polygon(name, list(zip(values[::2], values[1::2], strict=True)))
+    raise unclear
+
+
+def _read_rois(path: Path, source: "Input", grid: "Grid") -> "Sequence[Roi]":
+    """Of a study: the shared ROIs, and the acquisition's own if the study holds it."""
+    from swecore.study.links import identity_of
+    from swecore.study.storage import SUFFIX, load_study
+
+    if path.suffix.lower() != SUFFIX:
+        from swecore.io.imagej import read_imagej_rois
+
+        return read_imagej_rois(path, grid)
+    study = load_study(path)
+    entry = {identity_of(each.input): each for each in study.entries}.get(identity_of(source))
+    if not (rois := study.rois_for(entry) if entry else study.rois):
+        raise InputError(f"{path.name} holds no shared ROIs, and none for {source.name}.")
+    return rois

@@ -1,7 +1,9 @@
-"""What the commands share: the `--set` option and the progress bar."""
+"""What the commands share: options, notes on standard error, and the progress bar."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -20,6 +22,26 @@ SetOption = Annotated[
         help="Change a parameter, or override a scalar of the file, in SI. See `swecore settings`.",
     ),
 ]
+MethodOption = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="auto, or one of those that `swecore settings` lists."),
+]
+PresetOption = Annotated[
+    str | None, typer.Option(metavar="NAME", help="A bundle of settings; see `swecore settings`.")
+]
+ThresholdsOption = Annotated[
+    str | None,
+    typer.Option(metavar="NAME|FILE", help="Tissue classes: liver, ablation, neutral or a file."),
+]
+RecipeOption = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="How to read the input, as saved by the import dialog."),
+]
+
+
+def note(message: str) -> None:
+    """Standard output is kept for tables."""
+    print(message, file=sys.stderr)
 
 
 def parse_assignments(assignments: list[str] | None) -> "dict[str, Scalar]":

@@ -13,19 +13,19 @@ import matplotlib
 import numpy as np
 from matplotlib import font_manager, patches, patheffects
 from matplotlib.axes import Axes
-from matplotlib.cm import ScalarMappable
+from matplotlib.collections import QuadMesh
 from matplotlib.figure import Figure
+from matplotlib.image import AxesImage
 
 from swecore import __version__
 from swecore.analysis.roi import Polygon, Rectangle, Roi
 from swecore.arrays import FloatArray
-from swecore.export.table import one_line, require_suffix
+from swecore.export.formats import FIGURE
+from swecore.export.table import one_line
 from swecore.files import replacing
 from swecore.grid import Bounds, CartesianGrid, Image, step
 from swecore.study.comparison import Limits
 from swecore.units import MM, si_per
-
-FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
 
 MAP_COLOURS = "viridis"
 DIFFERENCE_COLOURS = "RdBu_r"
@@ -64,8 +64,7 @@ def _font_families() -> list[str]:
 
 def save_figure(figure: Figure, path: str | Path) -> None:
     """As PNG, SVG or PDF, by the suffix."""
-    path = Path(path)
-    require_suffix(path, FIGURE_SUFFIXES, "A figure")
+    path = FIGURE.require(path)
     with house_style(), replacing(path) as temporary:
         figure.savefig(
             temporary, dpi=_DOTS_PER_INCH, metadata={"Creator": f"ShearScope {__version__}"}
@@ -74,7 +73,7 @@ def save_figure(figure: Figure, path: str | Path) -> None:
 
 def draw_image(
     axes: Axes, image: Image, limits: Limits, colours: str = MAP_COLOURS, unit: str = ""
-) -> ScalarMappable:
+) -> AxesImage | QuadMesh:
     """Draw each cell where it lies, in mm. `image` and `limits` are in SI, shown in `unit`."""
     grid, scale = image.grid, si_per(unit)
     values = image.values / scale
@@ -141,7 +140,7 @@ def _patch(roi: Roi) -> patches.Patch:
     return patches.Ellipse(((left + right) / 2, (top + bottom) / 2), right - left, bottom - top)
 
 
-def add_colour_bar(axes: Axes, drawn: ScalarMappable, label: str) -> None:
+def add_colour_bar(axes: Axes, drawn: AxesImage | QuadMesh, label: str) -> None:
     """Beside `axes`, and exactly as tall."""
     bar = axes.figure.colorbar(drawn, cax=axes.inset_axes((1.04, 0, 0.05, 1)), label=label)
     bar.ax.tick_params(length=2.5, width=0.6, labelsize=7)

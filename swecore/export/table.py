@@ -8,12 +8,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from swecore.errors import InputError
+from swecore.export.formats import TABLE
 from swecore.files import replacing
 
 Cell = str | int | float
-
-TABLE_SUFFIXES = (".csv", ".xlsx")
 
 # Spreadsheets run text that starts with one of these, unless an apostrophe comes first.
 _FORMULA_STARTS = ("=", "+", "-", "@")
@@ -93,8 +91,7 @@ class Table:
 
 def save_tables(path: str | Path, tables: Sequence[Table]) -> None:
     """Write a workbook with a sheet for each table, or the first table alone as CSV."""
-    path = Path(path)
-    require_suffix(path, TABLE_SUFFIXES, "A table")
+    path = TABLE.require(path)
     if path.suffix.lower() == ".xlsx":
         contents = _workbook(tables)
     else:
@@ -102,13 +99,6 @@ def save_tables(path: str | Path, tables: Sequence[Table]) -> None:
         contents = tables[0]._delimited(",", "\r\n").encode("utf-8-sig")
     with replacing(path) as temporary:
         temporary.write_bytes(contents)
-
-
-def require_suffix(path: Path, suffixes: Sequence[str], what: str) -> None:
-    if path.suffix.lower() not in suffixes:
-        raise InputError(
-            f"{path.name}: {what} is saved as {', '.join(suffixes)}. Use one of those."
-        )
 
 
 def one_line(text: str) -> str:

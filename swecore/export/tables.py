@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import astuple, replace
 from math import nan
+from pathlib import Path
 
 from swecore.analysis.roi import Roi
 from swecore.analysis.statistics import Measurement, Statistics
-from swecore.export.table import Cell, Column, Table
+from swecore.export.table import Cell, Column, Table, save_tables
 from swecore.io.inputs import Input
 from swecore.maps import Quantity
 from swecore.result import Result
@@ -44,6 +45,14 @@ def study_tables(measured: Measured) -> list[Table]:
     """Every table that applies, measurements first."""
     tables = [measurement_table(measured), summary_table(measured), methods_table(measured)]
     return [*tables, liver_table(measured)] if measured.push_speeds else tables
+
+
+def save_study_tables(folder: Path, measured: Measured) -> None:
+    """Each table as CSV, and all of them in one workbook."""
+    tables = study_tables(measured)
+    for table in tables:
+        table.save(folder / f"{table.title.lower()}.csv")
+    save_tables(folder / "tables.xlsx", tables)
 
 
 def roi_table(result: Result, rois: Sequence[Roi], name: str = "") -> Table:
@@ -168,11 +177,7 @@ def liver_table(measured: Measured) -> Table:
         }
         for each in measured.push_speeds
     ]
-    notes = (
-        f"{each.roi_name}: {each.headline}. {each.conclusion} {each.basis}. {liver.SOURCE}."
-        for each in liver.read_liver(measured)
-    )
-    return _table("Liver", rows, tuple(notes))
+    return _table("Liver", rows, tuple(map(str, liver.read_liver(measured))))
 
 
 def left_out_notes(summary: Sequence[Series | liver.LiverReading]) -> tuple[str, ...]:

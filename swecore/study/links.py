@@ -39,13 +39,13 @@ class BrokenLink:
 
 
 def content_hash(source: Input, progress: Progress = SILENT) -> str | None:
-    """SHA-256 of the input's bytes; None for an example, or a file that cannot be read."""
+    """SHA-256 of the input's files, end to end; None for an example, or if one is unreadable."""
     if source.example:
         return None
     try:
         key = source.fingerprint()
         if key not in _hashes:
-            _hashes[key] = _sha256(Path(source.path), progress)
+            _hashes[key] = _sha256(source.files(), progress)
     except (InputError, OSError):
         return None
     return _hashes[key]
@@ -109,6 +109,11 @@ def relink(
     return study
 
 
+def identity_of(source: Input) -> str:
+    """The same for every way of naming an input, and for each file of a QIBA acquisition."""
+    return source.path if source.example else str(min(source.files()).resolve())
+
+
 def relative_path(path: str | Path, folder: Path) -> str:
     """`path` as seen from `folder`, with forward slashes; absolute if on another drive."""
     if Path(path).absolute().anchor != folder.absolute().anchor:
@@ -122,12 +127,13 @@ def _likely_places(entry: Entry, old_folder: Path, new_folder: Path) -> Iterator
         yield str(new_folder / entry.input.name)
 
 
-def _sha256(path: Path, progress: Progress) -> str:
+def _sha256(paths: tuple[Path, ...], progress: Progress) -> str:
     digest = hashlib.sha256()
-    with path.open("rb") as file:
-        while block := file.read(_BLOCK_BYTES):
-            progress.check()
-            digest.update(block)
+    for path in paths:
+        with path.open("rb") as file:
+            while block := file.read(_BLOCK_BYTES):
+                progress.check()
+                digest.update(block)
     return digest.hexdigest()
 
 

@@ -66,6 +66,9 @@ class LiverReading:
         )
         return f"{self.verdict} ({spread}). {self.category or 'No category is given'}."
 
+    def __str__(self) -> str:
+        return f"{self.roi_name}: {self.headline}. {self.conclusion} {self.basis}. {SOURCE}."
+
 
 def rule_of_four(median_pa: float) -> str:
     """The category of a median, rounded to 0.1 kPa as it is printed so that the two agree."""

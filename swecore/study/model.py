@@ -1,5 +1,9 @@
 """The study: everything that the user has decided, and nothing that can be recomputed."""
 
+from collections import Counter
+from collections.abc import Container, Iterator, Sequence
+from itertools import chain, count
+from pathlib import Path
 from typing import Any
 
 from pydantic import Field
@@ -60,7 +64,8 @@ class Study(Model):
         return tuple({roi.id: roi for roi in (*self.rois, *entry.rois)}.values())
 
     def adding(self, *inputs: Input) -> "Study":
-        entries = (Entry(name=each.name, input=each) for each in inputs)
+        names = _distinct_names(inputs, {entry.name for entry in self.entries})
+        entries = (Entry(name=name, input=each) for name, each in zip(names, inputs, strict=True))
         return self.replace(entries=(*self.entries, *entries))
 
     def with_entry(self, entry_id: str, **changes: Any) -> "Study":
@@ -76,6 +81,22 @@ class Study(Model):
     def without_roi(self, roi_id: str) -> "Study":
         entries = tuple(e.replace(rois=_drop(e.rois, roi_id)) for e in self.entries)
         return self.replace(rois=_drop(self.rois, roi_id), entries=entries)
+
+
+def _distinct_names(inputs: Sequence[Input], taken: set[str]) -> Iterator[str]:
+    """Namesakes are told apart by their folders or, failing that, by a number."""
+    uses = Counter([*taken, *(each.name for each in inputs)])
+    for each in inputs:
+        is_shared = uses[each.name] > 1 and not each.example
+        name = f"{Path(each.path).absolute().parent.name}/{each.name}" if is_shared else each.name
+        name = unused_name(name, taken)
+        taken.add(name)
+        yield name
+
+
+def unused_name(name: str, taken: Container[str]) -> str:
+    numbered = (f"{name} ({number})" for number in count(2))
+    return next(each for each in chain([name], numbered) if each not in taken)
 
 
 def _put(rois: tuple[Roi, ...], roi: Roi) -> tuple[Roi, ...]:

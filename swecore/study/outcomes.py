@@ -1,13 +1,14 @@
 """What each method gave on each acquisition, reduced to the numbers in its ROIs."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from swecore.analysis.roi import Roi
 from swecore.analysis.statistics import Measurement, measure
+from swecore.errors import InputError
 from swecore.maps import SpeedKind
 from swecore.result import Result
-from swecore.study.model import Entry, Study
+from swecore.study.model import Entry, Study, unused_name
 
 # What is left of an ROI that is mostly holes does not speak for the tissue in it.
 MIN_VALID_SHARE = 0.25
@@ -28,6 +29,10 @@ class Outcome:
     measurements: tuple[Measurement, ...] = ()
     notes: tuple[str, ...] = ()
     failure: str | None = None
+
+    @property
+    def counts(self) -> bool:
+        return any(self.exclusion(each) is None for each in self.measurements)
 
     def exclusion(self, measurement: Measurement | None) -> str | None:
         """Why a measurement is left out of summaries, or None when it counts."""
@@ -65,6 +70,23 @@ class Measured:
     outcomes: tuple[Outcome, ...]
     push_speeds: tuple[PushSpeed, ...] = ()
 
+    @classmethod
+    def joining(cls, study: Study, parts: Sequence["Measured"]) -> "Measured":
+        outcomes = tuple(each for part in parts for each in part.outcomes)
+        return cls(study, outcomes, tuple(each for part in parts for each in part.push_speeds))
+
+    @property
+    def failures(self) -> list[str]:
+        """Why some acquisitions have no maps by some method."""
+        return list(dict.fromkeys(each.failure for each in self.outcomes if each.failure))
+
+    def typical_entry(self) -> Entry:
+        """The one to picture: the first that counts in a summary, or else the first with maps."""
+        mapped = [each for each in self.outcomes if each.failure is None]
+        if not mapped:
+            raise InputError(" ".join(["There are no maps to show.", *self.failures[:1]]))
+        return min(mapped, key=lambda o: (o.entry.rejection is not None, not o.counts)).entry
+
 
 def outcome_of(entry: Entry, result: Result, rois: Sequence[Roi]) -> Outcome:
     if result.is_preview:
@@ -78,19 +100,11 @@ def outcome_of(entry: Entry, result: Result, rois: Sequence[Roi]) -> Outcome:
     )
 
 
-def without_repeats(outcomes: Iterable[Outcome]) -> tuple[Outcome, ...]:
-    """Count a method once for an acquisition on which "auto" chose it as well."""
-    return tuple({(each.entry.id, each.method): each for each in outcomes}.values())
-
-
 def distinctly_named(rois: Sequence[Roi]) -> list[Roi]:
     """Number one acquisition's namesakes, so that it enters each series only once."""
     named: dict[str, Roi] = {}
     for roi in rois:
-        name, number = roi.name.strip(), 1
-        while name in named:
-            number += 1
-            name = f"{roi.name.strip()} ({number})"
+        name = unused_name(roi.name.strip(), named)
         named[name] = roi if name == roi.name else roi.replace(name=name)
     return list(named.values())
 

@@ -104,7 +104,7 @@ def summarise(measured: Measured) -> tuple[Series, ...]:
     for outcome in measured.outcomes:
         by_entry.setdefault(outcome.entry.id, []).append(outcome)
     ran = [each for each in measured.outcomes if each.measurements]
-    telling = [o for o in ran if any(o.exclusion(m) is None for m in o.measurements)]
+    telling = [each for each in ran if each.counts]
     # A method that gave nothing anywhere still gets its rows, with n = 0 and the reasons.
     telling += [o for o in ran if o.method not in {each.method for each in telling}]
     kinds = dict.fromkeys((each.method, each.speed_kind) for each in telling)

@@ -1,0 +1,199 @@
+"""The Python interface, which `import swecore` offers. See docs/python.md.
+
+It runs the same pipeline as the window. Results are in SI; ROIs are typed in mm.
+"""
+
+import tempfile
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from pydantic import ValidationError
+
+from swecore.analysis.roi import Roi
+from swecore.errors import InputError
+from swecore.export import tables
+from swecore.export.table import Table, save_tables
+from swecore.io.inputs import Input
+from swecore.io.recipe import Recipe, load_recipe
+from swecore.maps import Quantity
+from swecore.methods import AUTO
+from swecore.parameters import Scalar
+from swecore.pipeline import Pipeline
+from swecore.progress import SILENT, Progress
+from swecore.result import Result
+from swecore.settings import METHOD, PRESETS, Settings
+from swecore.study.liver import LiverReading, read_liver
+from swecore.study.model import Entry, Study
+from swecore.study.outcomes import Measured
+from swecore.study.running import measure_study, results_in, run_entry
+from swecore.study.summary import Series, summarise
+from swecore.units import MM
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+# Shared by all calls, so that trying another method or ROI does not track the echoes again.
+_pipeline = Pipeline()
+
+
+def reconstruct(
+    source: str | Path | Mapping[str, Any],
+    method: str | None = None,
+    *,
+    preset: str | None = None,
+    recipe: Recipe | str | Path | None = None,
+    progress: Progress = SILENT,
+    **settings: Scalar,
+) -> Result:
+    """The maps of a file, of "example:NAME", or of arrays named as in the plain layout.
+
+    Further keywords are settings, as `swecore settings` lists them. Raises `InputError` for what
+    cannot be processed; data with no trustworthy wave give NaN maps and `Result.findings`.
+    """
+    chosen = settings_from(Settings(), method, preset, settings)
+    if not isinstance(source, Mapping):
+        return _pipeline.result(_input(source, recipe), chosen, progress)
+    # By way of a file, so that arrays meet exactly the checks that files do.
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "arrays.npz"
+        np.savez(path, **{name: value for name, value in source.items() if value is not None})
+        return Pipeline().result(_input(path, recipe), chosen, progress)
+
+
+def settings_from(
+    base: Settings, method: str | None, preset: str | None, values: Mapping[str, Scalar]
+) -> Settings:
+    """`base` changed by a preset, then by a method and single values."""
+    if preset is not None and preset not in PRESETS:
+        raise InputError(f"There is no preset named {preset!r}. Choose from: {', '.join(PRESETS)}.")
+    bundle = PRESETS[preset] if preset else {}
+    return base.updated({**bundle, **({METHOD: method} if method else {}), **values})
+
+
+def rectangle(name: str, x_mm: float, z_mm: float, width_mm: float, height_mm: float) -> Roi:
+    """An ROI centred at lateral position x and depth z."""
+    return _roi(name, "rectangle", x_m=x_mm, z_m=z_mm, width_m=width_mm, height_m=height_mm)
+
+
+def ellipse(name: str, x_mm: float, z_mm: float, width_mm: float, height_mm: float) -> Roi:
+    return _roi(name, "ellipse", x_m=x_mm, z_m=z_mm, width_m=width_mm, height_m=height_mm)
+
+
+def circle(name: str, x_mm: float, z_mm: float, diameter_mm: float) -> Roi:
+    return _roi(name, "circle", x_m=x_mm, z_m=z_mm, diameter_m=diameter_mm)
+
+
+def polygon(name: str, corners_mm: Sequence[Sequence[float]]) -> Roi:
+    """Each corner is (x, z)."""
+    return _roi(name, "polygon", points_m=corners_mm)
+
+
+def new_study(
+    sources: Iterable[str | Path],
+    rois: Iterable[Roi] = (),
+    methods: Sequence[str] = (AUTO,),
+    *,
+    title: str = "",
+    liver_exam: bool = False,
+    preset: str | None = None,
+    recipe: Recipe | str | Path | None = None,
+    **settings: Scalar,
+) -> Study:
+    """A study whose ROIs, methods and settings are shared by all its acquisitions."""
+    first, *extra = [methods] if isinstance(methods, str) else methods
+    study = Study(
+        title=title,
+        settings=settings_from(Settings(), first, preset, settings),
+        extra_methods=tuple(Settings().updated({METHOD: each}).method for each in extra),
+        rois=tuple(rois),
+        liver_exam=liver_exam,
+    )
+    listed = [sources] if isinstance(sources, str | Path) else sources
+    return study.adding(*(_input(each, recipe) for each in listed))
+
+
+def analyse(study: Study, progress: Progress = SILENT) -> "Analysis":
+    """Run every method on every acquisition. One that fails is listed in `measured.failures`."""
+    return Analysis(measure_study(study, _pipeline, progress))
+
+
+class Analysis:
+    """A study's numbers, and all that can be made of them.
+
+    Where an acquisition is asked for, it is by its position in the study; the default is the
+    first that counts.
+    """
+
+    def __init__(self, measured: Measured) -> None:
+        self.measured = measured
+
+    @property
+    def summary(self) -> tuple[Series, ...]:
+        return summarise(self.measured)
+
+    @property
+    def liver(self) -> tuple[LiverReading, ...]:
+        return read_liver(self.measured)
+
+    def measurement_table(self) -> Table:
+        return tables.measurement_table(self.measured)
+
+    def summary_table(self) -> Table:
+        return tables.summary_table(self.measured)
+
+    def methods_table(self) -> Table:
+        return tables.methods_table(self.measured)
+
+    def save_tables(self, path: str | Path) -> None:
+        """Every table as xlsx, or the measurements as CSV."""
+        save_tables(path, tables.study_tables(self.measured))
+
+    def results(self, acquisition: int | None = None) -> list[Result]:
+        """One acquisition's maps, by each method that could make them."""
+        attempts = run_entry(self.measured.study, self._entry(acquisition), _pipeline)
+        if not (results := results_in(attempts)):
+            raise InputError(next(iter(attempts.values())))
+        return results
+
+    def figure(
+        self, acquisition: int | None = None, quantity: Quantity | str = Quantity.SPEED
+    ) -> "Figure":
+        """The B-mode with its ROIs, and each method's map on one scale."""
+        from swecore.export.figures import maps_figure
+
+        rois = self.measured.study.rois_for(self._entry(acquisition))
+        return maps_figure(self.results(acquisition), rois, quantity)
+
+    def save_report(self, path: str | Path, acquisition: int | None = None) -> None:
+        from swecore.export.report import save_report
+
+        save_report(path, self.measured, self._entry(acquisition), self.results(acquisition))
+
+    def save_movie(self, path: str | Path, acquisition: int | None = None) -> None:
+        from swecore.export.movie import save_movie
+
+        entry = self._entry(acquisition)
+        motion = _pipeline.motion(entry.input, self.measured.study.settings_for(entry))
+        save_movie(path, motion, self.results(acquisition)[0].bmode)
+
+    def _entry(self, position: int | None) -> Entry:
+        entries = self.measured.study.entries
+        return self.measured.typical_entry() if position is None else entries[position]
+
+
+def _input(path: str | Path, recipe: Recipe | str | Path | None) -> Input:
+    if isinstance(recipe, str | Path):
+        recipe = load_recipe(Path(recipe))
+    source = Input(path=str(path), recipe=recipe)
+    return source if source.example else source.replace(path=str(Path(path).absolute()))
+
+
+def _roi(name: str, kind: str, **lengths_mm: Any) -> Roi:
+    shape = {field: np.multiply(value, MM).tolist() for field, value in lengths_mm.items()}
+    try:
+        return Roi.model_validate({"name": name, "shape": {"kind": kind, **shape}})
+    except ValidationError:
+        needs = "three or more corners" if kind == "polygon" else "a size above zero"
+        raise InputError(f"The {kind} {name!r} needs finite numbers and {needs}.") from None

@@ -1,0 +1,25 @@
+"""The kinds of file that can be exported, known without loading the libraries that write them."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from swecore.errors import InputError
+
+
+@dataclass(frozen=True)
+class FileKind:
+    name: str
+    suffixes: tuple[str, ...]
+
+    def require(self, path: str | Path) -> Path:
+        path = Path(path)
+        if path.suffix.lower() not in self.suffixes:
+            endings = " or ".join(self.suffixes)
+            raise InputError(f"{path.name}: end the name of a {self.name} with {endings}.")
+        return path
+
+
+TABLE = FileKind("table", (".xlsx", ".csv"))
+FIGURE = FileKind("figure", (".png", ".svg", ".pdf"))
+MOVIE = FileKind("movie", (".gif",))
+REPORT = FileKind("report", (".pdf",))

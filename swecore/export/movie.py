@@ -1,0 +1,93 @@
+"""The wave as an animated GIF, over the B-mode."""
+
+from pathlib import Path
+
+import numpy as np
+import PIL.Image
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+
+from swecore.export.drawing import (
+    DIFFERENCE_COLOURS,
+    add_colour_bar,
+    draw_image,
+    frame_axes,
+    house_style,
+)
+from swecore.export.formats import MOVIE
+from swecore.files import replacing
+from swecore.grid import Image
+from swecore.motion.movie import Motion
+from swecore.progress import SILENT, Progress
+from swecore.study.comparison import shared_limits
+from swecore.units import MM, MS
+
+_MAX_FRAMES = 150
+_FRAME_MS = 50
+# Fewer frames to a cycle would make a vibration seem to stand still or run backwards.
+_MIN_FRAMES_A_CYCLE = 8
+_MIN_QUALITY = 0.7
+
+
+def save_movie(
+    path: str | Path, motion: Motion, bmode: Image | None = None, progress: Progress = SILENT
+) -> None:
+    """Particle velocity on one scale throughout, with mm axes, a colour bar and the time."""
+    path = MOVIE.require(path)
+    shown = _frames_to_show(motion)
+    tracked = motion.quality[..., None] >= _MIN_QUALITY
+    velocity = np.where(tracked, motion.velocity()[..., shown] / MM, np.nan)
+    _, reach = shared_limits([np.abs(velocity)])
+    with house_style():
+        canvas = FigureCanvasAgg(Figure(figsize=(4.8, 4), dpi=120, layout="compressed"))
+        axes = canvas.figure.add_subplot()
+        if bmode:
+            draw_image(axes, bmode, (0, 1), "gray")
+        first = Image(motion.grid, velocity[..., 0])
+        wave = draw_image(axes, first, (-reach, reach), DIFFERENCE_COLOURS)
+        frame_axes(axes, motion.grid.bounds)
+        add_colour_bar(axes, wave, "Particle velocity (mm/s)")
+        clock = axes.set_title("0 ms")
+        # Animated artists are left out of the background, which is then drawn only once.
+        wave.set_animated(True)
+        canvas.draw()
+        canvas.figure.set_layout_engine("none")
+        clock.set_text("")
+        canvas.draw()
+        background, pictures = canvas.copy_from_bbox(canvas.figure.bbox), []
+        for index, t_s in enumerate(motion.t_s[shown]):
+            progress.report(index / velocity.shape[-1])
+            wave.set_array(velocity[..., index])
+            if bmode:  # Tissue at rest is see-through.
+                wave.set_alpha(np.nan_to_num(2 * np.abs(velocity[..., index]) / reach).clip(0, 1))
+            clock.set_text(f"{t_s / MS:.2f} ms")
+            canvas.restore_region(background)
+            axes.draw_artist(wave)
+            axes.draw_artist(clock)
+            picture = PIL.Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+            pictures.append(_paletted(picture, pictures[0] if pictures else None))
+    with replacing(path) as temporary:
+        pictures[0].save(
+            temporary,
+            save_all=True,
+            append_images=pictures[1:],
+            duration=_FRAME_MS,
+            loop=0,
+            optimize=False,
+        )
+
+
+def _paletted(picture: PIL.Image.Image, like: PIL.Image.Image | None) -> PIL.Image.Image:
+    """One palette throughout, or colours would flicker. The colour bar puts them all in it."""
+    method = PIL.Image.Quantize.MAXCOVERAGE
+    return picture.quantize(method=method, palette=like, dither=PIL.Image.Dither.NONE)
+
+
+def _frames_to_show(motion: Motion) -> slice:
+    """All of a pulse, thinned if need be; the last cycles of a vibration."""
+    count = len(motion.t_s)
+    stride = -(-count // _MAX_FRAMES)
+    if frequency_hz := motion.setup.vibration_frequency_hz:
+        frames_a_cycle = 1 / (frequency_hz * motion.frame_interval_s)
+        stride = min(stride, max(int(frames_a_cycle / _MIN_FRAMES_A_CYCLE), 1))
+    return slice(max(count - stride * _MAX_FRAMES, 0), None, stride)

@@ -1,0 +1,102 @@
+"""Run a study's methods and measure its ROIs: the one path of the window, scripts and batches."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from swecore.analysis.radon import radon_speed
+from swecore.analysis.roi import Roi
+from swecore.errors import InputError
+from swecore.maps import youngs_modulus
+from swecore.methods import AUTO
+from swecore.pipeline import Pipeline
+from swecore.progress import SILENT, Progress
+from swecore.result import Result
+from swecore.study.links import check_input
+from swecore.study.model import Entry, Study
+from swecore.study.outcomes import Measured, Outcome, PushSpeed, distinctly_named, outcome_of
+
+# One acquisition's result, or why there is none, for each of `Study.methods_for`.
+Attempts = Mapping[str, Result | str]
+
+_NOT_A_PUSH = (
+    "The rule of four is only for a radiation force push. If this is one, set Source to push."
+)
+
+
+def run_entry(
+    study: Study, entry: Entry, pipeline: Pipeline, progress: Progress = SILENT
+) -> Attempts:
+    """An input that is not the one that the study was saved with is refused."""
+    methods, settings = study.methods_for(entry), study.settings_for(entry)
+    if broken := _broken_link(entry, progress):
+        return dict.fromkeys(methods, broken)
+    attempts: dict[str, Result | str] = {}
+    for index, method in enumerate(methods):
+        step = progress.part(index / len(methods), (index + 1) / len(methods))
+        try:
+            attempts[method] = pipeline.result(
+                entry.input, settings.updated({"method": method}), step
+            )
+        except InputError as error:
+            attempts[method] = str(error)
+    return attempts
+
+
+def results_in(attempts: Attempts) -> list[Result]:
+    """Each method's once, though "auto" may have chosen it as well."""
+    results = (each for each in attempts.values() if isinstance(each, Result))
+    return list({result.method: result for result in results}.values())
+
+
+def measure_entry(
+    study: Study, entry: Entry, attempts: Attempts, pipeline: Pipeline, progress: Progress = SILENT
+) -> Measured:
+    """One acquisition's part of a study's numbers; see `Measured.joining`."""
+    progress.check()
+    if broken := _broken_link(entry, progress):
+        attempts = dict.fromkeys(attempts, broken)
+    rois = distinctly_named(study.rois_for(entry))
+    outcomes = [outcome_of(entry, result, rois) for result in results_in(attempts)]
+    failures = [Outcome(entry, m, failure=a) for m, a in attempts.items() if isinstance(a, str)]
+    speeds = []
+    for roi in rois if study.liver_exam else ():
+        try:
+            if failures and not outcomes:
+                raise InputError(failures[0].failure)
+            speeds.append(_push_speed(study, entry, roi, pipeline, progress))
+        except InputError as error:
+            speeds.append(PushSpeed(entry, roi.name, failure=str(error)))
+    return Measured(study, (*outcomes, *failures), tuple(speeds))
+
+
+def measure_study(study: Study, pipeline: Pipeline, progress: Progress = SILENT) -> Measured:
+    """Every acquisition in turn. One that fails is recorded, and does not stop the rest."""
+    parts, count = [], len(study.entries)
+    for index, entry in enumerate(study.entries):
+        step = progress.part(index / count, (index + 1) / count)
+        attempts = run_entry(study, entry, pipeline, step)
+        parts.append(measure_entry(study, entry, attempts, pipeline, step.part(1, 1)))
+    return Measured.joining(study, parts)
+
+
+def _broken_link(entry: Entry, progress: Progress) -> str | None:
+    link = check_input(entry, progress) if entry.sha256 else None
+    return link.message if link else None
+
+
+def _push_speed(
+    study: Study, entry: Entry, roi: Roi, pipeline: Pipeline, progress: Progress
+) -> PushSpeed:
+    source, settings = entry.input, study.settings_for(entry).replace(method=AUTO)
+
+    def compute() -> tuple[float, float, str, str | None]:
+        motion = pipeline.motion(source, settings, progress)
+        if motion.setup.source != "push":
+            return np.nan, np.nan, "", _NOT_A_PUSH
+        found = radon_speed(motion, pipeline.survey(source, settings, progress), roi)
+        modulus = youngs_modulus(np.array(found.speed_m_s), motion.setup.density)
+        return found.speed_m_s, float(modulus), found.basis, found.reason or None
+
+    key = "push speed", source.fingerprint(), settings, roi.shape
+    return PushSpeed(entry, roi.name, *pipeline.cache.get(key, compute, progress))
