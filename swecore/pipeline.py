@@ -14,6 +14,7 @@ from swecore.io.inputs import Input
 from swecore.io.reading import read
 from swecore.maps import Maps
 from swecore.methods import AUTO, all_methods, auto
+from swecore.methods.contrast import NormalTissue, with_contrast
 from swecore.motion.movie import Motion
 from swecore.motion.survey import Survey, survey
 from swecore.motion.timing import even_motion
@@ -99,6 +100,7 @@ class Pipeline:
             wave = self.survey(source, settings, early)
             choice = self._choose(source, settings, wave, late)
         maps = choice.maps.trusted(settings.of(Trust).min_confidence)
+        maps = with_contrast(maps, settings.of(NormalTissue))
         if recording.tracked:
             maps = replace(maps, findings=(*recording.tracked.findings, *maps.findings))
         if not maps.valid.any() and not maps.findings:

@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from swecore.errors import InputError
 from swecore.experiment import Setup, Spacing, Timing
 from swecore.methods import AUTO, all_methods
+from swecore.methods.contrast import NormalTissue
 from swecore.parameters import Model, Parameters, Scalar, parameter
 
 P = TypeVar("P", bound=Parameters)
@@ -78,6 +79,7 @@ def parameter_groups() -> dict[str, type[Parameters]]:
         "Spacing": Spacing,
         "Tracking": TrackingParameters,
         "Trust": Trust,
+        "Normal tissue": NormalTissue,
     }
     return general | {method.title: method.parameters for method in all_methods().values()}
 

@@ -7,13 +7,13 @@ import numpy as np
 from swecore.arrays import FloatArray, IntArray
 from swecore.grid import CartesianGrid
 from swecore.kernel import kernel
+from swecore.methods.trust import ramp, tracking_trust
 from swecore.motion.movie import Motion
 from swecore.motion.survey import Survey
 from swecore.parameters import Parameters, parameter
 from swecore.progress import SILENT, Progress, chunks
 
 # Each pair is where trust starts to rise from 0, and where it reaches 1.
-_TRACKING_QUALITY = (0.6, 0.9)
 _PEAK_OVER_NOISE = (4.0, 12.0)
 _PEAK_SHARE_OF_SWING = (0.05, 0.25)
 
@@ -83,7 +83,7 @@ def time_to_peak(
     grid = motion.grid
     assert isinstance(grid, CartesianGrid)
     displacement = motion.displacement()
-    tracking = ramp(motion.quality, *_TRACKING_QUALITY)
+    tracking = tracking_trust(motion)
 
     def both_signs(rows: slice) -> FloatArray:
         traces = displacement[rows]
@@ -100,11 +100,6 @@ def time_to_peak(
     time_s[trust[sign] < 0.5] = np.nan
     sides = _sides(grid, time_s, survey.source_x_m, motion.setup.source_radius_m or 0.0)
     return Arrivals(grid, time_s, trust[sign], sides)
-
-
-def ramp(values: FloatArray, low: float, high: float) -> FloatArray:
-    """0 up to `low`, rising in a straight line to 1 at `high`."""
-    return ((values - low) / (high - low)).clip(0, 1)
 
 
 def _sides(

@@ -10,7 +10,8 @@ from pydantic import model_validator
 from swecore.arrays import FloatArray, IntArray
 from swecore.grid import step
 from swecore.maps import Maps, Quantity, SpeedKind
-from swecore.methods.arrival import ArrivalParameters, Arrivals, ramp, time_to_peak
+from swecore.methods.arrival import ArrivalParameters, Arrivals, time_to_peak
+from swecore.methods.trust import precision, ramp
 from swecore.motion.movie import Motion
 from swecore.motion.survey import Survey
 from swecore.parameters import parameter
@@ -18,8 +19,6 @@ from swecore.progress import Progress
 
 MIN_POINTS = 8
 
-# Confidence is one half where the speed's standard error is this share of it.
-_TOLERATED_ERROR = 0.2
 # A speed within about half this share of a limit is taken to be held there.
 _PINNED_MARGIN = 0.1
 # Arrival times closer than this share speckle, and so share their errors.
@@ -105,11 +104,7 @@ def speed_map(
     progress.part(0.1, 1).map(fill, range(len(slowness)))
     speed = 1 / np.where(slowness > 0, slowness, np.nan)
     margin = np.minimum(speed / parameters.slowest_speed_m_s, parameters.fastest_speed_m_s / speed)
-    limits = (
-        arrivals.trust,
-        ramp(margin, 1, 1 + _PINNED_MARGIN),
-        1 / (1 + (error * speed / _TOLERATED_ERROR) ** 2),
-    )
+    limits = (arrivals.trust, ramp(margin, 1, 1 + _PINNED_MARGIN), precision(error * speed))
     layers = {Quantity.SPEED: speed, Quantity.CONFIDENCE: np.nan_to_num(np.min(limits, axis=0))}
     return Maps(arrivals.grid, layers, SpeedKind.GROUP, motion.setup.density)
 

@@ -1,0 +1,219 @@
+"""Elasticity and viscosity from a continuous vibration, point by point (Tran et al. 2021).
+
+doi:10.3934/mbe.2021378. The paper gives no initial state or covariances. Here each point starts
+from a sinusoid fitted to its trace, with the phase unwrapped along its ray.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from swecore.acquisition import Signal
+from swecore.arrays import ComplexArray, FloatArray
+from swecore.experiment import Setup
+from swecore.findings import Finding, Problem
+from swecore.maps import Maps, Quantity, SpeedKind
+from swecore.methods.base import Method
+from swecore.methods.kalman import track_wave
+from swecore.methods.ray_model import misfit, source_exponent, unwrapped_wavenumber, wrapped
+from swecore.methods.rays import Rays, rays_of
+from swecore.methods.trust import precision, ramp, tracking_trust
+from swecore.methods.viscoelastic import moduli_of
+from swecore.motion.movie import Motion
+from swecore.motion.survey import Survey
+from swecore.parameters import Parameters, parameter
+from swecore.progress import Progress, chunks
+
+# The amplitude, in standard errors, at which trust starts to rise and at which it is full.
+_SIGNIFICANCE = (3.0, 7.0)
+_TOLERATED_MISFIT = 0.03
+# Motion is float32, so no trace is cleaner than this share of its amplitude.
+_LEAST_NOISE = 1e-6
+_POINTS_PER_CHUNK = 1024
+
+_NO_NEEDLE = Finding(
+    Problem.MODEL_MISMATCH,
+    "The Kalman filter measures along rays from the needle, which was not found. "
+    "Set the source position, or choose auto.",
+)
+_NO_WAVE = Finding(
+    Problem.NO_WAVE, "No shear wave was found at the stated vibration frequency. Check that value."
+)
+
+
+class KalmanParameters(Parameters):
+    """How freely the filter may leave its starting point."""
+
+    prior_width: float = parameter(
+        5.0,
+        "Initial uncertainty",
+        "The SD of the starting α and k, in standard errors of the sinusoid that gives them.",
+        low=1,
+        high=20,
+        advanced=True,
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class _Sinusoids:
+    """Each cell's trace as Re(phasor × exp(iω(t − t[0]))) + baseline + noise.
+
+    baseline: (cell, 2), the weights of the two `trends`.
+    error: the phasor's standard error as a share of it, which is also that of its phase.
+    """
+
+    phasor: ComplexArray
+    baseline: FloatArray
+    trends: FloatArray
+    noise_variance: FloatArray
+    error: FloatArray
+
+
+def objection(motion: Motion) -> str | None:
+    frequency_hz = motion.setup.vibration_frequency_hz
+    if frequency_hz is None:
+        return (
+            "The Kalman filter needs a continuous vibration. Set its frequency "
+            "(vibration_frequency_hz), or choose auto for a pulse."
+        )
+    if frequency_hz * motion.frame_interval_s >= 0.5:
+        return (
+            f"A vibration of {frequency_hz:g} Hz needs over {2 * frequency_hz:g} frames a second. "
+            "Check the frequency and the frame rate."
+        )
+    if frequency_hz * motion.frame_interval_s * len(motion.t_s) < 0.999:
+        return "The record is shorter than one cycle. Check the frequency and the frame rate."
+    return None
+
+
+def estimate(
+    motion: Motion, survey: Survey, parameters: KalmanParameters, progress: Progress
+) -> Maps:
+    """Maps of k, α, μ₁, μ₂ and the phase speed ω/k."""
+    rays, setup = rays_of(motion, survey), motion.setup
+    if rays is None:
+        return Maps.empty(motion.grid, _NO_NEEDLE)
+    omega = 2 * np.pi * (setup.vibration_frequency_hz or np.nan)
+    d_m = rays.radius_m - (setup.source_radius_m or 0.0)
+    d_m = np.where(d_m > 1e-6, d_m, np.nan)
+    waves = _fit_sinusoids(motion, omega, progress.part(0, 0.4))
+    trust = np.minimum(ramp(1 / waves.error, *_SIGNIFICANCE), tracking_trust(motion).ravel())
+    velocity = waves.phasor * np.exp(-1j * omega * motion.t_s[0])
+    if motion.signal is Signal.DISPLACEMENT:
+        velocity *= 1j * omega
+    exponent = -np.log(np.where(trust >= 0.5, velocity, np.nan) * np.sqrt(d_m))
+    start = _starting_state(exponent, d_m, waves.error, rays, setup)
+    if start is None:
+        return Maps.empty(motion.grid, _NO_WAVE)
+    change, error = _filter(motion, waves, omega, parameters, progress.part(0.4, 1))
+    with np.errstate(invalid="ignore"):  # Complex division warns of every hole.
+        propagation = start + change / d_m
+        maps = _maps(motion, propagation, error / d_m, trust, omega)
+        share = misfit(rays.along(propagation), rays.along(d_m))
+    return maps.noting(_mismatch(share)) if share > _TOLERATED_MISFIT else maps
+
+
+def _fit_sinusoids(motion: Motion, omega: float, progress: Progress) -> _Sinusoids:
+    traces, t_s = motion.values.reshape(-1, len(motion.t_s)), motion.t_s - motion.t_s[0]
+    basis = np.array([np.cos(omega * t_s), -np.sin(omega * t_s), np.ones_like(t_s), t_s / t_s[-1]])
+    solver = np.linalg.pinv(basis)
+
+    def fit(cells: slice) -> FloatArray:
+        weights = traces[cells] @ solver
+        residual = traces[cells] - weights @ basis
+        return np.column_stack([weights, np.einsum("ij,ij->i", residual, residual)])
+
+    fits = np.concatenate(progress.map(fit, chunks(len(traces), _POINTS_PER_CHUNK)))
+    phasor = fits[:, 0] + 1j * fits[:, 1]
+    amplitude = np.maximum(np.abs(phasor), 1e-30)
+    variance = np.maximum(fits[:, 4] / (len(t_s) - 4), (_LEAST_NOISE * amplitude) ** 2)
+    error = np.sqrt(variance * np.sum(solver[:, :2] ** 2) / 2) / amplitude
+    return _Sinusoids(phasor, fits[:, 2:4], basis[2:], variance, error)
+
+
+def _starting_state(
+    exponent: ComplexArray, d_m: FloatArray, error_rad: FloatArray, rays: Rays, setup: Setup
+) -> ComplexArray | None:
+    """Each cell's α + ik, with A and φ as stated or else estimated."""
+    found = source_exponent(rays.along(exponent), rays.along(d_m))
+    if found is None:
+        return None
+    loss = found.real if setup.source_amplitude is None else -np.log(setup.source_amplitude)
+    phase = found.imag
+    if setup.source_phase_rad is not None:
+        # Which direction of motion is positive is a convention, so φ holds only up to π.
+        phase = setup.source_phase_rad + np.pi * round((phase - setup.source_phase_rad) / np.pi)
+    kd = exponent.imag - phase
+    k = unwrapped_wavenumber(rays.along(kd), rays.along(d_m), rays.along(error_rad))
+    k = k.ravel()[rays.nearest]
+    return (exponent.real - loss) / d_m + 1j * (k + wrapped(kd - k * d_m) / d_m)
+
+
+def _filter(
+    motion: Motion,
+    waves: _Sinusoids,
+    omega: float,
+    parameters: KalmanParameters,
+    progress: Progress,
+) -> tuple[ComplexArray, FloatArray]:
+    """The filter's change to (α + ik)d, and the standard error of the outcome.
+
+    Displacement obeys the same equation as velocity, a quarter of a cycle later, and so is
+    filtered as it is: differentiating it would colour its noise.
+    """
+    traces = motion.values.reshape(-1, len(motion.t_s))
+    prior_variance = np.minimum(parameters.prior_width * waves.error, 1) ** 2
+
+    def run(cells: slice) -> FloatArray:
+        return track_wave(
+            traces[cells] - waves.baseline[cells] @ waves.trends,
+            waves.phasor[cells],
+            waves.noise_variance[cells],
+            prior_variance[cells],
+            omega * motion.frame_interval_s,
+        )
+
+    loss, phase, variance = np.hstack(progress.map(run, chunks(len(traces), _POINTS_PER_CHUNK)))
+    return loss + 1j * phase, np.sqrt(np.abs(variance))
+
+
+def _maps(
+    motion: Motion, propagation: ComplexArray, error: FloatArray, trust: FloatArray, omega: float
+) -> Maps:
+    # Outside these limits a modulus would be negative.
+    is_physical = (propagation.real >= 0) & (propagation.imag > propagation.real)
+    attenuation = np.where(is_physical, propagation.real, np.nan)
+    wavenumber = np.where(is_physical, propagation.imag, np.nan)
+    elasticity, viscosity = moduli_of(wavenumber, attenuation, omega, motion.setup.density)
+    modulus_error = 2 * error / np.abs(propagation) * np.hypot(elasticity, omega * viscosity)
+    confidence = np.minimum(trust, precision(modulus_error / elasticity))
+    layers = {
+        Quantity.SPEED: omega / wavenumber,
+        Quantity.ELASTICITY: elasticity,
+        Quantity.VISCOSITY: viscosity,
+        Quantity.WAVENUMBER: wavenumber,
+        Quantity.ATTENUATION: attenuation,
+        Quantity.CONFIDENCE: np.nan_to_num(confidence),
+    }
+    shaped = {quantity: values.reshape(motion.grid.shape) for quantity, values in layers.items()}
+    return Maps(motion.grid, shaped, SpeedKind.PHASE, motion.setup.density)
+
+
+def _mismatch(share: float) -> Finding:
+    return Finding(
+        Problem.MODEL_MISMATCH,
+        "The Kalman filter's model does not fit this wave: it treats the whole path from the "
+        f"needle as one tissue, but the wave's local decay and wavelength differ from that by "
+        f"{share:.0%}. Its moduli will be biased; wave-inversion does not make this assumption.",
+    )
+
+
+METHOD = Method(
+    name="ekf",
+    title="Extended Kalman filter",
+    summary="Estimates the wavenumber and attenuation of a continuous vibration at each point, "
+    "and from them elasticity and viscosity (Tran et al. 2021).",
+    parameters=KalmanParameters,
+    estimate=estimate,
+    objection=objection,
+)
