@@ -1,0 +1,60 @@
+"""What a benchmark is. A module of this folder offers its own in a function `comparisons()`."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+HEADER = (
+    "| Work | Peer | Peer's time | Our time | Ratio | Target | Peer's error | Our error |\n"
+    "|---|---|--:|--:|--:|--:|--:|--:|"
+)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The same work done by a peer and by ShearScope.
+
+    error: of either one's output, in `error_unit`; lower is better.
+    target: how many times faster than the peer ours should be.
+    peer_items, our_items: how many pieces of the work one call does. Times are per piece.
+    """
+
+    work: str
+    peer_name: str
+    peer: Callable[[], Any]
+    ours: Callable[[], Any]
+    error: Callable[[Any], float]
+    error_unit: str
+    target: float
+    peer_items: int = 1
+    our_items: int = 1
+
+
+def best_time(function, repeats):
+    """The least processor time of a warm call, summed over its threads, and the call's output."""
+    output, times = function(), []
+    for _ in range(repeats):
+        start = time.process_time()
+        function()
+        times.append(time.process_time() - start)
+    return min(times), output
+
+
+def row(comparison, repeats):
+    """Run a comparison, and return its line of the Markdown table."""
+    peer_s, peer_output = best_time(comparison.peer, repeats)
+    our_s, our_output = best_time(comparison.ours, repeats)
+    peer_s, our_s = peer_s / comparison.peer_items, our_s / comparison.our_items
+    ratio = peer_s / our_s
+    cells = (
+        comparison.work,
+        comparison.peer_name,
+        f"{peer_s * 1e3:.3g} ms",
+        f"{our_s * 1e3:.3g} ms",
+        f"{ratio:.0f}×",
+        f"{comparison.target:g}×" + ("" if ratio >= comparison.target else " (missed)"),
+        f"{comparison.error(peer_output):.3g} {comparison.error_unit}",
+        f"{comparison.error(our_output):.3g} {comparison.error_unit}",
+    )
+    return f"| {' | '.join(cells)} |"
