@@ -1,17 +1,65 @@
 """From frames of echoes to displacement."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
-from swecore.acquisition import Frames
-from swecore.arrays import FloatArray
+import numpy as np
+
+from swecore.acquisition import Frames, Signal
+from swecore.arrays import Array, FloatArray, Mask
+from swecore.errors import InputError
 from swecore.experiment import Setup
-from swecore.findings import Finding
-from swecore.parameters import Parameters
-from swecore.progress import SILENT, Progress
+from swecore.findings import Finding, Problem
+from swecore.grid import CartesianGrid, step
+from swecore.motion import block_matching, loupas
+from swecore.motion.baseband import Carrier, as_single, envelope_of
+from swecore.motion.echoes import Echoes, examine
+from swecore.parameters import Parameters, parameter
+from swecore.progress import SILENT, Progress, chunks
+from swecore.units import MM, UM
+
+# Under this quality a pixel's motion is mostly noise.
+POOR_QUALITY = 0.6
+
+_LOUPAS_WINDOW_WAVELENGTHS = 3.4
+_MATCHING_WINDOW_M = 2 * MM
+_MIN_SAMPLES = 16
+_TRACES_PER_CHUNK = 256
+# The shares of the picture at which a fault is worth a message.
+_DECORRELATED_SHARE = 0.3
+_TOO_LARGE_SHARE = 0.02
 
 
 class TrackingParameters(Parameters):
     """How echoes are tracked."""
+
+    tracker: Literal["loupas", "cross-correlation"] = parameter(
+        "loupas",
+        "Tracker",
+        "Loupas follows the echoes' phase, and is the more accurate. Cross-correlation is the "
+        "tracker of Ingle and Varghese (2013), and needs RF.",
+        advanced=True,
+    )
+    tracking_window_m: float | None = parameter(
+        None,
+        "Tracking window",
+        "Length of echo behind each estimate. If not stated, 3.4 wavelengths for Loupas "
+        "(1 mm at 5 MHz) and 2 mm for cross-correlation.",
+        unit="mm",
+        low=1e-4,
+        high=0.01,
+        advanced=True,
+    )
+    tracking_search_m: float = parameter(
+        0.19 * MM,
+        "Tracking search",
+        "Largest shift between frames that the cross-correlation tracker looks for.",
+        unit="mm",
+        low=1e-5,
+        high=2e-3,
+        advanced=True,
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +71,121 @@ class Tracked:
     findings: tuple[Finding, ...] = ()
 
 
+class _Plan(NamedTuple):
+    """A tracker, set up for one recording. Lengths are in input samples.
+
+    run: from echoes (depth, line, frame) to displacement, correlation, and the masks of lost
+        tracks and of steps near `limit`.
+    centres: where each row of the output lies.
+    limit: the largest step between frames that can be followed.
+    """
+
+    run: Callable[[Array], tuple[FloatArray, FloatArray, Mask, Mask]]
+    centres: FloatArray
+    limit: float
+
+
 def track(
     echoes: Frames, setup: Setup, parameters: TrackingParameters, progress: Progress = SILENT
 ) -> Tracked:
-    raise NotImplementedError
+    """The displacement (depth, line, frame) of tissue since the first frame, away from the probe.
+
+    Blank and garbled frames are NaN. Quality is the echoes' correlation, and 0 where there are no
+    echoes or the track was lost.
+    """
+    grid, values = echoes.grid, echoes.values
+    if not isinstance(grid, CartesianGrid):
+        raise InputError("Echoes can be tracked only along the lines of an image, not on rays.")
+    if len(values) < _MIN_SAMPLES:
+        raise InputError(
+            f"Lines of {len(values)} samples are too short to track. Check the order of the axes."
+        )
+    dz = step(grid.z_m)
+    frequency = setup.center_frequency_hz
+    seen = examine(values, frequency and 4 * np.pi * frequency * dz / setup.sound_speed)
+    planner = _phase_plan if parameters.tracker == "loupas" else _matching_plan
+    plan = planner(values, seen.carrier, parameters, dz)
+    if len(plan.centres) < 2:
+        raise InputError(
+            f"The lines are {len(values) * dz / MM:.3g} mm long, too short for the tracking "
+            "window. Check the depth spacing, or shorten the window (tracking_window_m)."
+        )
+    _, lines, frames = values.shape
+    usable = slice(None) if seen.usable.all() else seen.usable
+    displacement = np.full((len(plan.centres), lines, frames), np.nan, np.float32)
+
+    def run(part: slice) -> list[Array]:
+        shift, *figures = plan.run(as_single(values[:, part][..., usable]))
+        displacement[:, part, usable] = shift * np.float32(dz)
+        return figures
+
+    parts = progress.map(run, chunks(lines, -(-_TRACES_PER_CHUNK // frames)))
+    correlation, lost, near_limit = (np.hstack(each) for each in zip(*parts, strict=True))
+    tracked_grid = CartesianGrid(grid.z_m[0] + plan.centres * dz, grid.x_m)
+    findings = _diagnose(seen, correlation, lost, near_limit, plan.limit * dz)
+    return Tracked(
+        Frames(Signal.DISPLACEMENT, displacement, tracked_grid),
+        np.where(lost, 0, correlation.clip(0, 1)),
+        tuple(findings),
+    )
+
+
+def _phase_plan(
+    values: Array, carrier: Carrier, parameters: TrackingParameters, dz: float
+) -> _Plan:
+    every = carrier.decimation
+    window_m = parameters.tracking_window_m or _LOUPAS_WINDOW_WAVELENGTHS * 2 * carrier.period * dz
+    block = max(round(window_m / dz / every / loupas.BLOCKS_PER_WINDOW), 1)
+    samples = -(-len(values) // every)
+    blocks = samples // block if samples >= 4 else 0
+
+    def run(echoes: Array) -> tuple[FloatArray, FloatArray, Mask, Mask]:
+        envelope = envelope_of(echoes, carrier)
+        shift, correlation, lost, phase = loupas.follow(envelope, carrier.wavenumber * every, block)
+        return shift * np.float32(every), correlation, lost, phase > np.pi / 2
+
+    return _Plan(run, (np.arange(blocks) * block + (block - 1) / 2) * every, carrier.period / 2)
+
+
+def _matching_plan(
+    values: Array, carrier: Carrier, parameters: TrackingParameters, dz: float
+) -> _Plan:
+    if np.iscomplexobj(values):
+        raise InputError(
+            "The cross-correlation tracker needs RF, and these echoes are IQ. "
+            "Set the tracker to loupas."
+        )
+    per_window = block_matching.BLOCKS_PER_WINDOW
+    block = max(round((parameters.tracking_window_m or _MATCHING_WINDOW_M) / dz / per_window), 1)
+    reach = max(round(parameters.tracking_search_m / dz), 2)
+    windows = (len(values) - 2 * reach) // block - per_window + 1
+    centres = reach + np.arange(windows) * block + (per_window * block - 1) / 2
+    return _Plan(lambda rf: block_matching.match(rf, block, reach, carrier.gain), centres, reach)
+
+
+def _diagnose(
+    seen: Echoes, correlation: FloatArray, lost: Mask, near_limit: Mask, limit_m: float
+) -> Iterator[Finding]:
+    has_echo = correlation > 0
+    pixels = max(has_echo.sum(), 1)
+    too_large = lost & near_limit & has_echo
+    if (share := too_large.sum() / pixels) >= _TOO_LARGE_SHARE:
+        yield Finding(
+            Problem.MOTION_TOO_LARGE,
+            f"The motion is too large for the frame rate in {share:.0%} of the picture, which is "
+            f"left out: tissue must move well under {limit_m / UM:.0f} µm between frames. "
+            "Raise the frame rate, or drive the source more gently.",
+        )
+    poor = (lost | (correlation < POOR_QUALITY)) & has_echo & ~too_large
+    if (share := poor.sum() / pixels) >= _DECORRELATED_SHARE:
+        yield Finding(
+            Problem.DECORRELATED,
+            f"The echoes are decorrelated in {share:.0%} of the picture, which is left out. "
+            "Check the probe's contact, the gain, and that probe and tissue keep still.",
+        )
+    if garbled := np.count_nonzero(seen.recorded & ~seen.usable):
+        yield Finding(
+            Problem.DECORRELATED,
+            f"{garbled} of {len(seen.usable)} frames matched neither neighbour, as happens during "
+            "a push, and were left out.",
+        )

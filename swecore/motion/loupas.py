@@ -1,0 +1,277 @@
+"""Phase tracking with the local frequency (Loupas, Powers and Gill 1995), for material points.
+
+Loupas's estimator divides the phase between two frames by the window's own mean frequency.
+Summed from frame to frame, its errors add up. This one departs from it in three ways:
+
+- Each frame is first moved back by the displacement known so far and compared with one key
+  frame. Only a small remainder is measured, errors do not accumulate, and a window follows its
+  tissue.
+- Each short block's estimate is placed where its echo energy lies, not at its centre.
+- A parabola through neighbouring blocks, weighted by that energy, gives the value on the grid.
+
+Lengths here are in samples of the envelope, and wavenumbers in radians per sample.
+"""
+
+import numpy as np
+
+from swecore.arrays import ComplexArray, FloatArray
+from swecore.kernel import kernel
+
+F32 = np.float32
+
+BLOCKS_PER_WINDOW = 3
+# The fit's Gaussian taper and its reach, in blocks. Together they resolve about one window.
+_TAPER = 1.7
+_REACH = 4
+# Slope and curvature are held back by this share of the weight, for where echoes are one-sided.
+_SLOPE_RIDGE, _CURVE_RIDGE = 0.01, 0.1
+# The key frame is renewed once a line's correlation with it has fallen by this factor.
+_RENEWAL = 0.85
+# A fall in correlation that marks a lost track. A slip of one cycle costs about twice as much.
+_SLIP_FALL = 0.25
+_ALIASING_RAD = 0.8 * np.pi
+_TINY = F32(1e-15)
+_PULSE = 1.0
+
+
+def follow(
+    envelope: ComplexArray, wavenumber: float, block: int
+) -> tuple[FloatArray, FloatArray, FloatArray, FloatArray]:
+    """Track (line, frame, depth) in blocks of `block` samples.
+
+    Returns the displacement since the first frame (block, line, frame) and, as (block, line), the
+    mean correlation, whether the track was lost, and the largest step of phase between frames.
+    """
+    lines, frames, depths = envelope.shape
+    shift = np.zeros((depths // block, lines, frames), F32)
+    figures = np.zeros((lines, 3, depths // block), F32)
+    _follow(envelope, F32(wavenumber), block, shift, figures)
+    correlation, lost, largest_step = figures.transpose(1, 2, 0)
+    return shift, correlation, lost > 0, largest_step
+
+
+@kernel
+def _follow(
+    envelope: ComplexArray, wavenumber: F32, block: int, shifts: FloatArray, figures: FloatArray
+) -> None:
+    blocks, lines, frames = shifts.shape
+    count = blocks * block
+    key, moved = np.empty((2, count), F32), np.empty((2, count), F32)
+    shift, offsets, share = np.empty(blocks, F32), np.empty(count, F32), np.empty(count, F32)
+    # Rows of per-block figures have `_REACH` zeros at each end, so windows need no bounds checks.
+    padded = blocks + 2 * _REACH
+    keyed, sums = np.zeros((4, padded), F32), np.zeros((4, padded), F32)
+    evidence, fit = np.zeros(padded, F32), np.empty((2 * _REACH + 1, blocks), F32)
+    seen, usual = np.empty((3, blocks), F32), np.empty(blocks, F32)
+    for line in range(lines):
+        for b in range(blocks):
+            shift[b] = 0
+        age, first_match = 0, 0.0
+        for frame in range(1, frames):
+            _spread(shift, block, offsets)
+            if age == 0:
+                _move_back(envelope[line, frame - 1], offsets, wavenumber, key)
+                _weigh(key, wavenumber, block, share, keyed)
+                _design_fit(keyed, fit)
+            _move_back(envelope[line, frame], offsets, wavenumber, moved)
+            _correlate(key, moved, share, offsets, block, sums)
+            _measure(keyed, sums, evidence, seen)
+            _apply_fit(fit, evidence, shift)
+            match = _record(seen, age, F32(1 / (frames - 1)), usual, figures[line])
+            for b in range(blocks):
+                shifts[b, line, frame] = shift[b]
+            if age == 0:
+                first_match = match
+            age = age + 1 if match > _RENEWAL * first_match else 0
+
+
+@kernel
+def _spread(shift: FloatArray, block: int, offsets: FloatArray) -> None:
+    """Each sample's displacement, from its block's value and slope."""
+    last, middle = len(shift) - 1, F32((block - 1) / 2)
+    for b in range(last + 1):
+        slope = (shift[min(b + 1, last)] - shift[max(b - 1, 0)]) / F32(2 * block)
+        for j in range(block):
+            offsets[np.uintp(b * block + j)] = shift[b] + slope * (F32(j) - middle)
+
+
+@kernel
+def _move_back(trace: ComplexArray, offsets: FloatArray, wavenumber: F32, out: FloatArray) -> None:
+    """The echo at n + offsets[n], as (real or imaginary, n): a cubic, then the carrier's turn."""
+    real, imag = out[0], out[1]
+    end, one = F32(len(trace) - 1), F32(1)
+    for n in range(len(offsets)):
+        position = min(max(F32(n) + offsets[n], F32(0)), end)
+        first = min(max(np.int32(position) - 1, 0), len(trace) - 4)
+        t = position - F32(first + 1)
+        outer, inner = t * (t - one) * F32(1 / 6), (t + one) * (t - F32(2)) * F32(0.5)
+        wa, wb, wc, wd = outer * (F32(2) - t), inner * (t - one), -inner * t, outer * (t + one)
+        a, b = trace[np.uintp(first)], trace[np.uintp(first + 1)]
+        c, d = trace[np.uintp(first + 2)], trace[np.uintp(first + 3)]
+        real[n] = wa * a.real + wb * b.real + wc * c.real + wd * d.real
+        imag[n] = wa * a.imag + wb * b.imag + wc * c.imag + wd * d.imag
+    for n in range(len(offsets)):
+        # Series for a quarter of the angle, doubled twice: unlike sin and cos, they vectorise.
+        turns = offsets[n] * wavenumber * F32(0.5 / np.pi)
+        x = (turns - np.rint(turns)) * F32(np.pi / 2)
+        xx = x * x
+        sin = x * (one - xx * (F32(1 / 6) - xx * (F32(1 / 120) - xx * F32(1 / 5040))))
+        cos = one - xx * (F32(1 / 2) - xx * (F32(1 / 24) - xx * F32(1 / 720)))
+        cos, sin = cos * cos - sin * sin, F32(2) * cos * sin
+        cos, sin = cos * cos - sin * sin, F32(2) * cos * sin
+        real[n], imag[n] = real[n] * cos - imag[n] * sin, real[n] * sin + imag[n] * cos
+
+
+@kernel
+def _weigh(
+    key: FloatArray, wavenumber: F32, block: int, share: FloatArray, keyed: FloatArray
+) -> None:
+    """Fill `share` with each sample's energy times its local wavenumber.
+
+    The rows of `keyed` get each block's energy, its sum of shares, their moment about the block's
+    centre (in blocks), and the part of that sum that the carrier's own turn accounts for.
+    """
+    real, imag, last = key[0], key[1], len(share) - 1
+    for b in range(len(share) // block):
+        energy = weight = moment = F32(0)
+        for j in range(block):
+            n = np.uintp(b * block + j)
+            above, below = (
+                np.uintp(max(b * block + j - 1, 0)),
+                np.uintp(min(b * block + j + 1, last)),
+            )
+            power = real[n] * real[n] + imag[n] * imag[n]
+            turn = real[n] * (imag[below] - imag[above]) - imag[n] * (real[below] - real[above])
+            share[n] = wavenumber * power + F32(0.55) * turn
+            energy += power
+            weight += share[n]
+            moment += share[n] * (F32(j) - F32((block - 1) / 2))
+            rise = real[n] * (real[below] - real[above]) + imag[n] * (imag[below] - imag[above])
+            moment += F32(_PULSE * 0.55 * 15.4) / wavenumber * rise
+        keyed[0, b + _REACH], keyed[1, b + _REACH] = energy, weight
+        keyed[2, b + _REACH] = moment / F32(block)
+
+
+@kernel
+def _design_fit(keyed: FloatArray, fit: FloatArray) -> None:
+    """The weights (neighbour, block) that turn `evidence` into the parabola's central value."""
+    blocks = fit.shape[1]
+    moments = np.zeros((5, blocks), F32)
+    m0, m1, m2, m3, m4 = moments[0], moments[1], moments[2], moments[3], moments[4]
+    for j in range(2 * _REACH + 1):
+        taper = F32(np.exp(-0.5 * ((j - _REACH) / _TAPER) ** 2))
+        weights, centroids, places = keyed[1, j:], keyed[2, j:], fit[j]
+        for b in range(blocks):
+            x = F32(j - _REACH) + min(max(centroids[b] / (weights[b] + _TINY), F32(-1)), F32(1))
+            w = taper * weights[b]
+            places[b] = x
+            m0[b] += w
+            m1[b] += w * x
+            m2[b] += w * x * x
+            m3[b] += w * x * x * x
+            m4[b] += w * x * x * x * x
+    for b in range(blocks):
+        # The first row of the inverse of the normal matrix replaces the first three moments.
+        scale = F32(1) / (abs(m0[b]) + _TINY)
+        p, q, r = m1[b] * scale, m2[b] * scale, m3[b] * scale
+        slope, curve = q + F32(_SLOPE_RIDGE), m4[b] * scale + F32(_CURVE_RIDGE)
+        c0, c1, c2 = slope * curve - r * r, q * r - p * curve, p * r - q * slope
+        scale /= max(c0 + p * c1 + q * c2, F32(_SLOPE_RIDGE * _CURVE_RIDGE))
+        m0[b], m1[b], m2[b] = c0 * scale, c1 * scale, c2 * scale
+    for j in range(2 * _REACH + 1):
+        taper, places = F32(np.exp(-0.5 * ((j - _REACH) / _TAPER) ** 2)), fit[j]
+        for b in range(blocks):
+            places[b] = taper * (m0[b] + places[b] * (m1[b] + places[b] * m2[b]))
+
+
+@kernel
+def _correlate(
+    key: FloatArray,
+    moved: FloatArray,
+    share: FloatArray,
+    offsets: FloatArray,
+    block: int,
+    sums: FloatArray,
+) -> None:
+    """Per block: conj(key) · moved (two rows), the energy of `moved`, and the weighted offset."""
+    for b in range(len(share) // block):
+        real = imag = energy = known = F32(0)
+        n, end = np.uintp(b * block), np.uintp((b + 1) * block)
+        while n < end:
+            real += key[0, n] * moved[0, n] + key[1, n] * moved[1, n]
+            imag += key[0, n] * moved[1, n] - key[1, n] * moved[0, n]
+            energy += moved[0, n] * moved[0, n] + moved[1, n] * moved[1, n]
+            known += share[n] * offsets[n]
+            n += np.uintp(1)
+        sums[0, b + _REACH], sums[1, b + _REACH] = real, imag
+        sums[2, b + _REACH], sums[3, b + _REACH] = energy, known
+
+
+@kernel
+def _measure(keyed: FloatArray, sums: FloatArray, evidence: FloatArray, seen: FloatArray) -> None:
+    """Fill `evidence` with each block's displacement times its weight.
+
+    The phase is taken over two windows, where it cannot slip in a dark speckle, and each block
+    adds its own small difference from it. `seen` gets the correlation over one window and over
+    two, and that phase.
+    """
+    real, imag, energy, known, key_energy = sums[0], sums[1], sums[2], sums[3], keyed[0]
+    near, wide, step = seen[0], seen[1], seen[2]
+    for b in range(len(near)):
+        c = b + _REACH
+        x, y = real[c - 1] + real[c] + real[c + 1], imag[c - 1] + imag[c] + imag[c + 1]
+        e = energy[c - 1] + energy[c] + energy[c + 1]
+        k = key_energy[c - 1] + key_energy[c] + key_energy[c + 1]
+        has_echo = min(key_energy[c], energy[c]) > _TINY
+        near[b] = np.sqrt((x * x + y * y) / (e * k + _TINY)) if has_echo else F32(0)
+    for b in range(len(near)):
+        x = y = e = k = F32(0)
+        for j in range(_REACH - 3, _REACH + 4):
+            x, y = x + real[b + j], y + imag[b + j]
+            e, k = e + energy[b + j], k + key_energy[b + j]
+        size = np.sqrt(x * x + y * y) + _TINY
+        wide[b] = size / (np.sqrt(e * k) + F32(2) * _TINY)
+        step[b] = _angle(x / size, y / size)
+        c = b + _REACH
+        remainder = (imag[c] * x - real[c] * y) / size
+        evidence[c] = known[c] - step[b] * key_energy[c] - remainder
+
+
+@kernel
+def _angle(cos: F32, sin: F32) -> F32:
+    """atan2 of a unit vector to 10⁻⁴ rad, in a form that vectorises."""
+    t = sin / (F32(1) + abs(cos))
+    t /= F32(1) + np.sqrt(F32(1) + t * t)
+    tt = t * t
+    angle = F32(4) * t * (F32(1) - tt * (F32(1 / 3) - tt * (F32(1 / 5) - tt * F32(0.125))))
+    return angle if cos >= 0 else np.copysign(F32(np.pi), sin) - angle
+
+
+@kernel
+def _apply_fit(fit: FloatArray, evidence: FloatArray, shift: FloatArray) -> None:
+    for b in range(len(shift)):
+        total = F32(0)
+        for j in range(2 * _REACH + 1):
+            total += fit[j, b] * evidence[b + j]
+        shift[b] = total
+
+
+@kernel
+def _record(seen: FloatArray, age: int, weight: F32, usual: FloatArray, figures: FloatArray) -> F32:
+    """Add one frame to a line's figures (see `follow`), and return its mean correlation.
+
+    usual: each block's mean correlation over the `age` frames since the key frame.
+    """
+    near, wide, step = seen[0], seen[1], seen[2]
+    correlation, lost, largest_step = figures[0], figures[1], figures[2]
+    total, newest = F32(0), F32(1 / (age + 1))
+    for b in range(len(near)):
+        before = usual[b] if age else wide[b]
+        # Noise makes a low correlation wander, so it must fall further to count.
+        has_fallen = before - wide[b] > max(F32(_SLIP_FALL), F32(2) * (F32(1) - before))
+        lost[b] += F32(has_fallen | (abs(step[b]) > F32(_ALIASING_RAD)))
+        usual[b] = before + newest * (wide[b] - before)
+        correlation[b] += weight * near[b]
+        largest_step[b] = max(largest_step[b], abs(step[b]) if wide[b] > F32(0.75) else F32(0))
+        total += wide[b]
+    return total / F32(len(near))
