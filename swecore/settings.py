@@ -17,7 +17,18 @@ P = TypeVar("P", bound=Parameters)
 METHOD = "method"
 
 # Named bundles of values. The first is the chain of Ingle and Varghese (2013) as printed.
-PRESETS: dict[str, dict[str, Scalar]] = {}
+PRESETS: dict[str, dict[str, Scalar]] = {
+    "ingle-varghese-2013": {
+        METHOD: "particle-filter",
+        "tracker": "cross-correlation",
+        "tracking_window_m": 2e-3,
+        "peak_fit_share": 0.0,
+        "remove_drift": False,
+        "criterion": "aic-as-printed",
+        "fewest_segments": 2,
+        "most_segments": 5,
+    }
+}
 
 
 class Trust(Parameters):

@@ -4,14 +4,13 @@ doi:10.3934/mbe.2021378. The paper gives no initial state or covariances. Here e
 from a sinusoid fitted to its trace, with the phase unwrapped along its ray.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from swecore.acquisition import Signal
 from swecore.arrays import ComplexArray, FloatArray
 from swecore.experiment import Setup
 from swecore.findings import Finding, Problem
+from swecore.grid import step
 from swecore.maps import Maps, Quantity, SpeedKind
 from swecore.methods.base import Method
 from swecore.methods.kalman import track_wave
@@ -20,6 +19,7 @@ from swecore.methods.rays import Rays, rays_of
 from swecore.methods.trust import precision, ramp, tracking_trust
 from swecore.methods.viscoelastic import moduli_of
 from swecore.motion.movie import Motion
+from swecore.motion.phasor import Phasor, fit_phasor
 from swecore.motion.survey import Survey
 from swecore.parameters import Parameters, parameter
 from swecore.progress import Progress, chunks
@@ -27,8 +27,10 @@ from swecore.progress import Progress, chunks
 # The amplitude, in standard errors, at which trust starts to rise and at which it is full.
 _SIGNIFICANCE = (3.0, 7.0)
 _TOLERATED_MISFIT = 0.03
-# Motion is float32, so no trace is cleaner than this share of its amplitude.
-_LEAST_NOISE = 1e-6
+# Motion is float32, so nothing is known to better than this share of it.
+_LEAST_ERROR = 1e-7
+# The model is infinite on the needle's surface.
+_LEAST_DISTANCE_M = 1e-6
 _POINTS_PER_CHUNK = 1024
 
 _NO_NEEDLE = Finding(
@@ -52,21 +54,6 @@ class KalmanParameters(Parameters):
         high=20,
         advanced=True,
     )
-
-
-@dataclass(frozen=True, eq=False)
-class _Sinusoids:
-    """Each cell's trace as Re(phasor × exp(iω(t − t[0]))) + baseline + noise.
-
-    baseline: (cell, 2), the weights of the two `trends`.
-    error: the phasor's standard error as a share of it, which is also that of its phase.
-    """
-
-    phasor: ComplexArray
-    baseline: FloatArray
-    trends: FloatArray
-    noise_variance: FloatArray
-    error: FloatArray
 
 
 def objection(motion: Motion) -> str | None:
@@ -93,19 +80,21 @@ def estimate(
     rays, setup = rays_of(motion, survey), motion.setup
     if rays is None:
         return Maps.empty(motion.grid, _NO_NEEDLE)
-    omega = 2 * np.pi * (setup.vibration_frequency_hz or np.nan)
+    assert setup.vibration_frequency_hz
+    omega = 2 * np.pi * setup.vibration_frequency_hz
     d_m = rays.radius_m - (setup.source_radius_m or 0.0)
-    d_m = np.where(d_m > 1e-6, d_m, np.nan)
-    waves = _fit_sinusoids(motion, omega, progress.part(0, 0.4))
-    trust = np.minimum(ramp(1 / waves.error, *_SIGNIFICANCE), tracking_trust(motion).ravel())
-    velocity = waves.phasor * np.exp(-1j * omega * motion.t_s[0])
-    if motion.signal is Signal.DISPLACEMENT:
-        velocity *= 1j * omega
+    d_m = np.where(d_m > _LEAST_DISTANCE_M, d_m, np.nan)
+    traces = motion.values.reshape(-1, len(motion.t_s))
+    wave = fit_phasor(traces, motion.t_s, setup.vibration_frequency_hz)
+    error_rad = _phase_error(wave)
+    trust = np.minimum(ramp(1 / error_rad, *_SIGNIFICANCE), tracking_trust(motion).ravel())
+    velocity = wave.amplitude * (1j * omega if motion.signal is Signal.DISPLACEMENT else 1)
     exponent = -np.log(np.where(trust >= 0.5, velocity, np.nan) * np.sqrt(d_m))
-    start = _starting_state(exponent, d_m, waves.error, rays, setup)
+    start = _starting_state(exponent, d_m, error_rad, rays, setup)
     if start is None:
         return Maps.empty(motion.grid, _NO_WAVE)
-    change, error = _filter(motion, waves, omega, parameters, progress.part(0.4, 1))
+    prior_sd = np.minimum(parameters.prior_width * error_rad, 1)
+    change, error = _filter(traces, omega * motion.t_s, wave, prior_sd, progress)
     with np.errstate(invalid="ignore"):  # Complex division warns of every hole.
         propagation = start + change / d_m
         maps = _maps(motion, propagation, error / d_m, trust, omega)
@@ -113,22 +102,11 @@ def estimate(
     return maps.noting(_mismatch(share)) if share > _TOLERATED_MISFIT else maps
 
 
-def _fit_sinusoids(motion: Motion, omega: float, progress: Progress) -> _Sinusoids:
-    traces, t_s = motion.values.reshape(-1, len(motion.t_s)), motion.t_s - motion.t_s[0]
-    basis = np.array([np.cos(omega * t_s), -np.sin(omega * t_s), np.ones_like(t_s), t_s / t_s[-1]])
-    solver = np.linalg.pinv(basis)
-
-    def fit(cells: slice) -> FloatArray:
-        weights = traces[cells] @ solver
-        residual = traces[cells] - weights @ basis
-        return np.column_stack([weights, np.einsum("ij,ij->i", residual, residual)])
-
-    fits = np.concatenate(progress.map(fit, chunks(len(traces), _POINTS_PER_CHUNK)))
-    phasor = fits[:, 0] + 1j * fits[:, 1]
-    amplitude = np.maximum(np.abs(phasor), 1e-30)
-    variance = np.maximum(fits[:, 4] / (len(t_s) - 4), (_LEAST_NOISE * amplitude) ** 2)
-    error = np.sqrt(variance * np.sum(solver[:, :2] ** 2) / 2) / amplitude
-    return _Sinusoids(phasor, fits[:, 2:4], basis[2:], variance, error)
+def _phase_error(wave: Phasor) -> FloatArray:
+    """The standard error of the phase, which is also that of the amplitude's logarithm."""
+    size = np.abs(wave.amplitude)
+    error = np.divide(np.sqrt(wave.variance / 2), size, np.ones_like(size), where=size > 0)
+    return np.maximum(error, _LEAST_ERROR)
 
 
 def _starting_state(
@@ -150,27 +128,31 @@ def _starting_state(
 
 
 def _filter(
-    motion: Motion,
-    waves: _Sinusoids,
-    omega: float,
-    parameters: KalmanParameters,
+    traces: FloatArray,
+    phase_rad: FloatArray,
+    wave: Phasor,
+    prior_sd: FloatArray,
     progress: Progress,
 ) -> tuple[ComplexArray, FloatArray]:
-    """The filter's change to (α + ik)d, and the standard error of the outcome.
+    """The filter's change to (α + ik)d, and the standard error of the outcome. The phase is ωt.
 
     Displacement obeys the same equation as velocity, a quarter of a cycle later, and so is
     filtered as it is: differentiating it would colour its noise.
     """
-    traces = motion.values.reshape(-1, len(motion.t_s))
-    prior_variance = np.minimum(parameters.prior_width * waves.error, 1) ** 2
+    carrier = np.exp(1j * phase_rad)
+    # The model has no offset or drift, so what the sinusoid leaves of them is taken out first.
+    trends, _ = np.linalg.qr(np.vander(phase_rad - phase_rad[0], 2))
+    floor = (_LEAST_ERROR * np.abs(wave.amplitude)) ** 2 + np.finfo(np.float32).tiny
 
     def run(cells: slice) -> FloatArray:
+        amplitude = wave.amplitude[cells]
+        baseline = traces[cells] @ trends - np.outer(amplitude, carrier @ trends).real
         return track_wave(
-            traces[cells] - waves.baseline[cells] @ waves.trends,
-            waves.phasor[cells],
-            waves.noise_variance[cells],
-            prior_variance[cells],
-            omega * motion.frame_interval_s,
+            traces[cells] - baseline @ trends.T,
+            amplitude * carrier[0],
+            wave.noise_variance[cells] + floor[cells],
+            prior_sd[cells] ** 2,
+            step(phase_rad),
         )
 
     loss, phase, variance = np.hstack(progress.map(run, chunks(len(traces), _POINTS_PER_CHUNK)))

@@ -48,13 +48,11 @@ class TruthDialog(QDialog):
         self._sweeps: tuple[Sweep, ...] = ()
         self._rows = 0
         self.summary = theme.label(wrap=True)
-        self.ray_label, self.ray_place = theme.label(), theme.label(role="muted")
+        self.ray_label, self.ray_place = theme.label("Ray"), theme.label(role="muted")
         self.ray, self.ray_slider = QSpinBox(minimum=1), QSlider(Qt.Orientation.Horizontal)
         self.profile_charts = [Chart("Profile", "", "") for _ in range(2)]
-        self.sweep_charts = [
-            Chart("Threshold sweep", "Steps from the midpoints between tissues", "")
-            for _ in range(2)
-        ]
+        self.sweep_charts = [Chart("Threshold sweep", "", "Error (%)") for _ in range(2)]
+        self.sweep_row = QWidget()
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         self.adopt = buttons.addButton("Adopt best thresholds", buttons.ButtonRole.ActionRole)
         self._lay_out(buttons)
@@ -76,21 +74,24 @@ class TruthDialog(QDialog):
             control.setToolTip("The ray or row to plot. A click on a map also chooses it.")
         self.adopt.setToolTip("Class the tissue by the marked thresholds. This can be undone.")
         self.ray_place.setMinimumWidth(110)
-        chooser, profiles, sweeps = QHBoxLayout(), QHBoxLayout(), QHBoxLayout()
+        chooser, profiles, sweeps = QHBoxLayout(), QHBoxLayout(), QHBoxLayout(self.sweep_row)
+        sweeps.setContentsMargins(0, 0, 0, 0)
         for widget in (self.ray_label, self.ray, self.ray_slider, self.ray_place):
             chooser.addWidget(widget)
         for profile, sweep in zip(self.profile_charts, self.sweep_charts, strict=True):
             profile.plot.addLegend(offset=(-8, 1), colCount=2, labelTextColor=theme.TEXT)
+            profile.plot.getAxis("left").setStyle(hideOverlappingLabels=True)
             profiles.addWidget(profile, 1)
             sweeps.addWidget(sweep, 1)
         layout = QVBoxLayout(self)
         layout.addWidget(self.summary)
         layout.addLayout(chooser)
         layout.addLayout(profiles, 1)
-        layout.addLayout(sweeps, 1)
+        layout.addWidget(self.sweep_row, 1)
         layout.addWidget(buttons)
         for button in self.findChildren(type(self.adopt)):
             button.setAutoDefault(False)
+        self.sweep_row.hide()
         self.resize(980, 660)
 
     def _follow(self) -> None:
@@ -120,8 +121,8 @@ class TruthDialog(QDialog):
         result, scene = self._session.final_result, self._session.scene
         self.ray_slider.setValue(self.ray.value())
         if result is None or scene is None:
-            self.profile_charts[0].reset(_NO_MAP)
-            self.profile_charts[1].hide()
+            for chart in self.profile_charts:
+                chart.reset(_NO_MAP)
             return
         grid, ray, unit = result.maps.grid, self.ray.value() - 1, self._session.length_unit
         if isinstance(grid, PolarGrid):
@@ -144,8 +145,10 @@ class TruthDialog(QDialog):
         self._lane.cancel()
         self.adopt.setEnabled(False)
         if result is None or result.truth is None:
+            # While a simulation is recomputed its charts stay, so that the layout does not jump.
+            self.sweep_row.setVisible(self.sweep_row.isVisible() and bool(self._session.caveat))
             for chart in self.sweep_charts:
-                chart.hide()
+                chart.reset(_NO_MAP)
             return
         maps, truth = result.maps, result.truth
         self._lane.run(
@@ -155,8 +158,8 @@ class TruthDialog(QDialog):
 
     def _show_sweeps(self, maps: Maps, sweeps: tuple[Sweep, ...]) -> None:
         self._sweeps, quantities = sweeps, moduli_in(maps)
-        for index, chart in enumerate(self.sweep_charts):
-            chart.setVisible(index < len(quantities))
+        self.sweep_row.show()
+        self.sweep_charts[1].setVisible(len(quantities) > 1)
         by_quantity = {sweep.quantity: sweep for sweep in sweeps}
         for chart, quantity in zip(self.sweep_charts, quantities, strict=False):
             if quantity in by_quantity:
@@ -206,7 +209,7 @@ def _draw_sweep(chart: Chart, sweep: Sweep) -> None:
     quantity, best = sweep.quantity, sweep.best
     cuts = " and ".join(significant(cut / si_per(quantity.unit), 4) for cut in sweep.cuts[best])
     chart.reset(detail=f"Least: {_percent(sweep.errors[best])} at {cuts} {quantity.unit}")
-    chart.plot.setLabels(left=f"{quantity.label} error (%)")
+    chart.plot.setLabels(bottom=f"{quantity.label} thresholds (steps from the midpoints)")
     chart.mark(sweep.steps[best], theme.GOOD)
     _plot_points(chart, sweep.steps, 100 * sweep.errors)
 
