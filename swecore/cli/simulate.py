@@ -1,5 +1,62 @@
-"""`swecore simulate`."""
+"""`swecore simulate`: write a simulated acquisition, with its truth."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from swecore.cli.terminal import progress_bar
+from swecore.errors import InputError
 
 
-def simulate() -> None:
-    raise NotImplementedError
+def simulate(
+    name: Annotated[
+        str, typer.Argument(help="An example, a validation case, or your own .json description.")
+    ] = "needle-phantom",
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="A .npz, .mat or .h5 file to write.")
+    ] = None,
+    seed: Annotated[int, typer.Option(min=0, help="Sets the speckle and the noise.")] = 1,
+    snr: Annotated[float | None, typer.Option(help="Replaces the SNR, in dB.")] = None,
+    show_names: Annotated[bool, typer.Option("--list", help="List the names.")] = False,
+    describe: Annotated[
+        bool, typer.Option("--describe", help="Print the description as JSON, to edit.")
+    ] = False,
+) -> None:
+    """Simulate a shear wave and its echoes, and save them in the plain array layout."""
+    from pydantic import ValidationError
+
+    from swecore.io.plain import ARRAY_SUFFIXES, write_acquisition
+    from swecore.settings import explain
+    from swecore.simulation import acquiring
+    from swecore.simulation.catalogue import find_scenario
+
+    if show_names:
+        _print_names()
+        return
+    scenario = find_scenario(name)
+    try:
+        scenario = scenario if snr is None else scenario.replace(snr_db=snr)
+    except ValidationError as error:
+        raise InputError(explain(error)) from None
+    if describe:
+        print(scenario.model_dump_json(indent=2))
+        return
+    if output is None or output.suffix.lower() not in ARRAY_SUFFIXES:
+        raise InputError(f"Give -o a file to write, ending in one of {', '.join(ARRAY_SUFFIXES)}.")
+    with progress_bar() as progress:
+        write_acquisition(output, acquiring.simulate(scenario, seed, progress))
+    print(f"Wrote {output}: simulated, with seed {seed} and an SNR of {scenario.snr_db:g} dB.")
+
+
+def _print_names() -> None:
+    from swecore.simulation.examples import EXAMPLES
+    from swecore.simulation.spread import SPREAD
+
+    width = max(map(len, [*EXAMPLES, *SPREAD]))
+    print("Examples")
+    for name, example in EXAMPLES.items():
+        print(f"  {name:{width}}  {example.title}")
+    print("\nValidation cases")
+    for name, case in SPREAD.items():
+        print(f"  {name:{width}}  {case.description}; {case.scenario.snr_db:g} dB")

@@ -16,7 +16,7 @@ from swecore.kernel import kernel
 from swecore.progress import Progress, chunks
 from swecore.simulation.scenario import ImageScan, Needle, Scanner, Scenario
 
-# Scatterers in each IQ sample of each line: over ten to a resolution cell, so speckle is developed.
+# Scatterers in each IQ sample of each line: about ten to a resolution cell, so speckle is developed.
 _SCATTERERS_PER_CELL = 1.5
 _NEEDLE_ECHO_DB = 12.0
 _BLOOD_ECHO_DB = -15.0
@@ -87,10 +87,10 @@ def _medium(
     count = int(z.size * _SCATTERERS_PER_CELL)
     row = np.sort(random.uniform(0, cells.shape[0] - 1, count))
     column = random.uniform(0, cells.shape[1] - 1, count)
-    gain = 10 ** (echo_db / 20) * (lit & ~blood) * np.sqrt(2 / _SCATTERERS_PER_CELL)
-    strength = (
-        random.standard_normal(count) * gain[row.round().astype(int), column.round().astype(int)]
-    )
+    # Sharing an echo among three rows lengthens the pulse by a quarter of a row squared.
+    lengthening = np.hypot(1, step(cells.z_m) / 2 / _pulse_sigma_m(scanner))
+    gain = 10 ** (echo_db / 20) * (lit & ~blood) * np.sqrt(2 * lengthening / _SCATTERERS_PER_CELL)
+    strength = gain[row.round().astype(int), column.round().astype(int)]
     clutter = 0.0 if scanner.clutter_db is None else 10 ** (scanner.clutter_db / 20)
     still = clutter * random.standard_normal((2, *cells.shape, 1))
     flicker = np.sqrt(10 ** (-scenario.snr_db / 10) + 10 ** (_BLOOD_ECHO_DB / 10) * (blood & lit))
@@ -106,9 +106,13 @@ def _beam(scanner: Scanner, cells: CartesianGrid) -> FloatArray:
     return (weights / np.linalg.norm(weights, axis=1, keepdims=True)).astype(np.float32)
 
 
+def _pulse_sigma_m(scanner: Scanner) -> float:
+    return _FULL_WIDTH_SIGMAS * scanner.cycle_m / (2 * np.pi * scanner.bandwidth)
+
+
 def _pulse(scanner: Scanner, cell_z_m: FloatArray, z_m: FloatArray) -> sparse.csr_array:
     """The matrix from real over imaginary reflectivity to RF, or to I over Q."""
-    sigma = _FULL_WIDTH_SIGMAS * scanner.cycle_m / (2 * np.pi * scanner.bandwidth)
+    sigma = _pulse_sigma_m(scanner)
     offsets = (z_m[:, None] - cell_z_m) / sigma
     envelope = sparse.csr_array(np.exp(-(offsets**2) / 2) * (np.abs(offsets) < 4))
     envelope /= np.sqrt(np.sqrt(np.pi) * sigma / step(cell_z_m))

@@ -2,10 +2,11 @@
 
 import hashlib
 import os
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
+from io import BytesIO
 from pathlib import Path
-from zipfile import BadZipFile
 
 import numpy as np
 from platformdirs import user_cache_path
@@ -13,13 +14,14 @@ from platformdirs import user_cache_path
 from swecore import __version__
 from swecore.arrays import Array
 from swecore.errors import InputError
-from swecore.files import replacing
+from swecore.files import make_folder, replacing
 
 # Room for the ten data sets of the first paper's phantom, and the other examples.
 LIMIT_BYTES = 1500 * 2**20
 
 # Raise this whenever the solvers or the echoes change what they give for the same scenario.
-_MODEL_VERSION = 1
+_MODEL_VERSION = 2
+_CHECKSUM_BYTES = 4
 
 
 def folder() -> Path:
@@ -29,26 +31,41 @@ def folder() -> Path:
 def remembered(compute: Callable[[], Array], *inputs: object) -> Array:
     """The array that `compute` gives. The `repr` of `inputs` must hold all that it depends on."""
     key = hashlib.sha256(repr((__version__, _MODEL_VERSION, inputs)).encode()).hexdigest()
-    path = folder() / f"{key}.npz"
-    # The archive's checksum exposes a damaged file, and the key within it a misnamed one.
-    with suppress(OSError, EOFError, KeyError, ValueError, RuntimeError, BadZipFile):
-        return _read(path, key)
+    path = folder() / f"{key}.npy"
+    # A cache that is absent, full or read-only costs only time.
+    with suppress(OSError):
+        if (values := _read(path)) is not None:
+            return values
     values = compute()
-    # A cache that is full or read-only costs only time.
     with suppress(OSError, InputError):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(path) as temporary:
-            np.savez(temporary, **{key: values})
+        _write(path, values)
         _trim()
     return values
 
 
-def _read(path: Path, key: str) -> Array:
-    with path.open("rb") as file, np.load(file) as archive:
-        values = archive[key]
+def _checksum(path: Path, contents: memoryview) -> bytes:
+    """It covers the name as well, so that one file cannot pass for another."""
+    return zlib.crc32(contents, zlib.crc32(path.name.encode())).to_bytes(_CHECKSUM_BYTES)
+
+
+def _read(path: Path) -> Array | None:
+    """None for a damaged file."""
+    stored = path.read_bytes()
+    if stored[-_CHECKSUM_BYTES:] != _checksum(path, memoryview(stored)[:-_CHECKSUM_BYTES]):
+        return None
     with suppress(OSError):
         os.utime(path)
-    return values
+    return np.load(BytesIO(stored))
+
+
+def _write(path: Path, values: Array) -> None:
+    contents = BytesIO()
+    np.save(contents, values)
+    checksum = _checksum(path, contents.getbuffer())
+    contents.write(checksum)
+    make_folder(path.parent)
+    with replacing(path) as temporary:
+        temporary.write_bytes(contents.getbuffer())
 
 
 def _trim() -> None:

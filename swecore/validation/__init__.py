@@ -1,0 +1,1 @@
+"""Score the methods on simulations, and write the manual's accuracy page."""
