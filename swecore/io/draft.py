@@ -12,7 +12,7 @@ from swecore.arrays import Array, FloatArray
 from swecore.errors import InputError
 from swecore.experiment import Setup
 from swecore.grid import CartesianGrid, Grid, Image, PolarGrid, step
-from swecore.io.errors import dimensions, needs_recipe
+from swecore.io.errors import NeedsRecipe, dimensions, needs_recipe
 from swecore.io.pixels import brightness
 from swecore.io.recipe import Content
 from swecore.maps import Maps, Quantity, SpeedKind
@@ -31,6 +31,7 @@ _ROUNDING_M = 6e-6
 # No ultrasound picture is smaller or larger; one that seems so has its axes in another unit.
 _SPAN_LIMITS_M = (5e-5, 0.5)
 _MAX_SPEED_M_S = 100.0
+_SHOWN_IN_PIXELS = (Content.BMODE, Content.RF, Content.IQ)
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,16 +65,23 @@ class Draft:
     def axis_names(self) -> tuple[str, str]:
         return ("angle", "radius") if self.is_polar else ("depth", "lateral")
 
+    @property
+    def missing_axes(self) -> list[str]:
+        given = zip(self.axis_names, (self.rows, self.columns), strict=True)
+        return [name for name, axis in given if axis is None]
+
+    @property
+    def pixel_grid(self) -> CartesianGrid:
+        """The stand-in for a grid that is not known; see `Acquisition.calibrated`."""
+        return CartesianGrid(*((np.arange(count) + 0.5) * MM for count in self.values.shape[:2]))
+
 
 def finish(draft: Draft) -> Acquisition:
     """Check a draft, and put it on even, ascending axes without copying its values."""
     setup, faults = _checked_setup(draft)
-    is_calibrated = draft.rows is not None and draft.columns is not None
-    if draft.holds is Content.BMODE and not is_calibrated and not draft.is_polar:
-        rows, columns = ((np.arange(length) + 0.5) * MM for length in draft.values.shape)
-        picture = Image(CartesianGrid(rows, columns), brightness(draft.values))
-        _require_area(draft)
-        return Acquisition(draft.format_name, setup, bmode=picture, calibrated=False)
+    _require_area(draft)
+    if draft.missing_axes and not draft.is_polar and draft.holds in _SHOWN_IN_PIXELS:
+        return _uncalibrated(draft, Acquisition(draft.format_name, setup, faults=faults))
     ordered, grid = _on_grid(draft)
     acquisition = Acquisition(draft.format_name, setup, faults=faults)
     if draft.bmode:
@@ -85,6 +93,22 @@ def finish(draft: Draft) -> Acquisition:
     if draft.holds is Content.BMODE:
         return replace(acquisition, bmode=Image(grid, brightness(ordered.values)))
     return replace(acquisition, maps=_maps(ordered, grid, setup.density))
+
+
+def no_spacing(draft: Draft) -> NeedsRecipe:
+    return needs_recipe(f"The {' and '.join(draft.missing_axes)} spacing is not stated.")
+
+
+def _uncalibrated(draft: Draft, acquisition: Acquisition) -> Acquisition:
+    acquisition = replace(acquisition, calibrated=False)
+    if draft.holds is Content.BMODE:
+        return replace(acquisition, bmode=Image(draft.pixel_grid, brightness(draft.values)))
+    fault = (
+        "The spacing is not known, so there is a picture but no speed. "
+        "Set the lateral and depth spacing (lateral_step_m and depth_step_m)."
+    )
+    faults = {"lateral_step_m": fault, "depth_step_m": fault, **acquisition.faults}
+    return _with_frames(replace(acquisition, faults=faults), draft, draft.pixel_grid)
 
 
 def _checked_setup(draft: Draft) -> tuple[Setup, dict[str, str]]:
@@ -110,14 +134,9 @@ def _require_area(draft: Draft) -> None:
 
 
 def _on_grid(draft: Draft) -> tuple[Draft, Grid]:
-    _require_area(draft)
-    given = dict(zip(draft.axis_names, (draft.rows, draft.columns), strict=True))
-    if missing := [name for name, axis in given.items() if axis is None]:
-        raise needs_recipe(f"The {' and '.join(missing)} spacing is not stated.")
-    rows, columns = (
-        _even(name, np.asarray(axis), length)
-        for (name, axis), length in zip(given.items(), draft.values.shape, strict=False)
-    )
+    if draft.rows is None or draft.columns is None:
+        raise no_spacing(draft)
+    rows, columns = map(_even, draft.axis_names, (draft.rows, draft.columns), draft.values.shape)
     down, across = (slice(None, None, 1 if step(axis) > 0 else -1) for axis in (rows, columns))
     delays = None if draft.line_delay_s is None else draft.line_delay_s[across]
     grid = (PolarGrid if draft.is_polar else CartesianGrid)(

@@ -10,14 +10,20 @@ from swecore.errors import Cancelled, InputError
 MAX_ARRAY_BYTES = 8 * 2**30
 
 COPY_AGAIN = "Copy or save it again."
+_USE_THE_DIALOG = " Describe it in the import dialog, or give a saved --recipe."
 
 
 class NeedsRecipe(InputError):
     """A readable file that leaves something unsaid, which the import dialog can ask for."""
 
+    @property
+    def cause(self) -> str:
+        """The message without its advice, for use within that dialog."""
+        return str(self).removesuffix(_USE_THE_DIALOG)
+
 
 def needs_recipe(cause: str) -> NeedsRecipe:
-    return NeedsRecipe(f"{cause} Describe it in the import dialog, or give a saved --recipe.")
+    return NeedsRecipe(cause + _USE_THE_DIALOG)
 
 
 def channel_data() -> InputError:

@@ -7,7 +7,7 @@ from swecore.acquisition import Acquisition
 from swecore.errors import InputError
 from swecore.io import custom, duke, plain, strips, uff, ultrasonix, verasonics
 from swecore.io.containers import CONTAINER_SUFFIXES, first_bytes, open_container
-from swecore.io.draft import Draft, finish
+from swecore.io.draft import Draft, finish, no_spacing
 from swecore.io.errors import NeedsRecipe, channel_data, naming, needs_recipe
 from swecore.io.inputs import Input, qiba_files
 from swecore.io.recipe import Recipe
@@ -31,7 +31,11 @@ def read(source: Input, progress: Progress = SILENT) -> Acquisition:
 
         return load_example(*source.example, progress)
     with naming(source.name):
-        return finish(read_draft(source, progress))
+        draft = read_draft(source, progress)
+        # Echoes open without a spacing, as a mere picture, only once the user has been asked.
+        if draft.holds.is_echo and draft.missing_axes and source.recipe is None:
+            raise no_spacing(draft)
+        return finish(draft)
 
 
 def read_draft(source: Input, progress: Progress = SILENT) -> Draft:

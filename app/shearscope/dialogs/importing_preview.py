@@ -1,0 +1,104 @@
+"""The import dialog's picture, space-time plot and list of what was understood."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QRectF
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QVBoxLayout, QWidget
+
+from shearscope import theme
+from shearscope.inspector.chart import WAVE_COLORS, Chart
+from shearscope.views.picture import PictureView
+from swecore.grid import CartesianGrid
+from swecore.units import MM, MS
+
+if TYPE_CHECKING:
+    from swecore.io.preview import Preview
+
+_SHOWN_FACTS = ("Holds", "Size", "Depth", "Lateral", "Angle", "Radius", "Time")
+_FACT_LINES = 4
+
+
+class PreviewPane(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._preview: Preview | None = None
+        self.picture = PictureView("B-mode")
+        self.picture.key.hide()
+        self.chart = Chart("Space-time plot", "", "")
+        self.chart.plot.invertY()
+        self.chart.reset("Reading the file…")
+        self._marker = pg.InfiniteLine(angle=0, pen=pg.mkPen(theme.ACCENT))
+        self._marker.hide()
+        self.picture.box.addItem(self._marker, ignoreBounds=True)
+        self.picture.clicked.connect(self._choose_band)
+        self._labels, self.facts = theme.label(role="muted"), theme.label()
+        self.facts.setMinimumHeight(_FACT_LINES * (self.fontMetrics().lineSpacing() + 1))
+        views, words, layout = QGridLayout(), QHBoxLayout(), QVBoxLayout(self)
+        for column, view in enumerate((self.picture, self.chart)):
+            views.addWidget(view, 0, column)
+            views.setColumnStretch(column, 1)
+        words.addWidget(self._labels)
+        words.addWidget(self.facts, 1)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addLayout(views, 1)
+        layout.addLayout(words)
+
+    def set_busy(self, is_busy: bool) -> None:
+        self.picture.set_badge("Reading…" if is_busy else "")
+        if not is_busy and self._preview is None:
+            self.chart.reset("Nothing to show yet.")
+
+    def show_preview(self, preview: "Preview") -> None:
+        self._preview = preview
+        self.picture.title.setText(preview.title)
+        self.picture.set_calibrated(preview.is_calibrated)
+        # Without a spacing there are no true proportions to keep.
+        self.picture.box.setAspectLocked(preview.is_calibrated)
+        self.picture.set_underlay(preview.picture)
+        self.picture.fit()
+        self.picture.set_note("" if preview.picture else preview.problem)
+        facts = [fact for fact in preview.facts if fact[0] in _SHOWN_FACTS]
+        self._labels.setText("\n".join(label for label, _ in facts))
+        self.facts.setText("\n".join(text for _, text in facts))
+        self._show_band(preview, preview.clearest)
+
+    def _choose_band(self, z_m: float, x_m: float) -> None:
+        preview = self._preview
+        if preview and preview.picture and preview.waves is not None:
+            grid = preview.picture.grid
+            row = int(grid.cells_at(z_m, x_m).row)
+            self._show_band(preview, row * len(preview.waves) // grid.shape[0])
+
+    def _show_band(self, preview: "Preview", band: int) -> None:
+        self._marker.hide()
+        if preview.picture is None:
+            self.chart.reset("Nothing to show yet.")
+            return
+        if preview.waves is None:
+            self.chart.reset("There are too few frames to show a wave.")
+            return
+        grid, wave = preview.picture.grid, preview.waves[band]
+        rows, columns = grid.axes.values()
+        row = rows[0] + (band + 0.5) / len(preview.waves) * (rows[-1] - rows[0])
+        if isinstance(grid, CartesianGrid):
+            self._marker.setValue(row / MM)
+            self._marker.show()
+            across = f"Lateral ({'mm' if preview.is_calibrated else 'pixels'})"
+            self.chart.reset(detail="click the picture to move the line")
+        else:
+            across = "Radius (mm)"
+            self.chart.reset(detail=f"at {np.degrees(row):.0f}°; click the fan to move")
+        start, end = (0, wave.shape[1]) if preview.t_s is None else preview.t_s[[0, -1]] / MS
+        self.chart.plot.setLabels(
+            bottom=across, left="Frame" if preview.t_s is None else "Time (ms)"
+        )
+        if preview.t_s is not None:
+            # Uneven frames are drawn at their own times.
+            instants = np.linspace(*preview.t_s[[0, -1]], 4 * wave.shape[1], endpoint=False)
+            wave = wave[:, np.searchsorted(preview.t_s, instants, "right") - 1]
+        image = pg.ImageItem(wave.T, levels=(-1, 1), colorMap=WAVE_COLORS, axisOrder="row-major")
+        image.setRect(QRectF(columns[0] / MM, start, np.ptp(columns) / MM, end - start))
+        self.chart.plot.addItem(image)
+        self.chart.plot.autoRange(padding=0)
