@@ -104,7 +104,7 @@ def _check_outputs(
     inputs: Sequence[Path], maps: Path, table: Path | None, picture: Path | None
 ) -> None:
     """Refuse before any work is done, so that a failure leaves no part of the output."""
-    from swecore.export.formats import FIGURE, TABLE
+    from swecore.export.formats import FIGURE, TABLE, require_not_an_input
     from swecore.io.writing import require_map_suffix
 
     require_map_suffix(maps)
@@ -112,14 +112,11 @@ def _check_outputs(
         if path:
             kind.require(path)
     for path in filter(None, (maps, table, picture)):
-        if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises for an overlong name)
-            raise InputError(f"{path} is a folder. Give the name of a file.")
+        require_not_an_input(path, inputs)
         if not (os.access(path.parent, os.W_OK) and path.parent.is_dir()):
             raise InputError(f"{path} cannot be written: its folder is missing or read-only.")
-        if os.access(path, os.F_OK) and any(
-            os.access(i, os.F_OK) and path.samefile(i) for i in inputs
-        ):
-            raise InputError(f"{path} is the input, and would be lost. Choose another name.")
+        if os.access(path, os.F_OK) and path.is_dir():
+            raise InputError(f"{path} is a folder. Give the name of a file.")
 
 
 def _parse_roi(text: str, number: int) -> "Roi":

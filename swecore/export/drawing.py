@@ -13,17 +13,19 @@ import matplotlib
 import numpy as np
 from matplotlib import font_manager, patches, patheffects
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import QuadMesh
 from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
 
 from swecore import __version__
 from swecore.analysis.roi import Polygon, Rectangle, Roi
-from swecore.arrays import FloatArray
+from swecore.arrays import Array, FloatArray
 from swecore.export.formats import FIGURE
 from swecore.export.table import one_line
 from swecore.files import replacing
 from swecore.grid import Bounds, CartesianGrid, Image, step
+from swecore.progress import SILENT, Progress
 from swecore.study.comparison import Limits
 from swecore.units import MM, si_per
 
@@ -62,13 +64,23 @@ def _font_families() -> list[str]:
     return ["DejaVu Sans", *(name for name in _WIDER_FONTS if name in installed), "sans-serif"]
 
 
-def save_figure(figure: Figure, path: str | Path) -> None:
+def save_figure(figure: Figure, path: str | Path, progress: Progress = SILENT) -> None:
     """As PNG, SVG or PDF, by the suffix."""
     path = FIGURE.require(path)
     with house_style(), replacing(path) as temporary:
-        figure.savefig(
-            temporary, dpi=_DOTS_PER_INCH, metadata={"Creator": f"ShearScope {__version__}"}
-        )
+        progress.check()
+        creator = {"Creator": f"ShearScope {__version__}"}
+        figure.savefig(temporary, dpi=_DOTS_PER_INCH, metadata=creator)
+        progress.check()
+
+
+def pixels_of(figure: Figure) -> Array:
+    """The figure as uint8 (row, column, RGBA)."""
+    with house_style():
+        figure.set_dpi(_DOTS_PER_INCH)
+        canvas = FigureCanvasAgg(figure)
+        canvas.draw()
+    return np.asarray(canvas.buffer_rgba())
 
 
 def draw_image(

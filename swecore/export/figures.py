@@ -21,7 +21,7 @@ from swecore.export.drawing import (
 from swecore.grid import Bounds, Image
 from swecore.maps import Maps, Quantity, SpeedKind
 from swecore.result import Result
-from swecore.study.comparison import Comparison, Limits, shared_limits
+from swecore.study.comparison import Comparison, Limits, limits_of
 
 __all__ = ["comparison_figure", "draw_maps", "maps_figure", "save_figure"]
 
@@ -61,7 +61,7 @@ def draw_maps(
     limits: Limits | None = None,
 ) -> None:
     """Fill a figure with titled maps on one scale, after the B-mode if there is one."""
-    limits = limits or shared_limits(maps[quantity] for _, maps in panels)
+    limits = limits or limits_of((maps for _, maps in panels), quantity)
     titles = [f"{title}\n{_meaning(maps)}" for title, maps in panels]
     grid = _panels(figure, ["B-mode\n", *titles] if bmode else titles, _bounds(bmode, panels))
     if bmode:
@@ -78,7 +78,9 @@ def draw_maps(
 
 
 def comparison_figure(
-    comparison: Comparison, titles: tuple[str, str], rois: Sequence[Roi] = ()
+    comparison: Comparison,
+    titles: tuple[str, str],
+    rois: tuple[Sequence[Roi], Sequence[Roi]] = ((), ()),
 ) -> Figure:
     """Two maps on one scale, and the second minus the first."""
     quantity, pair = comparison.quantity, (comparison.first, comparison.second)
@@ -92,8 +94,10 @@ def comparison_figure(
         limits, difference = comparison.difference_limits, comparison.difference
         drawn = draw_image(grid[2], difference, limits, DIFFERENCE_COLOURS, quantity.unit)
         add_colour_bar(grid[2], drawn, _plain_title(quantity))
-        for axes in grid:
-            draw_rois(axes, rois, named=axes is grid[0])
+        for axes, own in zip(grid, (*rois, rois[0]), strict=True):
+            draw_rois(axes, own, named=axes is grid[0])
+        if comparison.caution:
+            figure.supxlabel(comparison.caution, fontsize=7)
     return figure
 
 

@@ -1,5 +1,7 @@
 """The kinds of file that can be exported, known without loading the libraries that write them."""
 
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,3 +25,14 @@ TABLE = FileKind("table", (".xlsx", ".csv"))
 FIGURE = FileKind("figure", (".png", ".svg", ".pdf"))
 MOVIE = FileKind("movie", (".gif",))
 REPORT = FileKind("report", (".pdf",))
+MAPS = FileKind("maps", (".npz", ".mat", ".h5", ".nrrd", ".tif"))
+DICOM = FileKind("DICOM picture", (".dcm",))
+ROI_SET = FileKind("ROI set", (".zip",))
+
+
+def require_not_an_input(path: Path, inputs: Iterable[Path]) -> None:
+    """However the two are spelt or linked."""
+    for each in inputs:
+        with suppress(OSError):
+            if path.samefile(each):
+                raise InputError(f"{path} is an input, and would be lost. Choose another name.")

@@ -7,6 +7,7 @@ import PIL.Image
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
+from swecore.analysis.inspection import movie_of
 from swecore.export.drawing import (
     DIFFERENCE_COLOURS,
     add_colour_bar,
@@ -17,16 +18,15 @@ from swecore.export.drawing import (
 from swecore.export.formats import MOVIE
 from swecore.files import replacing
 from swecore.grid import Image
+from swecore.methods.strips import MIN_QUALITY
 from swecore.motion.movie import Motion
 from swecore.progress import SILENT, Progress
-from swecore.study.comparison import shared_limits
 from swecore.units import MM, MS
 
 _MAX_FRAMES = 150
 _FRAME_MS = 50
 # Fewer frames to a cycle would make a vibration seem to stand still or run backwards.
 _MIN_FRAMES_A_CYCLE = 8
-_MIN_QUALITY = 0.7
 
 
 def save_movie(
@@ -35,9 +35,9 @@ def save_movie(
     """Particle velocity on one scale throughout, with mm axes, a colour bar and the time."""
     path = MOVIE.require(path)
     shown = _frames_to_show(motion)
-    tracked = motion.quality[..., None] >= _MIN_QUALITY
-    velocity = np.where(tracked, motion.velocity()[..., shown] / MM, np.nan)
-    _, reach = shared_limits([np.abs(velocity)])
+    movie = movie_of(motion, "velocity")
+    tracked = motion.quality[..., None] >= min(MIN_QUALITY, motion.quality.max())
+    velocity, reach = np.where(tracked, movie.values[..., shown] / MM, np.nan), movie.limit / MM
     with house_style():
         canvas = FigureCanvasAgg(Figure(figsize=(4.8, 4), dpi=120, layout="compressed"))
         axes = canvas.figure.add_subplot()

@@ -19,6 +19,7 @@ LEADING = 1.4
 
 _POINTS_PER_INCH = 72
 _COLUMN_GAP = 8
+_FEWEST_ROWS = 3
 _HEADING_HEIGHT = 24
 _ROW_HEIGHT = BODY * LEADING
 
@@ -64,9 +65,11 @@ class Page:
         room = self.bottom - keep_free - self.top - _HEADING_HEIGHT - 8
         fitting = int(room / _ROW_HEIGHT) - depth
         shown = rows if len(rows) <= fitting else rows[: max(fitting - 1, 0)]
-        if not shown:
-            if rows:
-                self.text(f"{title}: no room here; export the tables.", SMALL, GREY)
+        if not rows:
+            return
+        if len(shown) < min(len(rows), _FEWEST_ROWS):
+            self.top += 4
+            self.text(f"{title}: see the exported tables.", SMALL, GREY)
             return
         head = [[[*each, *[""] * depth][line] for each in headings] for line in range(depth)]
         widths = _column_widths(table, head, shown)
@@ -83,14 +86,14 @@ class Page:
             )
 
     def _row(self, table: Table, cells: Sequence[str], widths: list[float], colour: str) -> None:
-        left = MARGIN
+        left, gap = MARGIN, (TEXT_WIDTH - sum(widths)) / max(len(widths) - 1, 1)
         for column, cell, width in zip(table.columns, cells, widths, strict=True):
             text = _elided(cell, width, BODY)
             if column.decimals is None:
                 self._put(left, text, BODY, colour)
             else:
                 self._put(left + width, text, BODY, colour, align="right")
-            left += width + _COLUMN_GAP
+            left += width + gap
         self.top += _ROW_HEIGHT
 
     def _put(
@@ -119,7 +122,7 @@ def _heading_lines(heading: str) -> list[str]:
 
 
 def _column_widths(table: Table, head: list[list[str]], rows: list[list[str]]) -> list[float]:
-    """Fill the page's width. When there is too little, the widest text gives way."""
+    """When the page is too narrow, the widest text gives way."""
     widths = [max(_width(cell, BODY) for cell in cells) for cells in zip(*head, *rows, strict=True)]
     room = TEXT_WIDTH - _COLUMN_GAP * (len(widths) - 1)
     widths = [min(width, room) for width in widths]
@@ -127,7 +130,7 @@ def _column_widths(table: Table, head: list[list[str]], rows: list[list[str]]) -
     while sum(widths) > room:
         widest = max(texts, key=widths.__getitem__)
         widths[widest if widths[widest] > 40 else widths.index(max(widths))] -= 1
-    return [width + (room - sum(widths)) / len(widths) for width in widths]
+    return widths
 
 
 def _elided(text: str, width: float, size: float, bold: bool = False) -> str:

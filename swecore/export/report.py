@@ -19,6 +19,7 @@ from swecore.export.tables import (
 from swecore.maps import Quantity
 from swecore.methods import all_methods
 from swecore.parameters import Declaration, Scalar, declarations
+from swecore.progress import SILENT, Progress
 from swecore.result import Result
 from swecore.settings import parameter_groups
 from swecore.study import liver
@@ -37,7 +38,11 @@ _MAX_SMALL_PRINT_LINES = 22
 
 
 def save_report(
-    path: str | Path, measured: Measured, pictured: Entry, results: Sequence[Result]
+    path: str | Path,
+    measured: Measured,
+    pictured: Entry,
+    results: Sequence[Result],
+    progress: Progress = SILENT,
 ) -> None:
     """`results` are those of the `pictured` acquisition; the numbers are the whole study's."""
     path = REPORT.require(path)
@@ -57,7 +62,7 @@ def save_report(
         page.top = foot + 4
         page.rule()
         page.text(STATEMENT, SMALL, GREY)
-        save_figure(page.figure, path)
+        save_figure(page.figure, path, progress)
 
 
 def _set_title(page: Page, measured: Measured) -> None:
@@ -76,11 +81,19 @@ def _set_title(page: Page, measured: Measured) -> None:
 
 
 def _set_liver_reading(page: Page, measured: Measured) -> None:
-    for reading in liver.read_liver(measured)[:_MAX_READINGS]:
+    readings = liver.read_liver(measured)
+    for reading in readings[:_MAX_READINGS]:
         page.top += 5
-        page.text(f"{shortened(reading.roi_name, 30)}: {reading.headline}", 12, bold=True, lines=1)
+        page.text(
+            f"{shortened(reading.roi_name, 30)}: median {reading.median}", 12, bold=True, lines=1
+        )
+        page.text(reading.reliability, 9)
         page.text(reading.conclusion, 9)
-        page.text(f"E = 3ρc², with c the {reading.basis}. {liver.SOURCE}.", SMALL, GREY)
+        page.text(reading.method, SMALL, GREY)
+    if others := readings[_MAX_READINGS:]:
+        page.text(
+            f"The readings of {len(others)} more ROIs are in the exported tables.", SMALL, GREY
+        )
 
 
 def _set_pictures(page: Page, measured: Measured, entry: Entry, results: Sequence[Result]) -> None:
@@ -134,7 +147,7 @@ def _method_and_settings(measured: Measured, results: Sequence[Result]) -> Itera
     }
     for name in dict.fromkeys([*(result.method for result in results), *kinds]):
         if method := methods.get(name):
-            kind = f"{kinds[name]}; E = 3ρc²." if name in kinds else ""
+            kind = f"{kinds[name]}; E\u00a0=\u00a03ρc²." if name in kinds else ""
             settings = stated(method.parameters)
             ending = f"{settings}." if settings else ""
             yield f"{name}: {method.summary} {kind} {reasons.get(name, '')} {ending}"

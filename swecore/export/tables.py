@@ -6,15 +6,23 @@ from math import nan
 from pathlib import Path
 
 from swecore.analysis.roi import Roi
-from swecore.analysis.statistics import Measurement, Statistics
+from swecore.analysis.statistics import Measurement, Statistics, measure
 from swecore.export.table import Cell, Column, Table, save_tables
 from swecore.io.inputs import Input
-from swecore.maps import Quantity
+from swecore.maps import Maps, Quantity
 from swecore.result import Result
 from swecore.study import liver
+from swecore.study.comparison import overlap_means
 from swecore.study.model import Entry, Study
-from swecore.study.outcomes import Measured, Outcome, outcome_of, rejection_note
-from swecore.study.summary import RULES, LeftOut, Series, Spread, summarise
+from swecore.study.outcomes import (
+    MIN_VALID_SHARE,
+    Measured,
+    Outcome,
+    distinctly_named,
+    outcome_of,
+    rejection_note,
+)
+from swecore.study.summary import RELIABILITY_RULE, RULES, LeftOut, Series, Spread, summarise
 from swecore.units import MM, si_per
 
 COUNTED = "Counted"
@@ -117,6 +125,7 @@ def summary_table(measured: Measured) -> Table:
         }
         for quantity in quantities:
             row |= _spread_cells(quantity, series[quantity])
+            row |= _cell(quantity, "SD within ROI", series.sd_within(quantity), is_main=False)
         reasons = "; ".join(f"{each.entry.name}: {each.reason}" for each in series.left_out)
         ending = {Column("Verdict"): series.verdict.value, Column("Left out", None, True): reasons}
         rows.append(row | ending)
@@ -177,7 +186,40 @@ def liver_table(measured: Measured) -> Table:
         }
         for each in measured.push_speeds
     ]
-    return _table("Liver", rows, tuple(map(str, liver.read_liver(measured))))
+    readings = liver.read_liver(measured)
+    return _table("Liver", rows, (*map(str, readings), *left_out_notes(readings), RELIABILITY_RULE))
+
+
+def difference_table(
+    first: Maps,
+    second: Maps,
+    quantity: Quantity,
+    first_rois: Sequence[Roi],
+    second_rois: Sequence[Roi],
+) -> Table:
+    """Means on two maps, A and B: where both have values, then in ROIs of the same name."""
+    pairs = [("Where both have values", *overlap_means(first, second, quantity))]
+    a, b = (
+        {roi.name: measure(maps, roi) for roi in distinctly_named(rois)}
+        for maps, rois in ((first, first_rois), (second, second_rois))
+    )
+
+    def mean(each: Measurement | None) -> float:
+        return each[quantity].mean if each and each.valid_share >= MIN_VALID_SHARE else nan
+
+    pairs += [(name, mean(a.get(name)), mean(b.get(name))) for name in a | b]
+    unit, scale = f" ({quantity.unit})" if quantity.unit else "", si_per(quantity.unit)
+    rows: list[Row] = [
+        {
+            Column("Region"): name,
+            Column(f"A mean{unit}", 2): before / scale,
+            Column(f"B mean{unit}", 2): after / scale,
+            Column(f"Difference{unit}", 2): (after - before) / scale,
+            Column("Change (%)", 1): 100 * (after - before) / before if before > 0 else nan,
+        }
+        for name, before, after in pairs
+    ]
+    return _table("Difference", rows)
 
 
 def left_out_notes(summary: Sequence[Series | liver.LiverReading]) -> tuple[str, ...]:

@@ -13,6 +13,7 @@ Limits = tuple[float, float]
 
 # A few wild pixels must not wash out the rest of a picture.
 _SHOWN_PERCENT = 99.5
+_HEADROOM = 1.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,13 +32,6 @@ class Comparison:
     difference_limits: Limits
     caution: str | None
 
-    @property
-    def mean_difference(self) -> float:
-        """Over the area that both measured; NaN if there is none."""
-        shared = np.isfinite(self.difference.values)
-        areas = self.difference.grid.areas_m2[shared]
-        return float(self.difference.values[shared] @ areas / areas.sum()) if areas.size else np.nan
-
 
 def compare(first: Maps, second: Maps, quantity: Quantity) -> Comparison:
     before, after = first.image(quantity), second.image(quantity)
@@ -50,7 +44,7 @@ def compare(first: Maps, second: Maps, quantity: Quantity) -> Comparison:
             f"{first.speed_kind} against {second.speed_kind[0].lower()}{second.speed_kind[1:]}: "
             "in viscous tissue these differ by definition."
         )
-    limits = shared_limits([before.values, after.values])
+    limits = limits_of([first, second], quantity)
     return Comparison(
         quantity, before, after, Image(first.grid, difference), limits, (-reach, reach), caution
     )
@@ -61,12 +55,27 @@ def common_quantities(maps: Iterable[Maps]) -> list[Quantity]:
     return [q for q in Quantity if all(q in each for each in offered)]
 
 
+def overlap_means(first: Maps, second: Maps, quantity: Quantity) -> tuple[float, float]:
+    """Each map's mean over the area that both measured; NaN if there is none."""
+    before, after = first[quantity], second.image(quantity).on(first.grid)
+    shared = np.isfinite(before + after)
+    if not shared.any():
+        return np.nan, np.nan
+    share = first.grid.areas_m2[shared] / first.grid.areas_m2[shared].sum()
+    return float(before[shared] @ share), float(after[shared] @ share)
+
+
+def limits_of(maps: Iterable[Maps], quantity: Quantity) -> Limits:
+    if quantity is Quantity.CONFIDENCE:
+        return 0.0, 1.0
+    return shared_limits(each[quantity] for each in maps)
+
+
 def shared_limits(layers: Iterable[FloatArray]) -> Limits:
-    """A scale that holds zero and nearly every value of every layer."""
-    finite = [values[np.isfinite(values)] for values in layers]
-    tails = 100 - _SHOWN_PERCENT, _SHOWN_PERCENT
-    ends = [
-        0.0,
-        *(float(end) for each in finite if each.size for end in np.percentile(each, tails)),
-    ]
+    """A scale that holds zero and nearly every value, with uniform tissue short of its end."""
+    ends = [0.0]
+    for layer in layers:
+        if (values := layer[np.isfinite(layer)]).size:
+            low, median, high = np.percentile(values, [100 - _SHOWN_PERCENT, 50, _SHOWN_PERCENT])
+            ends += [float(low), float(high), _HEADROOM * float(median)]
     return (min(ends), max(ends)) if any(ends) else (0.0, 1.0)

@@ -41,33 +41,40 @@ class LiverReading:
         return verdict(self.n, self.speed, self.modulus)
 
     @property
-    def basis(self) -> str:
-        signals = " and ".join(sorted({each.signal for each in self.counted}))
-        return f"Radon-sum group speed from {signals}" if signals else "Radon-sum group speed"
-
-    @property
     def category(self) -> str | None:
         """None unless the exam is reliable."""
         return rule_of_four(self.modulus.median) if self.verdict is Verdict.RELIABLE else None
 
     @property
-    def headline(self) -> str:
+    def median(self) -> str:
         if not self.counted:
-            return "No group speed"
-        return f"Median {self.modulus.median / KPA:.1f} kPa ({self.speed.median:.2f} m/s)"
+            return "none"
+        return f"{self.modulus.median / KPA:.1f} kPa ({self.speed.median:.2f} m/s)"
+
+    @property
+    def reliability(self) -> str:
+        if self.verdict is Verdict.TOO_FEW:
+            return (
+                f"{self.verdict}: that takes {MIN_ACQUISITIONS} usable acquisitions, not {self.n}."
+            )
+        return (
+            f"{self.verdict}: n = {self.n}, IQR/median {self.modulus.iqr_over_median:.1%} in kPa "
+            f"and {self.speed.iqr_over_median:.1%} in m/s."
+        )
 
     @property
     def conclusion(self) -> str:
-        if self.verdict is Verdict.TOO_FEW:
-            return f"No category: that takes {MIN_ACQUISITIONS} usable acquisitions, not {self.n}."
-        spread = (
-            f"n = {self.n}, IQR/median {self.modulus.iqr_over_median:.1%} in kPa and "
-            f"{self.speed.iqr_over_median:.1%} in m/s"
-        )
-        return f"{self.verdict} ({spread}). {self.category or 'No category is given'}."
+        return f"{self.category or 'No category is given'}."
+
+    @property
+    def method(self) -> str:
+        signals = " and ".join(sorted({each.signal for each in self.counted}))
+        basis = f" from {signals}" if signals else ""
+        return f"E = 3ρc², with c the Radon-sum group speed{basis}. {SOURCE}."
 
     def __str__(self) -> str:
-        return f"{self.roi_name}: {self.headline}. {self.conclusion} {self.basis}. {SOURCE}."
+        reading = f"{self.roi_name}: median {self.median}."
+        return f"{reading} {self.reliability} {self.conclusion} {self.method}"
 
 
 def rule_of_four(median_pa: float) -> str:

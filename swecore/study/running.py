@@ -12,6 +12,7 @@ from swecore.methods import AUTO
 from swecore.pipeline import Pipeline
 from swecore.progress import SILENT, Progress
 from swecore.result import Result
+from swecore.settings import METHOD
 from swecore.study.links import check_input
 from swecore.study.model import Entry, Study
 from swecore.study.outcomes import Measured, Outcome, PushSpeed, distinctly_named, outcome_of
@@ -24,20 +25,25 @@ _NOT_A_PUSH = (
 )
 
 
+def run_method(
+    study: Study, entry: Entry, method: str, pipeline: Pipeline, progress: Progress = SILENT
+) -> Result:
+    """An input that is not the one that the study was saved with is refused."""
+    if broken := _broken_link(entry, progress):
+        raise InputError(broken)
+    settings = study.settings_for(entry).updated({METHOD: method})
+    return pipeline.result(entry.input, settings, progress)
+
+
 def run_entry(
     study: Study, entry: Entry, pipeline: Pipeline, progress: Progress = SILENT
 ) -> Attempts:
-    """An input that is not the one that the study was saved with is refused."""
-    methods, settings = study.methods_for(entry), study.settings_for(entry)
-    if broken := _broken_link(entry, progress):
-        return dict.fromkeys(methods, broken)
+    methods = study.methods_for(entry)
     attempts: dict[str, Result | str] = {}
     for index, method in enumerate(methods):
         step = progress.part(index / len(methods), (index + 1) / len(methods))
         try:
-            attempts[method] = pipeline.result(
-                entry.input, settings.updated({"method": method}), step
-            )
+            attempts[method] = run_method(study, entry, method, pipeline, step)
         except InputError as error:
             attempts[method] = str(error)
     return attempts

@@ -15,11 +15,14 @@ MIN_ACQUISITIONS = 3
 MAX_MODULUS_SPREAD = 0.30
 MAX_SPEED_SPREAD = 0.15
 
-RULES = (
-    f"An acquisition counts once, by its ROI's mean, if at least {MIN_VALID_SHARE:.0%} of the ROI "
-    f"is valid. Reliable: {MIN_ACQUISITIONS} or more acquisitions with IQR/median at most "
+RELIABILITY_RULE = (
+    f"Reliable: {MIN_ACQUISITIONS} or more acquisitions with IQR/median at most "
     f"{MAX_MODULUS_SPREAD:.0%} in kPa and {MAX_SPEED_SPREAD:.0%} in m/s. Quartiles are "
     "interpolated linearly between the sorted values (Hyndman and Fan's type 7)."
+)
+RULES = (
+    f"An acquisition counts once, by its ROI's mean, if at least {MIN_VALID_SHARE:.0%} of the ROI "
+    f"is valid. {RELIABILITY_RULE}"
 )
 
 

@@ -1,0 +1,276 @@
+"""Two methods, or two acquisitions, on one colour scale, with their difference."""
+
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtGui import QHideEvent, QPainterPath, QPolygonF, QShowEvent
+from PySide6.QtWidgets import (
+    QDialog,
+    QGraphicsPathItem,
+    QGridLayout,
+    QHBoxLayout,
+    QProgressBar,
+    QPushButton,
+    QWidget,
+)
+
+from shearscope import theme
+from shearscope.dialogs.saving import Saver
+from shearscope.results import LazyPipeline
+from shearscope.session import Session
+from shearscope.views.picture import PictureView, link_views, rect_of
+from shearscope.views.raster import DIVERGING
+from shearscope.widgets.controls import Choice
+from shearscope.widgets.data_table import DataTable
+from swecore.analysis.roi import Polygon, Rectangle, Roi
+from swecore.errors import InputError
+from swecore.export.formats import FIGURE
+from swecore.export.tables import difference_table
+from swecore.maps import Quantity
+from swecore.methods import AUTO, all_methods
+from swecore.progress import Progress
+from swecore.result import Result
+from swecore.study.comparison import Comparison, common_quantities, compare
+from swecore.study.model import Entry, Study
+from swecore.units import MM
+
+_TABLE_HEIGHT = 118
+
+
+@dataclass(frozen=True)
+class _Side:
+    """One acquisition by one method, or why it has no maps."""
+
+    entry: Entry
+    rois: tuple[Roi, ...]
+    result: Result | None = None
+    failure: str = ""
+
+    @property
+    def title(self) -> str:
+        return f"{self.entry.name}\n{self.result.method if self.result else ''}"
+
+
+class _Picker(QWidget):
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.acquisition, self.method = Choice(), Choice()
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        for choice, tip in ((self.acquisition, "Acquisition"), (self.method, "Method")):
+            choice.setToolTip(tip)
+            choice.activated.connect(self.changed)
+            layout.addWidget(choice)
+
+    def offer(self, study: Study, methods: list[str], entry: Entry, method: str) -> None:
+        """What was chosen stays chosen while it exists; `entry` and `method` are for when not."""
+        entries = {each.id: each.name for each in study.entries}
+        _fill(self.acquisition, entries, entry.id)
+        _fill(self.method, {name: name for name in methods}, method)
+
+
+class CompareDialog(QDialog):
+    """Any method can be tried here, without changing the study."""
+
+    def __init__(self, session: Session, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Compare")
+        self.resize(1200, 660)
+        self._session = session
+        self._lane, self._saver = session.jobs.lane(self), Saver(session, self)
+        self._methods: list[str] = []
+        self._sides: list[_Side] = []
+        self._outlines: list[tuple[PictureView, QGraphicsPathItem]] = []
+        self.comparison: Comparison | None = None
+        self.first, self.second, self.quantity = _Picker(), _Picker(), Choice()
+        self.quantity.setToolTip("What is compared")
+        self.views = [PictureView(title) for title in ("A", "B", "Difference, B − A")]
+        self.table = DataTable()
+        self.caution = theme.label(role="warning", wrap=True)
+        self.save_button = QPushButton(
+            theme.icon("image-outline"), "Save figure…", autoDefault=False
+        )
+        self._progress = QProgressBar(textVisible=False)
+        self._lay_out()
+        link_views(*self.views)
+        self.first.changed.connect(self._compute)
+        self.second.changed.connect(self._compute)
+        self.quantity.activated.connect(self._draw)
+        self.save_button.clicked.connect(self._save)
+        self._lane.progressed.connect(lambda done: self._progress.setValue(round(100 * done)))
+        self._lane.busy_changed.connect(self._progress.setVisible)
+        session.study_changed.connect(self._follow_study)
+        self._clear("")
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._lane.run(lambda progress: [AUTO, *all_methods()], self._know_methods)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._lane.cancel()
+
+    def _lay_out(self) -> None:
+        close = QPushButton("Close", autoDefault=False)
+        close.clicked.connect(self.reject)
+        footer = QHBoxLayout()
+        footer.addWidget(self.caution, 1)
+        for widget in (self._progress, self.save_button, close):
+            footer.addWidget(widget)
+        self._progress.setFixedWidth(160)
+        self.table.setFixedHeight(_TABLE_HEIGHT)
+        grid = QGridLayout(self)
+        for column, control in enumerate((self.first, self.second, self.quantity)):
+            grid.addWidget(control, 0, column)
+            grid.addWidget(self.views[column], 1, column)
+            grid.setColumnStretch(column, 1)
+        grid.setRowStretch(1, 1)
+        grid.addWidget(self.table, 2, 0, 1, 3)
+        grid.addLayout(footer, 3, 0, 1, 3)
+
+    def _know_methods(self, methods: list[str]) -> None:
+        self._methods = methods
+        self._follow_study()
+
+    def _follow_study(self) -> None:
+        study, entry = self._session.study, self._session.entry
+        if not (self.isVisible() and self._methods):
+            return
+        if entry is None:
+            self._lane.cancel()
+            self._clear("Open some acquisitions first.")
+            return
+        self.first.offer(study, self._methods, entry, study.methods_for(entry)[0])
+        self.second.offer(study, self._methods, *self._counterpart(study, entry))
+        self._compute()
+
+    def _counterpart(self, study: Study, entry: Entry) -> tuple[Entry, str]:
+        """The study's second method, or else its next acquisition, or else a published method."""
+        own, *others = study.methods_for(entry)
+        if others:
+            return entry, others[0]
+        if len(study.entries) > 1:
+            return study.entries[(study.entries.index(entry) + 1) % len(study.entries)], own
+        scene = self._session.scene
+        vibrates = scene and scene.acquisition.setup.vibration_frequency_hz
+        published = "ekf" if vibrates else "particle-filter"
+        return entry, AUTO if published == own else published
+
+    def _compute(self) -> None:
+        if self._session.entry is None:
+            return
+        study, pipeline = self._session.study, self._session.results.pipeline
+        chosen = [
+            (study.entry(picker.acquisition.currentData()), picker.method.currentData())
+            for picker in (self.first, self.second)
+        ]
+        self._clear("Computing…")
+        self._lane.run(partial(_both_sides, pipeline, study, chosen), self._receive)
+
+    def _receive(self, sides: list[_Side]) -> None:
+        self._sides = sides
+        offered = common_quantities(side.result.maps for side in sides if side.result)
+        _fill(self.quantity, {each: each.label for each in offered}, self._session.quantity)
+        self._draw()
+
+    def _clear(self, note: str) -> None:
+        self._sides, self.comparison = [], None
+        for view, outline in self._outlines:
+            view.box.removeItem(outline)
+        self._outlines.clear()
+        for view in self.views:
+            view.clear_overlay()
+            view.set_note(note)
+        self.table.show_table(None)
+        self.caution.clear()
+        self.save_button.setEnabled(False)
+
+    def _draw(self) -> None:
+        sides = self._sides
+        if not sides:
+            return
+        self._clear("")
+        self._sides = first, second = sides
+        for view, side, letter in zip(self.views, sides, "AB", strict=False):
+            view.title.setText(f"{letter}   {side.result.method if side.result else ''}")
+            view.set_underlay(side.result and side.result.bmode)
+            view.set_note(side.failure)
+        self.views[2].set_underlay(first.result and first.result.bmode)
+        if first.result and second.result:
+            self._draw_comparison(first.result, second.result)
+        else:
+            self.views[2].set_note("A difference takes two maps.")
+
+    def _draw_comparison(self, first: Result, second: Result) -> None:
+        quantity = Quantity(self.quantity.currentData())
+        self.comparison = found = compare(first.maps, second.maps, quantity)
+        for view, result in zip(self.views, (first, second), strict=False):
+            maps = result.maps
+            view.show_map(maps.image(quantity), maps.title(quantity), found.limits, quantity.unit)
+            if not maps.valid.any():
+                view.set_note(" ".join(each.message for each in result.findings))
+        title = f"B − A ({quantity.unit})" if quantity.unit else "B − A"
+        limits = found.difference_limits
+        self.views[2].show_map(found.difference, title, limits, quantity.unit, DIVERGING)
+        rois = [side.rois for side in self._sides]
+        for view, own in zip(self.views, (*rois, rois[0]), strict=True):
+            self._outlines += [(view, _outline(view, roi)) for roi in own]
+        self.table.show_table(difference_table(first.maps, second.maps, quantity, *rois))
+        self.caution.setText(found.caution or "")
+        self.save_button.setEnabled(True)
+
+    def _save(self) -> None:
+        if (comparison := self.comparison) is None:
+            return
+        first, second = self._sides
+
+        def write(path: Path, progress: Progress) -> None:
+            from swecore.export.figures import comparison_figure, save_figure
+
+            titles, rois = (first.title, second.title), (first.rois, second.rois)
+            save_figure(comparison_figure(comparison, titles, rois), path, progress)
+
+        self._saver.save("comparison", FIGURE, write)
+
+
+def _both_sides(
+    pipeline: LazyPipeline, study: Study, chosen: list[tuple[Entry, str]], progress: Progress
+) -> list[_Side]:
+    from swecore.study.running import run_method
+
+    sides = []
+    for index, (entry, method) in enumerate(chosen):
+        step, rois = progress.part(index / 2, (index + 1) / 2), study.rois_for(entry)
+        try:
+            sides.append(_Side(entry, rois, run_method(study, entry, method, pipeline(), step)))
+        except InputError as error:
+            sides.append(_Side(entry, rois, failure=str(error)))
+    return sides
+
+
+def _fill(choice: Choice, texts: dict, fallback: str) -> None:
+    chosen = choice.currentData()
+    choice.clear()
+    for value, text in texts.items():
+        choice.addItem(text, value)
+    choice.show_value(next(v for v in (chosen, fallback, *texts) if v in texts))
+
+
+def _outline(view: PictureView, roi: Roi) -> QGraphicsPathItem:
+    path, box = QPainterPath(), rect_of(roi.shape.bounds)
+    if isinstance(roi.shape, Polygon):
+        path.addPolygon(QPolygonF([QPointF(x / MM, z / MM) for x, z in roi.shape.points_m]))
+        path.closeSubpath()
+    elif isinstance(roi.shape, Rectangle):
+        path.addRect(box)
+    else:
+        path.addEllipse(box)
+    item = QGraphicsPathItem(path)
+    item.setPen(pg.mkPen(roi.color, width=1.5))
+    item.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
+    view.box.addItem(item, ignoreBounds=True)
+    return item

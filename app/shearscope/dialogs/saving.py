@@ -1,0 +1,117 @@
+"""Ask where an export goes, then write it in a worker with progress and cancel."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QProgressDialog, QWidget
+
+from shearscope.session import Session
+from swecore.errors import InputError
+from swecore.export.formats import FileKind, require_not_an_input
+from swecore.progress import Progress
+
+Value = TypeVar("Value")
+
+_FORMAT_NAMES = {
+    ".xlsx": "Excel workbook",
+    ".npz": "NumPy",
+    ".mat": "MATLAB",
+    ".h5": "HDF5",
+    ".tif": "ImageJ TIFF",
+    ".dcm": "DICOM",
+    ".zip": "ImageJ ROI set",
+}
+# Quick exports finish before their progress would appear.
+_PROGRESS_DELAY_MS = 300
+
+
+class Saver(QObject):
+    """Each job has a lane of its own, so that a second export never cancels the first."""
+
+    def __init__(self, session: Session, window: QWidget) -> None:
+        super().__init__(window)
+        self._session, self._window = session, window
+        self._last_folder: Path | None = None
+
+    @property
+    def folder(self) -> Path:
+        """Of the last export, or else of the study, or else of the acquisition on screen."""
+        entry = self._session.entry
+        nearby = self._session.document.path or next(
+            iter(entry.input.files() if entry else ()), None
+        )
+        return self._last_folder or (nearby.parent if nearby else Path.cwd())
+
+    def save(self, stem: str, kind: FileKind, write: Callable[[Path, Progress], object]) -> None:
+        if (path := self._ask(stem, kind)) is None:
+            return
+        inputs = [file for entry in self._session.study.entries for file in entry.input.files()]
+        self._last_folder = path.parent
+
+        def work(progress: Progress) -> None:
+            require_not_an_input(path, inputs)
+            write(path, progress)
+
+        self.run(
+            f"Saving the {kind.name}…", work, lambda _: self._session.notified.emit(f"Saved {path}")
+        )
+
+    def run(
+        self, label: str, work: Callable[[Progress], Value], done: Callable[[Value], object]
+    ) -> None:
+        dialog = QProgressDialog(label, "Cancel", 0, 0, self._window, autoReset=False)
+        dialog.setWindowTitle("ShearScope")
+        dialog.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
+        dialog.reset()  # Stops the dialog's own timer, which would show it after four seconds.
+        lane, delay = self._session.jobs.lane(dialog), QTimer(dialog, singleShot=True)
+
+        def advance(fraction: float) -> None:
+            if fraction > 0 and dialog.isVisible():
+                dialog.setMaximum(100)
+                dialog.setValue(round(100 * fraction))
+
+        def end_unless(is_busy: bool) -> None:
+            if not is_busy:
+                delay.stop()
+                dialog.hide()
+                dialog.deleteLater()
+
+        delay.timeout.connect(dialog.show)
+        dialog.canceled.connect(lane.cancel)
+        lane.progressed.connect(advance)
+        lane.busy_changed.connect(end_unless)
+        delay.start(_PROGRESS_DELAY_MS)
+        lane.run(work, done, self._failed)
+
+    def explain(self, message: str) -> None:
+        box = QMessageBox(QMessageBox.Icon.Information, "ShearScope", "", parent=self._window)
+        box.setTextFormat(Qt.TextFormat.PlainText)
+        box.setText(message)
+        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        box.open()
+
+    def _failed(self, error: Exception) -> None:
+        if isinstance(error, InputError):  # Anything else reaches the log and its own dialog.
+            self.explain(str(error))
+
+    def _ask(self, stem: str, kind: FileKind) -> Path | None:
+        filters = {f"{_FORMAT_NAMES.get(s, s[1:].upper())} (*{s})": s for s in kind.suffixes}
+        name, chosen = QFileDialog.getSaveFileName(
+            self._window, f"Save the {kind.name}", str(self.folder / stem), ";;".join(filters)
+        )
+        if not name:
+            return None
+        if Path(name).suffix.lower() in kind.suffixes:
+            return Path(name)
+        path = Path(name + filters.get(chosen, kind.suffixes[0]))
+        # The dialog asked only about the name as it was typed.
+        question = "A file of that name exists. Replace it?"
+        if (
+            path.exists()
+            and QMessageBox.question(self._window, path.name, question)
+            != QMessageBox.StandardButton.Yes
+        ):
+            return None
+        return path

@@ -1,0 +1,44 @@
+"""Take the whole study's numbers from a session: only when every result is final and current."""
+
+from collections.abc import Callable
+
+from shearscope.results import Status
+from shearscope.session import Session
+from swecore.progress import Progress
+from swecore.study.outcomes import Measured
+
+
+def unfinished(session: Session) -> str:
+    """Why the study cannot be summarised or exported now; empty when it can."""
+    entries = session.study.entries
+    if not entries:
+        return "Open some acquisitions first."
+    outcomes = [each for entry in entries for each in session.results.outcomes(entry.id).values()]
+    if waiting := sum(outcome.is_pending for outcome in outcomes):
+        return f"Still computing: {len(outcomes) - waiting} of {len(outcomes)} maps are done."
+    if any(outcome.status is Status.CANCELLED for outcome in outcomes):
+        return "Some maps were cancelled. Resume computing, or remove their acquisitions."
+    return ""
+
+
+def measuring(session: Session) -> Callable[[Progress], Measured]:
+    """Work for a lane, which measures the study as it is now. Ask `unfinished` first."""
+    study, pipeline = session.study, session.results.pipeline
+    attempts = [
+        {
+            method: outcome.result or outcome.message
+            for method, outcome in session.results.outcomes(entry.id).items()
+        }
+        for entry in study.entries
+    ]
+
+    def measure(progress: Progress) -> Measured:
+        from swecore.study.running import measure_entry
+
+        parts = []
+        for entry, own in zip(study.entries, attempts, strict=True):
+            progress.report(len(parts) / len(attempts))
+            parts.append(measure_entry(study, entry, own, pipeline(), progress.part(0, 0)))
+        return Measured.joining(study, parts)
+
+    return measure

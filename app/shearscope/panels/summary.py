@@ -1,0 +1,177 @@
+"""The study across its acquisitions: the summary, methods side by side, the liver reading."""
+
+import time
+from dataclasses import dataclass
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication, QShowEvent
+from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
+
+from shearscope import theme
+from shearscope.measuring import measuring, unfinished
+from shearscope.session import Session
+from shearscope.widgets.controls import Choice, tool_button
+from shearscope.widgets.data_table import DataTable
+from swecore.export.table import Table
+from swecore.export.tables import study_tables
+from swecore.progress import Progress
+from swecore.study.liver import LiverReading, read_liver
+from swecore.study.summary import Verdict
+
+SUMMARY, METHODS, MEASUREMENTS, LIVER = "Summary", "Methods", "Measurements", "Liver"
+
+# By the titles of `study_tables`.
+_VIEWS = {
+    SUMMARY: "Across acquisitions",
+    METHODS: "Methods side by side",
+    MEASUREMENTS: "Every measurement",
+    LIVER: "Liver: group speeds",
+}
+_ROLES = {Verdict.RELIABLE: "good", Verdict.UNRELIABLE: "error", Verdict.TOO_FEW: "warning"}
+_SIDE_WIDTH = 270
+# Measuring a large study at every step of a drag would slow the drag.
+_SETTLE_S = 0.08
+
+
+@dataclass(frozen=True)
+class _Contents:
+    tables: dict[str, Table]
+    liver: tuple[LiverReading, ...]
+
+
+class SummaryPanel(QWidget):
+    """Shows numbers only for a complete, current set of results: part of an exam has no verdict."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._lane = session.jobs.lane(self)
+        self._contents: _Contents | None = None
+        self._is_current = True
+        self._status = ""
+        self.view = Choice()
+        self.view.setMinimumContentsLength(17)
+        self.view.setToolTip("“Methods side by side” is Table 1 of Ingle and Varghese (2013)")
+        self.liver_exam = QCheckBox("Liver exam")
+        self.liver_exam.setToolTip(
+            "Read the exam's median group speed against the rule of four (pushes only)"
+        )
+        self.copy_button = tool_button("content-copy", "Copy this table, in full", self.copy)
+        self.table = DataTable()
+        self.notes = theme.label(role="muted", wrap=True)
+        self._words, self._readings = QWidget(), QVBoxLayout()
+        self._lay_out()
+        self.view.activated.connect(self._show)
+        self.liver_exam.clicked.connect(self._set_liver_exam)
+        session.study_changed.connect(self._refresh)
+        session.results_changed.connect(self._refresh)
+
+    @property
+    def liver_readings(self) -> tuple[LiverReading, ...]:
+        return self._contents.liver if self._contents else ()
+
+    def copy(self) -> None:
+        if self.table.table:
+            QGuiApplication.clipboard().setText(self.table.table.clipboard_text())
+            self._session.notified.emit("The table is on the clipboard.")
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
+    def _lay_out(self) -> None:
+        controls = QHBoxLayout()
+        controls.addWidget(self.view)
+        controls.addWidget(self.liver_exam)
+        controls.addStretch()
+        controls.addWidget(self.copy_button)
+        left = QVBoxLayout()
+        left.setSpacing(4)
+        left.addLayout(controls)
+        left.addWidget(self.table)
+        column = QVBoxLayout(self._words)
+        column.setContentsMargins(0, 0, 4, 0)
+        self._readings.setSpacing(2)
+        column.addLayout(self._readings)
+        column.addWidget(self.notes)
+        column.addStretch()
+        side = QScrollArea(widgetResizable=True)
+        side.setWidget(self._words)
+        side.setFixedWidth(_SIDE_WIDTH)
+        side.setFrameShape(side.Shape.NoFrame)
+        side.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(4, 4, 0, 4)
+        layout.addLayout(left, 1)
+        layout.addWidget(side)
+
+    def _set_liver_exam(self, is_liver: bool) -> None:
+        label = "Read as a liver exam" if is_liver else "Stop reading as a liver exam"
+        self._session.edit(label, self._session.study.replace(liver_exam=is_liver))
+
+    def _refresh(self) -> None:
+        self._offer_views(self._session.study.liver_exam)
+        self._status = unfinished(self._session)
+        if self._status or not self.isVisible():
+            self._lane.cancel()
+            self._receive(None)
+            return
+        measure = measuring(self._session)
+
+        def work(progress: Progress) -> _Contents:
+            time.sleep(_SETTLE_S)
+            measured = measure(progress)
+            tables = {table.title: table for table in study_tables(measured)}
+            return _Contents(tables, read_liver(measured))
+
+        self._is_current = False
+        self._grey_if_stale()
+        self._lane.run(work, self._receive, self._failed)
+
+    def _offer_views(self, is_liver: bool) -> None:
+        if self.view.count() and is_liver == (self.view.findData(LIVER) >= 0):
+            return
+        self.liver_exam.setChecked(is_liver)
+        self.view.clear()
+        for title, text in _VIEWS.items():
+            if is_liver or title != LIVER:
+                self.view.addItem(text, title)
+        self.view.show_value(LIVER if is_liver else SUMMARY)
+
+    def _failed(self, error: Exception) -> None:
+        self._status = f"The study could not be summarised. {error}"
+        self._receive(None)
+
+    def _receive(self, contents: _Contents | None) -> None:
+        self._contents, self._is_current = contents, True
+        while item := self._readings.takeAt(0):
+            if label := item.widget():
+                label.hide()
+                label.deleteLater()
+        for reading in self.liver_readings:
+            self._readings.addWidget(
+                theme.label(f"{reading.roi_name}, median", "heading", wrap=True)
+            )
+            self._readings.addWidget(theme.label(reading.median, "figure", wrap=True))
+            self._readings.addWidget(
+                theme.label(reading.reliability, _ROLES[reading.verdict], wrap=True)
+            )
+            self._readings.addWidget(theme.label(reading.conclusion, wrap=True))
+        self._show()
+
+    def _show(self) -> None:
+        table = self._contents.tables.get(self.view.currentData()) if self._contents else None
+        self.table.show_table(table)
+        self._grey_if_stale()
+        if table and table.rows:
+            methods = {str(each): each.method for each in self.liver_readings}  # Shown above.
+            self.notes.setText("\n\n".join(methods.get(note, note) for note in table.notes))
+        else:
+            self.notes.setText(self._status or "Place an ROI. Those of one name are summarised.")
+
+    def _grey_if_stale(self) -> None:
+        """Numbers are greyed, and cannot be copied, while newer ones are on their way."""
+        self.copy_button.setEnabled(
+            self._is_current and bool(self.table.table and self.table.table.rows)
+        )
+        self.table.setEnabled(self._is_current)
+        self._words.setEnabled(self._is_current)
