@@ -47,7 +47,7 @@ class DispersionCurve:
     def fitted(self, frequency_hz: FloatArray) -> tuple[FloatArray, FloatArray]:
         """The fit's phase speed (m/s) and attenuation (Np/m) at these frequencies."""
         omega = 2 * np.pi * frequency_hz
-        modulus_pa = self.elasticity_pa + 1j * omega * self.viscosity_pa_s
+        modulus_pa = np.asarray(self.elasticity_pa + 1j * omega * self.viscosity_pa_s, complex)
         return _speed_and_attenuation(modulus_pa, omega, self.density_kg_m3)
 
 
@@ -62,7 +62,7 @@ def dispersion_curve(motion: Motion, survey: Survey, roi: Roi) -> DispersionCurv
     if survey.source_x_m is None:
         raise InputError(NO_SOURCE)
     patches = _patches(motion, survey.source_x_m, roi)
-    strip = strip_of(motion, _rows(motion, roi))
+    strip = strip_of(motion, survey.source_x_m, _rows(motion, roi))
     s = laplace_frequencies(motion, survey, [strip], patches, _FREQUENCIES)
     moduli = _pooled(measure_moduli(strip, patches, s, motion))
     fit = fit_kelvin_voigt(moduli)

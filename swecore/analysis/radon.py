@@ -21,11 +21,14 @@ Basis = Literal["displacement", "velocity"]
 _SLOWEST_M_S, _FASTEST_M_S = 0.3, 15.0
 _MIN_PATH_M = 2 * MM
 _MIN_COLUMNS = 4
-_SMOOTHING_S = 1.5e-4
+# The SD of a Gaussian in time. It moves the speed in viscous tissue by about 1%, and makes it
+# five times steadier against tracking noise than one that passes 900 Hz.
+_SMOOTHING_S = 4e-4
 _UPSAMPLING = 8
 # The path must run this close to the traces' own peaks: noise alone reaches about half.
 _MIN_COHERENCE = 0.75
-_MAX_STANDARD_ERROR = 0.05
+_MAX_FIRST_HEIGHT = 0.9
+_MAX_STANDARD_ERROR = 0.04
 # A front at this slope (18°) crosses the lines 5% faster than it travels.
 _MAX_TILT = 0.33
 
@@ -86,7 +89,7 @@ def radon_speed(motion: Motion, survey: Survey, roi: Roi, basis: Basis = "veloci
     is_outward = slowness > 0 or survey.source_x_m is None
 
     if any(_is_cut_off(side, path) for side, path in zip(sides, paths, strict=True)):
-        reason = "The wave does not cross the whole ROI within the recording. Move the ROI."
+        reason = "No wave crosses the whole ROI within the recording. Move the ROI."
     elif coherence < _MIN_COHERENCE or not is_outward:
         reason = "No clear wave crosses the ROI. Move it nearer the source, at the push's depth."
     elif not _SLOWEST_M_S < speed < _FASTEST_M_S:
@@ -142,7 +145,7 @@ def _drift(displacement: FloatArray) -> float:
     """The motion per frame that most columns keep up throughout; a wave comes and goes."""
     frames = np.linspace(0, displacement.shape[1] - 1, 4, dtype=int)
     rates = np.median(np.diff(displacement[:, frames]), axis=0) / np.diff(frames)
-    return float(np.clip(0, rates.min(), rates.max()))
+    return float(rates.mean()) if np.ptp(rates) < abs(rates.mean()) else 0.0
 
 
 def _best_path(sides: list[_Side], tick_s: float) -> tuple[float, int, list[int]]:
@@ -158,7 +161,7 @@ def _best_path(sides: list[_Side], tick_s: float) -> tuple[float, int, list[int]
     sign = max(scores, key=lambda each: np.max(scores[each]))
     best = np.argmax(scores[sign])
 
-    fine = coarse[best] + step * np.linspace(-1.5, 1.5, 151)
+    fine = coarse[best] + step * np.linspace(-1.5, 1.5, 401)
     nearby = np.arange(-2 * _UPSAMPLING, 2 * _UPSAMPLING + 1)
     times = [frames[np.argmax(sign * each[best])] + nearby for each in sums]
     sums = [
@@ -176,13 +179,15 @@ def _path_sums(traces: FloatArray, delays: FloatArray, centres: IntArray) -> Flo
     sums = np.zeros((len(delays), len(centres)))
     for path in range(len(delays)):
         for column in range(len(traces)):
-            whole = int(np.floor(delays[path, column]))
+            whole = int(np.floor(delays[path, column] + 0.5))
             part = delays[path, column] - whole
             for index in range(len(centres)):
                 tick = centres[index] + whole
-                if 0 <= tick < traces.shape[1] - 1:
-                    before, after = traces[column, tick], traces[column, tick + 1]
-                    sums[path, index] += before + part * (after - before)
+                if 0 < tick < traces.shape[1] - 1:
+                    # A parabola: straight lines would cut peaks, and favour whole delays.
+                    here = traces[column, tick]
+                    back, on = traces[column, tick - 1] - here, traces[column, tick + 1] - here
+                    sums[path, index] += here + part * (on - back + part * (on + back)) / 2
     return sums
 
 
@@ -191,7 +196,12 @@ def _along(traces: FloatArray, path: FloatArray) -> FloatArray:
 
 
 def _is_cut_off(side: _Side, path: FloatArray) -> bool:
-    return bool(path.min() < _UPSAMPLING or path.max() > side.traces.shape[1] - 2 * _UPSAMPLING)
+    """Whether the path leaves the record, or a trace begins near its peak.
+
+    The sum would then follow the pulse's trailing lobe, which viscosity makes slower.
+    """
+    is_inside = path.min() >= _UPSAMPLING and path.max() <= side.traces.shape[1] - 2 * _UPSAMPLING
+    return not is_inside or np.quantile(np.abs(side.traces[:, 0]), 0.9) > _MAX_FIRST_HEIGHT
 
 
 def _standard_error(sides: list[_Side], paths: list[FloatArray], sign: int) -> float:

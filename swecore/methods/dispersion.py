@@ -16,13 +16,16 @@ from swecore.methods.kelvin_voigt import (
     measure_moduli,
     push_objection,
 )
-from swecore.methods.strips import clearance_m, patches_between, strip_of
+from swecore.methods.strips import MIN_QUALITY, Patches, clearance_m, patches_between, strip_of
 from swecore.motion.movie import Motion
 from swecore.motion.survey import Survey
 from swecore.parameters import Parameters, parameter
 from swecore.progress import SILENT, Progress
 from swecore.units import MM
 
+_SIZES_M = 8 * MM, 12 * MM, 16 * MM
+# Patches stop growing once this share of them has so small an error.
+_STEADY_SHARE, _STEADY_ERROR = 0.1, 0.04
 _FREQUENCIES = 14
 # Each cell lies in about this many patches along each axis.
 _OVERLAP_ACROSS, _OVERLAP_DOWN = 6, 4
@@ -37,20 +40,13 @@ _TOO_SMALL = Finding(
 class DispersionParameters(Parameters):
     """The size of the patches in which the tissue is taken to be uniform."""
 
-    patch_width_m: float = parameter(
-        8 * MM,
-        "Patch width",
-        "Distance over which the wave is followed. Wider is steadier, and coarser.",
+    patch_size_m: float | None = parameter(
+        None,
+        "Patch size",
+        "Side of the squares in which the wave is fitted. Larger is steadier, and coarser. "
+        "If not stated, it is the smallest of 8, 12 and 16 mm that the noise allows.",
         unit="mm",
-        low=3 * MM,
-        high=30 * MM,
-    )
-    patch_height_m: float = parameter(
-        8 * MM,
-        "Patch height",
-        "Depth over which the motion is averaged, under a Hann window.",
-        unit="mm",
-        low=3 * MM,
+        low=4 * MM,
         high=30 * MM,
     )
 
@@ -60,27 +56,44 @@ def estimate(
 ) -> Maps:
     """Kelvin–Voigt moduli (Pa, Pa·s) in overlapping patches, blended onto the motion's grid.
 
-    As in shear wave dispersion vibrometry (Chen 2004), a Kelvin–Voigt solid is fitted to the wave
-    at many frequencies. Unlike it, the wave is cylindrical and may diffract in depth, and its
-    attenuation is fitted together with its phase speed.
+    The usual analysis fits a plane wave's phase speed alone. Here the wave is cylindrical and may
+    diffract in depth, and its attenuation is fitted together with its speed.
     """
     grid = motion.grid
     assert isinstance(grid, CartesianGrid)
     if survey.source_x_m is None:
         return Maps.empty(grid, Finding(Problem.MODEL_MISMATCH, NO_SOURCE))
-    spans_m = _spans(grid.x_m, survey.source_x_m, clearance_m(motion), parameters.patch_width_m)
-    if not len(spans_m) or len(grid.z_m) < 3:
-        return Maps.empty(grid, _TOO_SMALL)
-    patches = patches_between(motion, survey.source_x_m, spans_m)
-    bands = _bands(grid.z_m, parameters.patch_height_m)
-    strips = progress.part(0, 0.2).map(lambda rows: strip_of(motion, rows), bands)
+    sizes_m = (parameters.patch_size_m,) if parameters.patch_size_m else _SIZES_M
+    maps = Maps.empty(grid, _TOO_SMALL)
+    for index, size_m in enumerate(sizes_m):
+        spans_m = _spans(grid.x_m, survey.source_x_m, clearance_m(motion), size_m)
+        if not len(spans_m) or len(grid.z_m) < 3:
+            break
+        patches, bands = (
+            patches_between(motion, survey.source_x_m, spans_m),
+            _bands(grid.z_m, size_m),
+        )
+        attempt = progress.part(index / len(sizes_m), (index + 1) / len(sizes_m))
+        fits = _fit_patches(motion, survey, patches, bands, attempt)
+        down = _shares(grid.z_m, np.array([grid.z_m[rows][[0, -1]] for rows in bands]))
+        elasticity, viscosity, confidence = _blended(fits, down, _shares(grid.x_m, spans_m))
+        confidence[motion.quality < MIN_QUALITY] = 0
+        maps = Maps.from_moduli(grid, elasticity, viscosity, confidence, motion.setup.density)
+        if (np.array([fit.error for fit in fits]) < _STEADY_ERROR).mean() >= _STEADY_SHARE:
+            break
+    return maps
+
+
+def _fit_patches(
+    motion: Motion, survey: Survey, patches: Patches, bands: list[slice], progress: Progress
+) -> list[KelvinVoigt]:
+    source_x_m = survey.source_x_m
+    assert source_x_m is not None
+    strips = progress.part(0, 0.2).map(lambda rows: strip_of(motion, source_x_m, rows), bands)
     s = laplace_frequencies(motion, survey, strips, patches, _FREQUENCIES)
-    fits = progress.part(0.2, 1).map(
+    return progress.part(0.2, 1).map(
         lambda strip: fit_kelvin_voigt(measure_moduli(strip, patches, s, motion)), strips
     )
-    down = _shares(grid.z_m, np.array([grid.z_m[rows][[0, -1]] for rows in bands]))
-    across = _shares(grid.x_m, spans_m)
-    return Maps.from_moduli(grid, *_blended(fits, down, across), motion.setup.density)
 
 
 def _spans(x_m: FloatArray, source_x_m: float, clear_m: float, width_m: float) -> FloatArray:

@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import roots_genlaguerre
 
 from swecore.arrays import Array, ComplexArray, FloatArray, Mask
 
-# Nodes and weights of two-point Gauss–Laguerre quadrature against exp(−u)/√u.
-_QUADRATURE = ((1.5 - 1.5**0.5, 0.5 + 6**-0.5), (1.5 + 1.5**0.5, 0.5 - 6**-0.5))
+# Nodes and weights of Gauss–Laguerre quadrature against exp(−u)/√u.
+_QUADRATURE = np.transpose(roots_genlaguerre(3, -0.5)).tolist()
 _ITERATIONS = 6
 # With less phase than this across the patch, a wave cannot be told from the trend beneath it.
 _MIN_PHASE_RAD = 2.0
@@ -17,23 +18,23 @@ _TINY = 1e-30
 
 
 def hankel_envelope(argument: ComplexArray) -> ComplexArray:
-    """H₀⁽²⁾(z) exp(iz), but for a constant factor: within 0.5% for |z| over 0.6.
+    """H₀⁽²⁾(z) exp(iz), but for a constant factor: within 0.5% for |z| over 0.7.
 
-    Quadrature of Hankel's integral, which is ten times quicker than SciPy's exact function.
+    Quadrature of Hankel's integral, which is far quicker than SciPy's exact function.
     """
     turned = 1j * argument
-    first, second = (weight / np.sqrt(turned + node / 2) for node, weight in _QUADRATURE)
-    return first + second
+    return np.sum([weight / np.sqrt(turned + node / 2) for node, weight in _QUADRATURE], axis=0)
 
 
 def detrended(values: Array, radius_m: FloatArray, used: Mask) -> Array:
-    """(patch, any, place) values less their straight line over each patch, and 0 where unused."""
+    """(patch, any, place) values less their best B + C log r in each patch, and 0 where unused."""
     return values @ _trend_remover(radius_m, used)
 
 
 def _trend_remover(radius_m: FloatArray, used: Mask) -> FloatArray:
     level = used / np.sqrt(used.sum(axis=-1, keepdims=True))
-    slope = used * radius_m - level * (level * radius_m).sum(axis=-1, keepdims=True)
+    slope = np.log(radius_m) * used
+    slope -= level * (level * slope).sum(axis=-1, keepdims=True)
     slope /= np.linalg.norm(slope, axis=-1, keepdims=True)
     basis = np.stack([level, slope], axis=-1)
     keep = used[:, None] * np.eye(used.shape[-1])
@@ -57,11 +58,11 @@ class Wavenumbers:
 def fit_wavenumbers(
     profiles: ComplexArray, curvatures: ComplexArray, radius_m: FloatArray, used: Mask
 ) -> Wavenumbers:
-    """Fit A H₀⁽²⁾(κr) + B + Cr to each profile (patch, frequency, place), by Gauss–Newton.
+    """Fit A H₀⁽²⁾(κr) + B + C log r to each profile (patch, frequency, place), by Gauss–Newton.
 
-    The straight line takes up what is not a shear wave: drift, and the flow that keeps nearly
-    incompressible tissue at its volume, which arrives everywhere at once. `curvatures` are the
-    profiles' second derivatives in depth; `radius_m` and `used` are (patch, place).
+    The last two terms take up what is not a shear wave: drift, and the potential flow that keeps
+    nearly incompressible tissue at its volume, which arrives everywhere at once. `curvatures` are
+    the profiles' second derivatives in depth; `radius_m` and `used` are (patch, place).
     """
     remover = _trend_remover(radius_m, used).astype(np.complex64)
     scale = np.abs(profiles).max(axis=-1, keepdims=True) + _TINY

@@ -18,8 +18,8 @@ NO_SOURCE = (
 # Elasticity with a predicted error over this share is not trusted.
 MAX_ERROR = 0.1
 
-# The time window falls to 1/e while the wave travels this far, which quietens late noise and echoes.
-_DECAY_PATH_M = 15 * MM
+# The time window falls to 1/e while the wave travels this far, to quieten late noise and echoes.
+_DECAY_PATH_M = 25 * MM
 # The band ends where the motion's spectrum has fallen to this share of its peak.
 _BAND_FLOOR = 0.05
 _MIN_COLUMNS = 7
@@ -31,7 +31,7 @@ _MIN_POINT_ERROR = 0.01
 # The correction for diffraction in depth is of first order, and good to about this share of itself.
 _AXIAL_DOUBT = 0.3
 # The error for each unit of amplitude that the wave has when the recording starts or stops.
-_CUT_OFF_DOUBT = 0.25
+_CUT_OFF_DOUBT = 0.15
 # Neighbouring lines and frequencies share their noise, so formal errors are too small by this.
 _NOISE_SHARING = 2.0
 

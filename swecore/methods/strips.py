@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.ndimage import gaussian_filter
 
 from swecore.acquisition import Signal
 from swecore.arrays import FloatArray, IntArray, Mask
@@ -17,7 +18,10 @@ _CLEARANCE_M = 2 * MM
 # A column is left out of a strip when less than this share of it was tracked well.
 _MIN_TRACKED_SHARE = 0.8
 # Or when the first frame already shows this share of its peak velocity: the record began too late.
-_MAX_HEAD_START = 0.3
+_MAX_HEAD_START = 0.1
+# About four SDs of the smoothed noise, in units of its median second difference.
+_NOISE_MARGIN = 7
+_SMOOTHING_M, _SMOOTHING_S = 0.3 * MM, 1.5e-4
 
 
 def pulse_objection(motion: Motion) -> str | None:
@@ -47,7 +51,7 @@ class Strip:
     usable: Mask
 
 
-def strip_of(motion: Motion, rows: slice) -> Strip:
+def strip_of(motion: Motion, source_x_m: float, rows: slice) -> Strip:
     """Average three or more rows under a Hann window that falls to zero on the outer two.
 
     Summing by parts moves the second derivative from the noisy data onto the window.
@@ -65,14 +69,28 @@ def strip_of(motion: Motion, rows: slice) -> Strip:
     velocity = sums[:, 0] / share.clip(_MIN_TRACKED_SHARE)[:, None]
     # Badly tracked cells count as if they held the strip's mean.
     curvature = sums[:, 1] - bend_sum[:, None] * velocity
-    return Strip(velocity, curvature, (share >= _MIN_TRACKED_SHARE) & ~_began_late(velocity))
+    radius_m = np.abs(motion.grid.x_m - source_x_m)
+    is_tracked = share >= _MIN_TRACKED_SHARE
+    widths = _SMOOTHING_M / step(motion.grid.x_m), _SMOOTHING_S / motion.frame_interval_s
+    head_start_m = _head_start(gaussian_filter(velocity * is_tracked[:, None], widths), radius_m)
+    return Strip(velocity, curvature, is_tracked & (radius_m >= head_start_m))
 
 
-def _began_late(velocity: FloatArray) -> Mask:
-    """The columns already moving, clear of the noise and of motion that all of them share."""
-    speed = np.abs(velocity - np.median(velocity, axis=0))
-    noise = np.median(speed[:, 0])
-    return speed[:, 0] > _MAX_HEAD_START * speed.max(axis=1) + 4 * noise
+def _head_start(velocity: FloatArray, radius_m: FloatArray) -> float:
+    """How far from the source the wave's front already is in the first frame.
+
+    The front moves tissue the way that the push did, and the flow ahead of it goes the other way.
+    """
+    velocity = velocity - np.median(velocity, axis=1, keepdims=True)
+    highest, lowest = velocity.max(axis=1), velocity.min(axis=1)
+    forwards = velocity if np.median(highest + lowest) >= 0 else -velocity
+    first = forwards[:, 0]
+    noise = np.median(np.abs(np.diff(first, 2))) if len(first) > 2 else 0.0
+    is_moving = first > _MAX_HEAD_START * forwards.max(axis=1) + _NOISE_MARGIN * noise
+    if not is_moving.any():
+        return 0.0
+    crest_m = radius_m[np.where(is_moving, first, 0).argmax()]
+    return float(radius_m[~is_moving & (radius_m > crest_m)].min(initial=np.inf))
 
 
 @dataclass(frozen=True, eq=False)

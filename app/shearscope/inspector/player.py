@@ -34,6 +34,7 @@ class Player(QWidget):
         self.button.setShortcut(Qt.Key.Key_Space)
         self.button.setToolTip("Play or pause (Space)")
         self.slider = _Scrubber(Qt.Orientation.Horizontal)
+        self.slider.setMaximum(0)
         self.slider.setPageStep(1)
         self.slider.setToolTip("Drag through the frames, or step with the arrow keys")
         self.clock = theme.label()

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from swecore.analysis.inspection import Movie, RowFits, Wave
 
 _FIT_COLORS = theme.SERIES[0], theme.SERIES[2]
+# A segment narrower than this share of the plot has no room for its speed.
+_LABELLED_SHARE = 0.06
 
 
 class PointPage(QWidget):
@@ -130,11 +132,12 @@ class PointPage(QWidget):
 
     def _draw_fits(self, fits: "RowFits") -> None:
         self.arrival.detail.setText(fits.method_title if fits.segments else "Too few points to fit")
+        width_mm = np.ptp(self.arrival.plot.viewRange()[0])
         for index, segment in enumerate(fits.segments):
             color = _FIT_COLORS[index % 2]
             x_mm, time_ms = segment.x_m / MM, segment.time_s / MS
             self.arrival.plot.plot(x_mm, time_ms, pen=pg.mkPen(color, width=2), antialias=True)
-            if np.isfinite(segment.speed_m_s):
+            if np.isfinite(segment.speed_m_s) and np.ptp(x_mm) >= _LABELLED_SHARE * width_mm:
                 # Labels keep to the empty side of a sloping line, above and below it by turns.
                 side = index % 2
                 anchor = (1 - side if x_mm[-1] > x_mm[0] else side, 1 - side)

@@ -1,0 +1,55 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from swecore.analysis.dispersion_curve import dispersion_curve
+from swecore.errors import InputError
+from swecore.units import UM
+from tests.exact_push import DENSITY, box, push
+
+
+def voigt_speed(omega, elasticity_pa, viscosity_pa_s):
+    """The textbook form, in real arithmetic."""
+    size = np.hypot(elasticity_pa, omega * viscosity_pa_s)
+    return np.sqrt(2 * size**2 / (DENSITY * (elasticity_pa + size)))
+
+
+def voigt_attenuation(omega, elasticity_pa, viscosity_pa_s):
+    size = np.hypot(elasticity_pa, omega * viscosity_pa_s)
+    return omega * np.sqrt(DENSITY * (size - elasticity_pa) / (2 * size**2))
+
+
+@pytest.mark.parametrize("edges_mm", [(3, 12), (-11, -3), (-10, 10)])
+@pytest.mark.parametrize("moduli", [(3000, 0.0), (3000, 2.0), (30000, 3.0)])
+def test_the_curve_and_its_fit_are_the_tissues(moduli, edges_mm):
+    curve = dispersion_curve(*push(*moduli, noise_m=0.01 * UM), box(*edges_mm))
+    omega = 2 * np.pi * curve.frequency_hz
+    speed, attenuation = voigt_speed(omega, *moduli), voigt_attenuation(omega, *moduli)
+    assert len(omega) >= 12
+    assert np.median(np.abs(curve.phase_speed_m_s / speed - 1)) < 0.015
+    assert np.median(np.abs(curve.attenuation_np_m - attenuation) * speed / omega) < 0.015
+    assert curve.elasticity_pa == pytest.approx(moduli[0], rel=0.03)
+    assert curve.viscosity_pa_s == pytest.approx(moduli[1], rel=0.04, abs=0.01)
+    fitted_speed, fitted_attenuation = curve.fitted(curve.frequency_hz)
+    assert fitted_speed == pytest.approx(speed, rel=0.02)
+    assert fitted_attenuation == pytest.approx(attenuation, rel=0.04, abs=20)
+
+
+def test_the_band_narrows_as_noise_grows():
+    quiet, loud = (dispersion_curve(*push(3000, 1.0, noise_m=n * UM), box(3, 12)) for n in (0, 0.5))
+    assert loud.frequency_hz[-1] < 0.8 * quiet.frequency_hz[-1]
+    assert loud.elasticity_pa == pytest.approx(3000, rel=0.08)
+
+
+def test_each_refusal_gives_its_reason():
+    motion, survey = push(3000)
+    cases = {
+        "side to side": (motion, survey, box(-3, 4)),
+        "Widen or move": (motion, survey, box(40, 50)),
+        "No clear wave": (*push(3000, noise_m=1e4 * UM), box(3, 12)),
+        "source position": (motion, replace(survey, source_x_m=None), box(3, 12)),
+    }
+    for words, arguments in cases.items():
+        with pytest.raises(InputError, match=words):
+            dispersion_curve(*arguments)

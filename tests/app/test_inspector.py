@@ -1,0 +1,174 @@
+import numpy as np
+import pyqtgraph as pg
+import pytest
+from PySide6.QtCore import QPoint, QPointF, Qt
+
+from shearscope.inspector.wave_view import ARRIVAL, QUALITY
+from shearscope.inspector.window import Inspector
+from swecore.units import MM
+from tests.app import acquisitions
+from tests.exact_push import box, push
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+@pytest.fixture
+def inspector(qtbot, session):
+    window = Inspector(session)
+    qtbot.addWidget(window)
+    with qtbot.waitExposed(window):
+        window.show()
+    return window
+
+
+@pytest.fixture
+def pulse(inspector, load, pulse_file):
+    return load(pulse_file, method="piecewise-linear")[0]
+
+
+def click_at(qtbot, plot, x, y):
+    """Click a plot at a point given in the units of its axes."""
+    plot.grab()  # Ranges settle when a plot is painted.
+    position = plot.mapFromScene(plot.getViewBox().mapViewToScene(QPointF(x, y)))
+    qtbot.mouseClick(plot.viewport(), LEFT, pos=position)
+
+
+def click_roi_tab(qtbot, inspector):
+    bar = inspector.pages.tabBar()
+    qtbot.mouseClick(bar, LEFT, pos=bar.tabRect(1).center())
+
+
+def select(session, roi):
+    session.edit("Add ROI", session.study.with_roi(roi))
+    session.select(roi.id)
+
+
+def labelled_speeds(inspector):
+    items = inspector.point_page.arrival.plot.getPlotItem().items
+    return [float(each.toPlainText().split()[0]) for each in items if type(each) is pg.TextItem]
+
+
+def test_it_fits_a_small_screen_and_says_what_to_do(inspector):
+    assert inspector.width() <= 1366
+    assert inspector.height() <= 700
+    assert "Open an acquisition" in inspector.view.note.text()
+    assert not inspector.player.isEnabled()
+
+
+def test_a_click_shows_the_trace_and_the_rows_fit(qtbot, session, settle, inspector, pulse):
+    page = inspector.point_page
+    assert "Click a point" in page.trace.note.text()
+    click_at(qtbot, inspector.view.plot, 8, 20)
+    settle()
+    assert session.point == pytest.approx((20 * MM, 8 * MM), abs=0.2 * MM)
+    time_ms, displacement = page.trace.plot.listDataItems()[0].getData()
+    assert time_ms[displacement.argmax()] == pytest.approx(3 + 8 / 2, abs=0.11)
+    assert displacement.max() == pytest.approx(10 / 5**0.5, rel=0.02)
+    assert page.space_time.detail.text() == "depth 20.0 mm"
+    assert np.median(labelled_speeds(inspector)) == pytest.approx(2, abs=0.03)
+
+    click_at(qtbot, page.trace.plot, 10, 2)
+    assert inspector.player.clock.text() == "10.00 ms"
+    session.pick(50 * MM, 0)
+    assert "where motion was recorded" in page.trace.note.text()
+
+
+def test_the_movie_plays_pauses_and_scrubs(qtbot, inspector, pulse):
+    player, first = inspector.player, inspector.player.frame
+    qtbot.mouseClick(player.button, LEFT)
+    qtbot.waitUntil(lambda: player.frame != first)
+    slider, middle = player.slider, player.slider.height() // 2
+    qtbot.mousePress(slider, LEFT, pos=QPoint(slider.width() // 4, middle))
+    assert not player.timer.isActive()
+    assert player.frame == pytest.approx(20, abs=1)
+    qtbot.mouseMove(slider, QPoint(slider.width() // 2, middle))
+    qtbot.mouseRelease(slider, LEFT, pos=QPoint(slider.width() // 2, middle))
+    assert player.frame == pytest.approx(40, abs=2)
+    red = inspector.view.overlay.image[20, 31:, 0]
+    crest_m = acquisitions.X_M[31:][red.argmax()]
+    assert crest_m == pytest.approx(2 * (player.time_s - 3e-3), abs=0.6 * MM)
+
+
+def test_each_layer_labels_its_colour_bar(qtbot, settle, inspector, pulse):
+    view = inspector.view
+    assert view.key.title == "Displacement (µm)"
+    qtbot.keyClick(view.basis, Qt.Key.Key_Down)
+    settle()
+    assert view.key.title == "Velocity (mm/s)"
+    assert 2 < view.key.levels[1] < 8
+    view.layer.setCurrentText(ARRIVAL)
+    assert view.key.levels == pytest.approx((3, 10.5), abs=0.3)
+    qtbot.mouseClick(view.contours, LEFT, pos=QPoint(8, view.contours.height() // 2))
+    assert view.contour_marks.isVisible()
+    assert len(view.contour_marks.childItems()) >= 6
+    view.layer.setCurrentText(QUALITY)
+    assert "Nothing was tracked" in view.note.text()
+
+
+def test_the_selected_roi_gets_its_curve_and_speeds(
+    qtbot, session, settle, load, inspector, tmp_path
+):
+    motion, _ = push(3000, 1.0)
+    arrays = {"displacement_m": motion.values, "t_s": motion.t_s, **motion.grid.axes}
+    np.savez(tmp_path / "push.npz", source="push", source_x_m=0.0, **arrays)
+    load(tmp_path / "push.npz", method="dispersion")
+    click_roi_tab(qtbot, inspector)
+    page = inspector.roi_page
+    assert "select an ROI" in page.speed.note.text()
+    roi = box(3, 12).replace(name="<b>=1+1")
+    select(session, roi)
+    settle()
+    figures = {key: float(label.text().split()[0]) for key, label in page.figures.items()}
+    assert figures["elasticity"] == pytest.approx(3, rel=0.03)
+    assert figures["viscosity"] == pytest.approx(1, rel=0.04)
+    assert figures["velocity"] > figures["displacement"] > 1.6
+    assert (page.name.text(), page.name.textFormat()) == (roi.name, Qt.TextFormat.PlainText)
+
+    select(session, roi.replace(shape=box(-1, 1).shape))
+    settle()
+    assert {label.text() for label in page.figures.values()} == {"–"}
+    assert "Widen or move" in page.remarks.text()
+
+
+def test_it_follows_settings_and_acquisitions(session, settle, load, inspector, pulse, tmp_path):
+    session.pick(20 * MM, 8 * MM)
+    settings = session.settings.updated({"frame_rate_hz": 10_000})
+    session.edit("Frame rate", session.study.replace(settings=settings))
+    settle()
+    assert np.median(labelled_speeds(inspector)) == pytest.approx(4, abs=0.06)
+    (other,) = load(acquisitions.write_pulse(tmp_path / "other.npz", speed_m_s=1.5))
+    session.show_entry(other.id)
+    assert inspector.view.overlay.image is None
+    session.pick(20 * MM, 8 * MM)
+    settle()
+    assert inspector.windowTitle().endswith("other.npz")
+    assert np.median(labelled_speeds(inspector)) == pytest.approx(3, abs=0.05)
+
+
+def test_it_does_no_work_while_hidden(qtbot, session, settle, inspector, pulse):
+    click_roi_tab(qtbot, inspector)
+    qtbot.mouseClick(inspector.player.button, LEFT)
+    inspector.close()
+    session.pick(20 * MM, 8 * MM)
+    select(session, box(3, 12))
+    assert session.jobs.is_idle
+    assert not inspector.player.timer.isActive()
+    inspector.show()
+    settle()
+    assert inspector.roi_page.figures["displacement"].text() == "2.00 m/s"
+
+
+def test_a_ray_scan_plays_and_says_what_does_not_apply(qtbot, load, inspector, ray_file):
+    load(ray_file, method="ekf")
+    click_at(qtbot, inspector.view.plot, 5, 5.5)
+    page = inspector.point_page
+    assert page.space_time.detail.text() == "ray at 48°"
+    assert "No arrival times" in page.arrival.note.text()
+    assert inspector.player.isEnabled()
+    assert not inspector.view.contours.isEnabled()
+
+
+def test_finished_maps_have_no_wave(load, inspector, maps_file):
+    load(maps_file, method="dispersion")
+    assert "no motion" in inspector.view.note.text()
+    assert not inspector.player.isEnabled()
