@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from swecore.analysis.roi import Roi, Shape
-from swecore.arrays import FloatArray
+from swecore.arrays import FloatArray, IntArray
 from swecore.grid import Grid
 from swecore.maps import Maps, Quantity, youngs_modulus
 
@@ -111,6 +111,12 @@ def weighted_statistics(values: FloatArray, weights: FloatArray) -> Statistics:
         minimum=float(values[0]),
         maximum=float(values[-1]),
     )
+
+
+def evenly_by_area(areas_m2: FloatArray, count: int) -> IntArray:
+    """Indices of cells at even steps of area, which can then be treated as of equal weight."""
+    running = areas_m2.cumsum()
+    return np.searchsorted(running, (np.arange(count) + 0.5) / count * running[-1])
 
 
 def _share_on_grid(shape: Shape, grid: Grid) -> float:

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from swecore.analysis.roi import Roi
-from swecore.analysis.statistics import sample
+from swecore.analysis.statistics import evenly_by_area, sample
 from swecore.arrays import FloatArray, IntArray
 from swecore.errors import InputError
 from swecore.maps import Maps, Quantity
@@ -102,8 +102,7 @@ def _typical_cells(
         )
     values = np.column_stack([cells.values[quantity] for quantity in quantities])
     order = np.argsort(values[:, 0], kind="stable")
-    area = cells.areas_m2[order].cumsum()
-    return values[order[np.searchsorted(area, (np.arange(size) + 0.5) / size * area[-1])]]
+    return values[order[evenly_by_area(cells.areas_m2[order], size)]]
 
 
 def _names_from_soft_to_stiff(patches: list[_Patch]) -> tuple[str, ...]:

@@ -63,6 +63,14 @@ def with_class(thresholds: Thresholds, index: int, **changes: str) -> Thresholds
     return thresholds.replace(classes=classes)
 
 
+def colored_like(thresholds: Thresholds, other: Thresholds) -> Thresholds:
+    """Take over the colours of `other`, if it has a class of every name."""
+    by_name = dict(zip(other.names, other.classes, strict=True))
+    if not by_name.keys() >= set(thresholds.names):
+        return thresholds
+    return thresholds.replace(classes=[by_name[name] for name in thresholds.names])
+
+
 def splitting_class(thresholds: Thresholds, index: int) -> Thresholds:
     """Add a class, which takes the stiffer part of the class at `index`."""
 

@@ -1,0 +1,166 @@
+"""Histograms of two ROIs, how they differ, and the profile along a calliper."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QShowEvent
+from PySide6.QtWidgets import QDialog, QGridLayout, QHBoxLayout, QVBoxLayout, QWidget
+
+from shearscope import theme
+from shearscope.inspector.chart import Chart
+from shearscope.session import Session
+from shearscope.widgets.controls import Choice, significant
+from swecore.analysis.comparison import compare_rois
+from swecore.analysis.profile import line_profile, roi_histograms
+from swecore.analysis.roi import Line, Roi
+from swecore.analysis.statistics import measure
+from swecore.maps import Maps, Quantity
+from swecore.units import MM, si_per
+
+Item = TypeVar("Item", Roi, Line)
+
+# Each field of a `Comparison`: its caption, its unit and its definition.
+_FIGURES = {
+    "ratio": ("Ratio of means", "", "The ROI's mean divided by the reference's"),
+    "contrast_db": ("Contrast", " dB", "20 log₁₀ of the ratio"),
+    "cnr": ("CNR", "", "The difference of the means, divided by √(SD² + SD²)"),
+}
+_COLORS = theme.SERIES[:2]
+_LEGEND_ROOM = 1.25
+
+
+class MeasurementsDialog(QDialog):
+    """Not modal: it follows the ROIs and callipers as they are dragged in the main window."""
+
+    def __init__(self, session: Session, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Histogram, contrast and profile")
+        self.resize(560, 620)
+        self._session = session
+        self.quantity, self.target, self.reference, self.line = (Choice() for _ in range(4))
+        self.caution = theme.label("These maps are provisional.", "warning")
+        self.figures = {name: theme.label(role="figure") for name in _FIGURES}
+        self.histogram = Chart("Histogram", "", "Share of the ROI (%)")
+        self.histogram.plot.addLegend(offset=(-1, 1), colCount=2, labelTextColor=theme.TEXT)
+        self.profile = Chart("Line profile", "", "")
+        self._lay_out()
+        self.quantity.activated.connect(
+            lambda: session.show_quantity(Quantity(self.quantity.currentData()))
+        )
+        for combo in (self.target, self.reference, self.line):
+            combo.activated.connect(lambda: self._refresh())
+        for signal in (session.result_changed, session.quantity_changed, session.rois_changed):
+            signal.connect(self._refresh)
+        session.selection_changed.connect(self._follow_selection)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._follow_selection()
+
+    def _lay_out(self) -> None:
+        grid = QGridLayout()
+        combos = {"Quantity": self.quantity, "ROI": self.target, "Reference": self.reference}
+        for index, (caption, combo) in enumerate(combos.items()):
+            grid.addWidget(theme.label(caption, "muted"), 0, index)
+            grid.addWidget(combo, 1, index)
+            grid.setColumnStretch(index, 1)
+        for index, (name, (caption, _, tip)) in enumerate(_FIGURES.items()):
+            figure = self.figures[name]
+            figure.setToolTip(tip)
+            figure.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+            grid.addWidget(theme.label(caption, "muted"), 2, index)
+            grid.addWidget(figure, 3, index)
+        callipers = QHBoxLayout()
+        callipers.addWidget(theme.label("Calliper", "muted"))
+        callipers.addWidget(self.line, 1)
+        callipers.addStretch(2)
+        column = QVBoxLayout(self)
+        column.addWidget(self.caution)
+        column.addLayout(grid)
+        column.addWidget(self.histogram, 1)
+        column.addLayout(callipers)
+        column.addWidget(self.profile, 1)
+
+    def _follow_selection(self) -> None:
+        """Selecting the reference, to move it, leaves the pair as it is."""
+        selected = self._session.selected_id
+        self._refresh(selected if selected != self.reference.currentData() else None)
+
+    def _refresh(self, wanted: object = None) -> None:
+        if not self.isVisible():
+            return
+        session, maps = self._session, self._session.maps
+        quantities = maps.quantities if maps else ()
+        _offer(self.quantity, {q.value: q.label for q in quantities}, session.quantity.value)
+        target = _choose(self.target, session.rois, wanted)
+        reference = _choose(self.reference, [roi for roi in session.rois if roi != target])
+        line = _choose(self.line, session.lines, wanted)
+        self.caution.setVisible(session.result is not session.final_result)
+        self._show_comparison(maps, target, reference)
+        if maps and target:
+            self._show_histograms(maps, [target, reference] if reference else [target])
+        else:
+            self.histogram.reset("Draw an ROI in the main window." if maps else "No map yet.")
+        if maps and line:
+            self._show_profile(maps, line)
+        else:
+            self.profile.reset("Draw a calliper in the main window." if maps else "No map yet.")
+
+    def _show_comparison(self, maps: Maps | None, target: Roi | None, other: Roi | None) -> None:
+        comparison = None
+        if maps and target and other:
+            pair = measure(maps, target), measure(maps, other)
+            comparison = compare_rois(*pair, self._session.quantity)
+        for name, (_, unit, _) in _FIGURES.items():
+            value = getattr(comparison, name) if comparison else np.nan
+            self.figures[name].setText(significant(value) + ("" if np.isnan(value) else unit))
+
+    def _show_histograms(self, maps: Maps, rois: Sequence[Roi]) -> None:
+        quantity, plot = self._session.quantity, self.histogram.plot
+        found = roi_histograms(maps, rois, quantity)
+        self.histogram.reset("" if found.areas_m2.any() else "No trusted values here.")
+        plot.setLabel("bottom", maps.title(quantity))
+        edges = found.edges / si_per(quantity.unit)
+        tallest = 0.0
+        for roi, areas, color in zip(rois, found.areas_m2, _COLORS, strict=False):
+            if areas.any():
+                shares, fill = 100 * areas / areas.sum(), QColor(color)
+                fill.setAlpha(90)
+                style = {"stepMode": "center", "fillLevel": 0, "pen": color, "brush": fill}
+                plot.addItem(pg.PlotCurveItem(edges, shares, name=theme.literal(roi.name), **style))
+                tallest = max(tallest, shares.max())
+        plot.setYRange(0, _LEGEND_ROOM * tallest, padding=0)
+
+    def _show_profile(self, maps: Maps, line: Line) -> None:
+        quantity, plot = self._session.quantity, self.profile.plot
+        unit = self._session.length_unit
+        profile = line_profile(maps, line, quantity)
+        if np.isnan(profile.values).all():
+            self.profile.reset("No trusted values along this calliper.")
+            return
+        self.profile.reset(detail=f"{line.length_m / MM:.1f} {unit} long")
+        plot.setLabels(bottom=f"Distance from the start ({unit})", left=maps.title(quantity))
+        shown = profile.distance_m / MM, profile.values / si_per(quantity.unit)
+        plot.plot(*shown, pen=pg.mkPen(theme.ACCENT, width=2), connect="finite")
+        plot.setXRange(0, line.length_m / MM)
+
+
+def _offer(combo: Choice, titles: dict[str, str], wanted: object) -> None:
+    """List the titles by key, and choose the wanted key, or else the one chosen before."""
+    key = wanted if wanted in titles else combo.currentData()
+    if list(titles.items()) != [
+        (combo.itemData(i), combo.itemText(i)) for i in range(combo.count())
+    ]:
+        combo.clear()
+        for each, title in titles.items():
+            combo.addItem(title, each)
+    combo.setCurrentIndex(max(combo.findData(key), 0))
+    combo.setEnabled(bool(titles))
+
+
+def _choose(combo: Choice, items: Sequence[Item], wanted: object = None) -> Item | None:
+    _offer(combo, {item.id: item.name for item in items}, wanted)
+    return items[combo.currentIndex()] if items else None
