@@ -27,6 +27,8 @@ PRESETS: dict[str, dict[str, Scalar]] = {
         "criterion": "aic-as-printed",
         "fewest_segments": 2,
         "most_segments": 5,
+        # The paper shows every pixel, and its tracker is noisy. Only hopeless ones are left out.
+        "min_confidence": 0.1,
     }
 }
 

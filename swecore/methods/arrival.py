@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from swecore.arrays import FloatArray, IntArray
 from swecore.grid import CartesianGrid
@@ -14,8 +15,10 @@ from swecore.parameters import Parameters, parameter
 from swecore.progress import SILENT, Progress, chunks
 
 # Each pair is where trust starts to rise from 0, and where it reaches 1.
-_PEAK_OVER_NOISE = (4.0, 12.0)
+_PEAK_OVER_NOISE = (4.0, 10.0)
 _PEAK_SHARE_OF_SWING = (0.05, 0.25)
+# A time this many typical steps from its neighbours' belongs to some other peak.
+_STRAY_STEPS = (4.0, 12.0)
 
 _DRIFT_INTERVALS = 16
 _ROWS_PER_CHUNK = 16
@@ -46,8 +49,8 @@ class Arrivals:
     """The arrival-time plot of every depth.
 
     time_s: (depth, lateral), on the motion's own clock; NaN where `trust` is under 0.5.
-    trust: 0 to 1. It is low where no pulse stands out, where the record cuts the peak off, and
-        where tracking was poor.
+    trust: 0 to 1. It is low where no pulse stands out, where the record cuts the peak off,
+        where tracking was poor, and where a time is far from its neighbours'.
     sides: the columns on each side of the source, in the order in which the wave reaches them.
     """
 
@@ -98,8 +101,24 @@ def time_to_peak(
     sign = (height * trust).sum(axis=(1, 2)).argmax()
     time_s = motion.t_s[0] + frame[sign] * motion.frame_interval_s
     time_s[trust[sign] < 0.5] = np.nan
+    trust = np.minimum(trust[sign], 1 - ramp(_stray(time_s), *_STRAY_STEPS))
+    time_s[trust < 0.5] = np.nan
     sides = _sides(grid, time_s, survey.source_x_m, motion.setup.source_radius_m or 0.0)
-    return Arrivals(grid, time_s, trust[sign], sides)
+    return Arrivals(grid, time_s, trust, sides)
+
+
+def _stray(time_s: FloatArray) -> FloatArray:
+    """Each time's distance from the median of the five around it, in its row's typical steps."""
+    padded = np.pad(time_s, [(0, 0), (2, 2)], constant_values=np.nan)
+    distance = np.abs(time_s - _median(sliding_window_view(padded, 5, axis=1)))
+    typical = _median(np.abs(np.diff(time_s)))[:, None]
+    return np.nan_to_num(distance / np.where(typical > 0, typical, np.nan))
+
+
+def _median(values: FloatArray) -> FloatArray:
+    """Along the last axis, ignoring NaN; many times quicker than `nanmedian`, and silent."""
+    middle = np.isfinite(values).sum(axis=-1, keepdims=True) // 2
+    return np.take_along_axis(np.sort(values), middle, -1)[..., 0]
 
 
 def _sides(
@@ -107,8 +126,9 @@ def _sides(
 ) -> tuple[IntArray, ...]:
     columns = np.arange(len(grid.x_m))
     if source_x_m is None:
-        travels_right = np.nansum(np.sign(np.diff(time_s))) >= 0
-        return (columns if travels_right else columns[::-1],)
+        # The wave starts where times stop falling and start to rise: at an edge, if from outside.
+        lateness = np.nansum(np.sign(np.diff(time_s, prepend=np.nan)), axis=0).cumsum()
+        source_x_m, radius_m = grid.x_m[lateness.argmin()], 0.0
     offset = grid.x_m - source_x_m
     sides = columns[offset < -radius_m][::-1], columns[offset >= radius_m]
     return tuple(side for side in sides if side.size)

@@ -34,7 +34,7 @@ class ParticleParameters(TimeOfFlightParameters):
         "Particles",
         "More give a smoother map, and take longer.",
         low=100,
-        high=20_000,
+        high=10_000,
         advanced=True,
     )
     seed: int = parameter(
@@ -75,18 +75,16 @@ def fit_row(distance_m: FloatArray, time_s: FloatArray, parameters: ParticlePara
     changes = found.change.cumsum()
     stretch = np.searchsorted(changes, changes + 0.5) - np.searchsorted(changes, changes - 0.5)
     floor = line_error(distance_m, time_s - found.time_s, np.maximum(stretch, 5))
-    return RowFit(found.time_s, _at_points(steps), np.hypot(_at_points(sd), floor))
+    return RowFit(found.time_s, _at_points(steps), np.maximum(_at_points(sd), floor))
 
 
 def estimate_model(
     time_s: FloatArray, pitch_m: float, parameters: ParticleParameters
 ) -> MarkovModel:
     """σ from second differences, then one step of expectation–maximisation for q and σ."""
-    filled = np.interp(np.arange(len(time_s)), *_known(time_s))
-    lag = int(np.clip(round(SPECKLE_WIDTH_M / pitch_m), 1, len(time_s) // 4))
-    bends = np.abs(filled[2 * lag :] - 2 * filled[lag:-lag] + filled[: -2 * lag])
-    step_s = max(np.ptp(filled) / len(filled), pitch_m / parameters.fastest_speed_m_s)
-    noise_s = max(_MAD_TO_SD * float(np.median(bends)) / np.sqrt(6), _LEAST_NOISE * step_s)
+    step_s = (np.nanmax(time_s) - np.nanmin(time_s)) / len(time_s)
+    least_s = _LEAST_NOISE * max(step_s, pitch_m / parameters.fastest_speed_m_s)
+    noise_s = max(_scatter(time_s, round(SPECKLE_WIDTH_M / pitch_m)), least_s)
     guess = MarkovModel(np.exp(-pitch_m / _TYPICAL_LAYER_M), noise_s)
     found = posterior(time_s, pitch_m, guess, parameters)
     # Half a change is added each way, so that q is never 0 or 1. The first slope is no change.
@@ -112,9 +110,14 @@ def posterior(
     )
 
 
-def _known(time_s: FloatArray) -> tuple[FloatArray, FloatArray]:
-    (index,) = np.isfinite(time_s).nonzero()
-    return index, time_s[index]
+def _scatter(time_s: FloatArray, lag: int) -> float:
+    """A robust SD, from each time's distance to the line between two `lag` known times away."""
+    (x,) = np.isfinite(time_s).nonzero()
+    y, lag = time_s[x], min(max(lag, 1), len(x) // 4)
+    before, at, after = np.s_[: -2 * lag], np.s_[lag:-lag], np.s_[2 * lag :]
+    share = (x[at] - x[before]) / (x[after] - x[before])
+    bends = y[at] - (1 - share) * y[before] - share * y[after]
+    return _MAD_TO_SD * float(np.median(np.abs(bends) / np.sqrt(1 + share**2 + (1 - share) ** 2)))
 
 
 def _at_points(steps: FloatArray) -> FloatArray:

@@ -81,9 +81,11 @@ def _propagate(
     after: FloatArray,
     weights: FloatArray,
 ) -> None:
-    a, b, share = f32(low), f32(high), _PROPOSED_CHANGES if keep else f32(1)
-    target, reach = (f32(0), b - a) if np.isnan(observed) else (f32(observed), _REACH)
-    kept, changed = f32(keep / (1 - _PROPOSED_CHANGES)), f32((1 - keep) / share / (b - a))
+    a, b = f32(low), f32(high)
+    target, reach, share = f32(observed), _REACH, max(_PROPOSED_CHANGES, f32(1 - keep))
+    if np.isnan(observed):
+        target, reach, share = f32(0), b - a, f32(1 - keep)
+    kept, changed = f32(keep / max(1 - share, 1e-6)), f32((1 - keep) / share / (b - a))
     for i in range(len(weights)):
         centre = min(max(target - before[0, i], a), b)
         first, last = max(centre - reach, a), min(centre + reach, b)

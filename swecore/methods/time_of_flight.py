@@ -20,10 +20,11 @@ from swecore.progress import Progress
 MIN_POINTS = 8
 
 # A speed within about half this share of a limit is taken to be held there.
-_PINNED_MARGIN = 0.1
+_PINNED_MARGIN = 0.3
 # Arrival times closer than this share speckle, and so share their errors.
 SPECKLE_WIDTH_M = 0.8e-3
 _NOISE_REACH_M = 2.5e-3
+_LONGEST_GAP_M = 1.5e-3
 
 
 class TimeOfFlightParameters(ArrivalParameters):
@@ -77,14 +78,22 @@ RowFilter = Callable[[FloatArray, FloatArray, P], RowFit]
 def fit_depth(
     arrivals: Arrivals, row: int, fit_row: RowFilter[P], parameters: P
 ) -> list[tuple[IntArray, RowFit]]:
-    """The fit on each side of the source at one depth, with the columns that it covers."""
-    fits = []
+    """The fit on each side of the source at one depth, with the columns that it covers.
+
+    A long gap, such as a vessel, divides a side: nothing is known of the wave's speed across it.
+    """
+    fits, pitch_m = [], step(arrivals.grid.x_m)
     for side in arrivals.sides:
         (trusted,) = np.isfinite(arrivals.time_s[row, side]).nonzero()
-        if len(trusted) >= MIN_POINTS:
-            columns = side[trusted[0] : trusted[-1] + 1]
-            distance_m = np.abs(arrivals.grid.x_m[columns] - arrivals.grid.x_m[columns[0]])
-            fits.append((columns, fit_row(distance_m, arrivals.time_s[row, columns], parameters)))
+        (gaps,) = (np.diff(trusted) - 1 > max(_LONGEST_GAP_M / pitch_m, 1)).nonzero()
+        for stretch in np.split(trusted, gaps + 1):
+            if len(stretch) >= MIN_POINTS:
+                columns = side[stretch[0] : stretch[-1] + 1]
+                distance_m, time_s = (
+                    np.arange(len(columns)) * pitch_m,
+                    arrivals.time_s[row, columns],
+                )
+                fits.append((columns, fit_row(distance_m, time_s, parameters)))
     return fits
 
 
@@ -112,14 +121,21 @@ def speed_map(
 def line_error(distance_m: FloatArray, residual_s: FloatArray, points: IntArray) -> FloatArray:
     """The standard error of the slope of a line through `points` points, at each point of a row.
 
-    Noise grows as the wave fades, so it is measured on the residuals near each point.
+    Noise grows as the wave fades, so it is measured on the residuals near each point. A trend in
+    them that noise cannot explain is slope that the fit has missed, and is added.
     """
     pitch_m, known = step(distance_m), np.isfinite(residual_s)
     reach = min(max(round(_NOISE_REACH_M / pitch_m), 2), (len(known) - 1) // 2)
-    window = np.ones(2 * reach + 1)
-    squares = np.convolve(np.where(known, residual_s, 0) ** 2, window, "same")
-    variance = squares / np.maximum(np.convolve(known, window, "same") - 1, 1)
+    offset_m, r = np.arange(-reach, reach + 1) * pitch_m, np.where(known, residual_s, 0)
+    n, x, xx, y, xy, yy = (
+        np.correlate(values, offset_m**power, "same")
+        for values, power in ((known, 0), (known, 1), (known, 2), (r, 0), (r, 1), (r * r, 0))
+    )
+    n = np.where(n > 2, n, np.nan)
+    xx, xy = xx - x * x / n, xy - x * y / n
     sharing = max(SPECKLE_WIDTH_M / pitch_m, 1)
+    variance = sharing * np.maximum(yy - xy * xy / xx, 0) / (n - 2)
+    missed = np.maximum(np.abs(xy / xx) - np.sqrt(variance / xx), 0)
     # Two points fit any line, and so prove nothing.
     spread_m2 = np.where(points > 2, points * (points**2 - 1) / 12 * pitch_m**2, np.nan)
-    return np.sqrt(variance * sharing / spread_m2)
+    return np.sqrt(variance / spread_m2 + missed**2)
