@@ -21,7 +21,7 @@ F32 = np.float32
 
 BLOCKS_PER_WINDOW = 3
 # The fit's Gaussian taper and its reach, in blocks. Together they resolve about one window.
-_TAPER = 1.7
+_TAPER = 1.8
 _REACH = 4
 # Slope and curvature are held back by this share of the weight, for where echoes are one-sided.
 _SLOPE_RIDGE, _CURVE_RIDGE = 0.01, 0.1
@@ -31,7 +31,6 @@ _RENEWAL = 0.85
 _SLIP_FALL = 0.25
 _ALIASING_RAD = 0.8 * np.pi
 _TINY = F32(1e-15)
-_PULSE = 1.0
 
 
 def follow(
@@ -146,8 +145,6 @@ def _weigh(
             energy += power
             weight += share[n]
             moment += share[n] * (F32(j) - F32((block - 1) / 2))
-            rise = real[n] * (real[below] - real[above]) + imag[n] * (imag[below] - imag[above])
-            moment += F32(_PULSE * 0.55 * 15.4) / wavenumber * rise
         keyed[0, b + _REACH], keyed[1, b + _REACH] = energy, weight
         keyed[2, b + _REACH] = moment / F32(block)
 

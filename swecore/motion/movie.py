@@ -9,6 +9,9 @@ from swecore.arrays import FloatArray
 from swecore.experiment import Setup
 from swecore.grid import Grid, step
 
+# Under this quality a pixel's motion is mostly noise.
+POOR_QUALITY = 0.6
+
 
 @dataclass(frozen=True, eq=False)
 class Motion:

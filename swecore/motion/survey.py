@@ -2,8 +2,34 @@
 
 from dataclasses import dataclass
 
-from swecore.findings import Finding
-from swecore.motion.movie import Motion
+import numpy as np
+
+from swecore.acquisition import Signal
+from swecore.arrays import FloatArray, Mask
+from swecore.findings import Finding, Problem
+from swecore.grid import PolarGrid, step
+from swecore.motion.drift import without_trend
+from swecore.motion.flux import Flow, find_flow, in_bands
+from swecore.motion.movie import POOR_QUALITY, Motion
+from swecore.motion.phasor import fit_phasor
+from swecore.motion.source import source_column
+
+# Tissue spans about 0.5 to 12 m/s. The margin allows for the roughness of a first look.
+PLAUSIBLE_SPEEDS_M_S = (0.3, 18.0)
+
+_MIN_TRACKED_SHARE = 0.03
+_STRONGEST_TRACES = 48
+
+_NO_WAVE = Finding(
+    Problem.NO_WAVE,
+    "No shear wave was found: nothing travels through the picture, and the motion is only noise "
+    "or drift. Check that the source fired, and that the recording covers it.",
+)
+_DECORRELATED = Finding(
+    Problem.DECORRELATED,
+    "No shear wave could be followed, because the echoes are decorrelated almost everywhere. "
+    "Check the probe's contact, the frame rate and the order of the axes.",
+)
 
 
 @dataclass(frozen=True)
@@ -22,5 +48,98 @@ class Survey:
     fault: Finding | None = None
 
 
+@dataclass(frozen=True, eq=False)
+class _View:
+    """The motion along one axis of the grid, averaged in bands across it."""
+
+    axis_m: FloatArray
+    bands: FloatArray
+    good: Mask
+    flow: Flow | None
+
+    @classmethod
+    def of(cls, motion: Motion, axis: int) -> "_View":
+        good = motion.quality >= POOR_QUALITY
+        bands, good = in_bands(motion.values.swapaxes(1, axis), good.swapaxes(1, axis))
+        flow = find_flow(bands, motion.signal is Signal.DISPLACEMENT)
+        return cls(list(motion.grid.axes.values())[axis], bands, good, flow)
+
+    def source_m(self) -> float | None:
+        column = None if self.flow is None else source_column(self.bands, self.good, self.flow)
+        return None if column is None else float(self.axis_m[0] + column * step(self.axis_m))
+
+
 def survey(motion: Motion) -> Survey:
-    return Survey(source_x_m=motion.setup.source_x_m, speed_m_s=2.0)
+    """Look for a travelling wave, and check it against what the file states."""
+    is_ray_scan = isinstance(motion.grid, PolarGrid)
+    x_m, z_m = (0.0, 0.0) if is_ray_scan else (motion.setup.source_x_m, None)
+    if np.mean(motion.quality >= POOR_QUALITY) < _MIN_TRACKED_SHARE and motion.values.any():
+        return Survey(x_m, z_m, fault=_DECORRELATED)
+    view = across = _View.of(motion, axis=1)
+    if x_m is None:
+        x_m = across.source_m()
+    if not is_ray_scan and (across.flow is None or motion.setup.source == "needle-across"):
+        down = _View.of(motion, axis=0)
+        view = across if across.flow else down
+        z_m = down.source_m() if motion.setup.source == "needle-across" else None
+    fault = _above_nyquist(motion)
+    if view.flow is None:
+        return Survey(x_m, z_m, fault=fault or _NO_WAVE)
+    column_per_frame_m_s = step(view.axis_m) / motion.frame_interval_s
+    speed, slow = (column_per_frame_m_s / view.flow.slowness_quantile(q) for q in (0.5, 0.75))
+    fault = fault or _wrong_frequency(motion, view.bands) or _implausible(speed, slow)
+    return Survey(x_m, z_m, speed, fault)
+
+
+def _implausible(speed_m_s: float, slow_quartile_m_s: float) -> Finding | None:
+    # A wave that crosses the rows obliquely seems fast, so even the slow part must be too fast.
+    if speed_m_s >= PLAUSIBLE_SPEEDS_M_S[0] and slow_quartile_m_s <= PLAUSIBLE_SPEEDS_M_S[1]:
+        return None
+    shown = np.format_float_positional(speed_m_s, 2, fractional=False, trim="-")
+    return Finding(
+        Problem.IMPLAUSIBLE_SPEED,
+        f"The wave travels at about {shown} m/s. These are speeds implausible for tissue, so "
+        "check the frame rate and spacing.",
+    )
+
+
+def _above_nyquist(motion: Motion) -> Finding | None:
+    stated_hz, rate_hz = motion.setup.vibration_frequency_hz, 1 / motion.frame_interval_s
+    if stated_hz is None or stated_hz < 0.499 * rate_hz:
+        return None
+    return Finding(
+        Problem.MODEL_MISMATCH,
+        f"A vibration at {stated_hz:.4g} Hz cannot be followed at {rate_hz:.5g} frames a second: "
+        "it must be under half the frame rate. Check the vibration frequency and the frame rate.",
+    )
+
+
+def _wrong_frequency(motion: Motion, bands: FloatArray) -> Finding | None:
+    stated_hz = motion.setup.vibration_frequency_hz
+    if stated_hz is None:
+        return None
+    traces = without_trend(bands.reshape(-1, bands.shape[-1])).astype(float)
+    traces = traces[np.argsort(traces.var(axis=1))[-_STRONGEST_TRACES:]]
+    frames, interval_s = traces.shape[1], motion.frame_interval_s
+
+    def explained(frequency_hz: float) -> float:
+        leftover = fit_phasor(traces, motion.t_s, frequency_hz).noise_variance * (frames - 4)
+        return float(np.square(traces).sum() - leftover.sum())
+
+    def best_near(frequency_hz: float) -> float:
+        half_bin_hz = min(0.5 / (frames * interval_s), frequency_hz / 2)
+        return max(frequency_hz + np.linspace(-1, 1, 11) * half_bin_hz, key=explained)
+
+    power = np.square(np.abs(np.fft.rfft(traces, 8 * frames))).sum(axis=0)
+    strongest_hz = np.fft.rfftfreq(8 * frames, interval_s)[1 + power[1:].argmax()]
+    at_stated, nearest_hz = explained(stated_hz), best_near(stated_hz)
+    # An overtone may be the stronger, so the stated frequency need only be a peak of its own.
+    is_peak = abs(nearest_hz / stated_hz - 1) < 0.02 or at_stated > 0.9 * explained(nearest_hz)
+    if is_peak and at_stated > 0.1 * explained(strongest_hz):
+        return None
+    return Finding(
+        Problem.MODEL_MISMATCH,
+        f"The stated vibration at {stated_hz:.4g} Hz is not in the data, whose motion is "
+        f"strongest at about {strongest_hz:.0f} Hz. Check the vibration frequency and the frame "
+        "rate; a single pulse has no vibration frequency.",
+    )

@@ -15,12 +15,10 @@ from swecore.grid import CartesianGrid, step
 from swecore.motion import block_matching, loupas
 from swecore.motion.baseband import Carrier, as_single, envelope_of
 from swecore.motion.echoes import Echoes, examine
+from swecore.motion.movie import POOR_QUALITY
 from swecore.parameters import Parameters, parameter
 from swecore.progress import SILENT, Progress, chunks
 from swecore.units import MM, UM
-
-# Under this quality a pixel's motion is mostly noise.
-POOR_QUALITY = 0.6
 
 _LOUPAS_WINDOW_WAVELENGTHS = 3.4
 _MATCHING_WINDOW_M = 2 * MM
@@ -142,9 +140,12 @@ def _phase_plan(
     def run(echoes: Array) -> tuple[FloatArray, FloatArray, Mask, Mask]:
         envelope = envelope_of(echoes, carrier)
         shift, correlation, lost, phase = loupas.follow(envelope, carrier.wavenumber * every, block)
-        return shift * np.float32(every), correlation, lost, phase > np.pi / 2
+        return shift[inner] * every, correlation[inner], lost[inner], phase[inner] > np.pi / 2
 
-    return _Plan(run, (np.arange(blocks) * block + (block - 1) / 2) * every, carrier.period / 2)
+    # The outermost blocks lose their tissue over the picture's edge.
+    inner = slice(1, -1)
+    centres = (np.arange(blocks) * block + (block - 1) / 2) * every
+    return _Plan(run, centres[inner], carrier.period / 2)
 
 
 def _matching_plan(

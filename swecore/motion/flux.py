@@ -1,0 +1,105 @@
+"""Find travelling waves by the energy that they carry along rows.
+
+The imaginary part of the cross-spectrum of neighbouring cells is a flux. Noise of any colour,
+drift and tissue that moves as a whole give it a random sign, while a wave gives it one sign over
+many cells. Lengths are in columns and times in frames, so a wrong scale cannot hide a wave.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from swecore.arrays import ComplexArray, FloatArray, Mask
+from swecore.motion.drift import without_trend
+
+_BANDS = 16
+_CELLS = 64
+# Fluxes are compared this many cells apart, beyond the reach of the beam's correlated noise.
+_GAP = 4
+# Standard deviations by which the fluxes must agree.
+_SIGNIFICANT = 5.0
+# Rounding leaves float32 motion this share of its size.
+_ROUNDING = 1e-6
+
+
+@dataclass(frozen=True, eq=False)
+class Flow:
+    """A travelling wave. Arrays are (band of rows, cell, octave), for the octaves that hold it.
+
+    flux: positive towards higher columns, and 0 where neighbouring cells disagree.
+    slowness: frames per column.
+    columns: where each cell lies.
+    """
+
+    flux: FloatArray
+    slowness: FloatArray
+    columns: FloatArray
+
+    def slowness_quantile(self, share: float) -> float:
+        # The root keeps the strong wave beside the source from outvoting all the rest.
+        weights = np.sqrt(np.abs(self.flux))
+        return float(np.quantile(self.slowness, share, weights=weights, method="inverted_cdf"))
+
+
+def in_bands(values: FloatArray, good: Mask) -> tuple[FloatArray, Mask]:
+    """Average (row, column, time) over bands of rows, and say which averages hold good pixels."""
+    size = -(-len(values) // _BANDS)
+    parts = [slice(first, first + size) for first in range(0, len(values), size)]
+    weights = good.astype(np.float32)
+    counts = np.stack([weights[part].sum(axis=0) for part in parts])
+    sums = np.stack([np.einsum("rc,rct->ct", weights[part], values[part]) for part in parts])
+    return sums / counts.clip(1)[..., None], counts > 0
+
+
+def find_flow(bands: FloatArray, is_displacement: bool) -> Flow | None:
+    """The wave that travels along (band, column, time), or None when there is none."""
+    size = -(-bands.shape[1] // _CELLS)
+    count = bands.shape[1] // size
+    if count < 4:
+        return None
+    cells = bands[:, : count * size].reshape(len(bands), count, size, -1).mean(axis=2)
+    velocity = without_trend(np.diff(cells) if is_displacement else cells)
+    velocity[velocity.std(axis=-1) <= _ROUNDING * np.abs(cells).max(axis=-1)] = 0
+    if not velocity.any():
+        return None
+    cross, omega = _octave_cross_spectra(velocity / np.abs(velocity).max())
+    gap = min(_GAP, cross.shape[1] // 2)
+    flux = -cross.imag
+    agreement = flux[:, gap:] * flux[:, :-gap]
+    holds_wave = _is_significant(np.sign(agreement) * np.sqrt(np.abs(agreement)))
+    if not holds_wave.any():
+        return None
+    support = np.zeros_like(flux)
+    support[:, gap:] = agreement.clip(0)
+    support[:, :-gap] = np.maximum(support[:, :-gap], agreement)
+    flux = np.sign(flux) * np.minimum(np.abs(flux), np.sqrt(support))
+    slowness = np.abs(np.angle(cross)) / omega / size
+    columns = (np.arange(cross.shape[1]) + 1.5) * size - 0.5
+    return Flow(flux[..., holds_wave], slowness[..., holds_wave], columns)
+
+
+def _octave_cross_spectra(velocity: FloatArray) -> tuple[ComplexArray, FloatArray]:
+    """Cross-spectra over runs of three cells, and their mean frequency in radians per frame."""
+    frames = velocity.shape[-1]
+    spectra = np.fft.rfft(velocity)[..., : (frames + 1) // 2]
+    cross = spectra[:, 1:] * spectra[:, :-1].conj()
+    cross = cross[:, 1:] + cross[:, :-1]
+    bins = np.arange(spectra.shape[-1])
+    firsts = 2 ** np.arange(int(np.log2(bins[-1])) + 1)
+    size = np.abs(cross).astype(float) + 1e-30
+    mean_bin = np.add.reduceat(size * bins, firsts, -1) / np.add.reduceat(size, firsts, -1)
+    return np.add.reduceat(cross, firsts, -1).astype(complex), 2 * np.pi * mean_bin / frames
+
+
+def _is_significant(votes: FloatArray) -> Mask:
+    """Per octave, whether votes (band, cell, octave) lean to the positive by more than chance."""
+    votes = votes.reshape(-1, votes.shape[-1])
+    significant = np.zeros(votes.shape[-1], bool)
+    for octave, each in enumerate(votes.T):
+        if (cast := each[each != 0]).size:
+            # A cap keeps a few strong cells from making all the others count for nothing.
+            cap = np.quantile(np.abs(cast), 0.9)
+            cast = cast.clip(-cap, cap)
+            needed = min(_SIGNIFICANT * np.sqrt(2), 0.6 * np.sqrt(cast.size))
+            significant[octave] = cast.sum() > needed * np.linalg.norm(cast)
+    return significant
