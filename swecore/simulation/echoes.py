@@ -16,7 +16,7 @@ from swecore.kernel import kernel
 from swecore.progress import Progress, chunks
 from swecore.simulation.scenario import ImageScan, Needle, Scanner, Scenario
 
-# Scatterers in each IQ sample of each line: about ten to a resolution cell, so speckle is developed.
+# Scatterers in each IQ sample of each line: about ten to a resolution cell, as speckle needs.
 _SCATTERERS_PER_CELL = 1.5
 _NEEDLE_ECHO_DB = 12.0
 _BLOOD_ECHO_DB = -15.0

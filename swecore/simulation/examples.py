@@ -146,8 +146,8 @@ EXAMPLES = {
         _NEEDLE_PHANTOM,
         _rois(
             {
-                "Inclusion": rectangle(-5, 22, 5, 10),
-                "Partially ablated": rectangle(13, 21, 5, 10),
+                "Inclusion": rectangle(4.8, 23.5, 5, 10),
+                "Partially ablated": rectangle(13, 20.5, 5, 10),
                 "Background": rectangle(-14.5, 22, 5, 10),
             }
         ),

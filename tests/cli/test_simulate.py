@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from swecore.errors import InputError
 from swecore.io.inputs import Input
 from swecore.io.reading import read
 from swecore.simulation.examples import EXAMPLES
+from swecore.simulation.scenario import Scenario
 from swecore.simulation.spread import SPREAD
 
 
@@ -73,3 +75,9 @@ def test_a_bad_description_names_its_fault(tmp_path, part, changes, message):
 def test_a_bad_command_says_what_to_do(words, message):
     with pytest.raises(InputError, match=message):
         simulate(*words)
+
+
+def test_the_manuals_description_is_valid():
+    manual = (Path(__file__).parents[2] / "docs" / "simulation.md").read_text(encoding="utf-8")
+    scenario = Scenario.model_validate_json(manual.split("```json")[1].split("```")[0])
+    assert scenario.phantom.regions[0].tissue.youngs_modulus_pa == 36_000

@@ -1,0 +1,57 @@
+import re
+
+import pytest
+from PIL import Image
+from typer.testing import CliRunner
+
+from swecore.cli import application
+from swecore.errors import InputError
+from swecore.simulation.spread import SPREAD
+from swecore.validation.trials import run_trials
+
+
+def validate(*words):
+    arguments = ["validate", *map(str, words)]
+    return CliRunner().invoke(application(), arguments, catch_exceptions=False).stdout
+
+
+def test_the_filter_is_scored_well_on_its_own_model_and_pulse_methods_are_left_out():
+    cases = {"formula": SPREAD["rays-pointwise"]}
+    (result,) = run_trials(cases, ["particle-filter", "ekf"])
+    (trial,) = result.trials
+    assert trial.method == "ekf"
+    assert trial.score.speed_error < 0.02
+    assert trial.score.coverage > 0.9
+
+
+def test_the_page_holds_the_printed_scores_and_its_pictures(tmp_path):
+    printed = validate("*-pointwise", "--method", "ekf", "-o", tmp_path / "my page.md")
+    page = (tmp_path / "my page.md").read_text(encoding="utf-8")
+    scores = next(line for line in printed.splitlines() if line.startswith("ekf")).split()
+    assert f"| {' | '.join(scores)} |" in page
+    assert "comes from simulation" in page
+    assert re.findall(r"!\[.*\]\((.*)\)", page) == ["my%20page/rays-pointwise.png"]
+    with Image.open(tmp_path / "my page" / "rays-pointwise.png") as picture:
+        assert len(picture.getcolors()) > 20
+
+
+def test_the_zone_leaves_out_the_source_a_vessel_and_where_no_wave_went():
+    case = SPREAD["push-vessel-clutter"]
+    points_mm = {(20, 3): True, (20, -10): False, (17, -2): False, (0, 18): False}
+    for (z, x), expected in points_mm.items():
+        cell = case.scenario.scan.grid.cells_at(z / 1000, x / 1000)
+        assert case.zone()[cell.row, cell.column] == expected
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["kidney"], "No case matches"),
+        (["--method", "ekg"], "Did you mean ekf"),
+        (["-o", "page.pdf"], "Markdown"),
+        (["rays-pointwise", "--method", "particle-filter"], "None of these methods applies"),
+    ],
+)
+def test_a_bad_command_says_what_to_do(words, message):
+    with pytest.raises(InputError, match=message):
+        validate(*words)
