@@ -58,11 +58,16 @@ class Document(QObject):
         self.path, self._saved = path, () if modified else (study,)
         self._show(study)
 
-    def mark_saved(self, study: Study, hashed: Study, path: Path | None) -> None:
+    def mark_saved(self, study: Study, hashed: Study, path: Path) -> None:
         """Record that `study`, which may since have been edited, went into the file as `hashed`."""
         self.path, self._saved = path, (study, hashed)
         self.end_gesture()
         self._show(hashed if self._study == study else self._study)
+
+    def mark_unremarkable(self) -> None:
+        """Record that the study as it stands holds nothing worth asking to save."""
+        self._saved = (self._study,)
+        self.state_changed.emit()
 
     def _show(self, study: Study) -> None:
         self._study = study

@@ -62,6 +62,11 @@ class Outcome:
         return self.status in (Status.WAITING, Status.RUNNING)
 
     @property
+    def is_picture(self) -> bool:
+        """Whether the file was read, but holds no motion from which to make a map."""
+        return self.scene is not None and self.scene.grid is None
+
+    @property
     def message(self) -> str:
         if self.error is None or isinstance(self.error, InputError):
             return str(self.error or "")

@@ -29,3 +29,9 @@ def change_settings(
     for each in study.entries:
         study.settings_for(each)
     session.edit(label, study, merge_key)
+
+
+def revert_setting(session: Session, label: str, name: str) -> None:
+    """Give the acquisition on screen the study's value again."""
+    common = session.study.settings.all_values()[name]
+    change_settings(session, label, {name: common}, shared=False)

@@ -1,0 +1,3 @@
+from shearscope.launch import main
+
+raise SystemExit(main())

@@ -1,0 +1,85 @@
+"""Start Qt, show the window, and run until it closes."""
+
+import gc
+import signal
+import sys
+from pathlib import Path
+
+from pyqtgraph.util.garbage_collector import GarbageCollector
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+
+from shearscope import theme
+from shearscope.launch import FAILURE
+from shearscope.session import Session
+from shearscope.shell.errors import ErrorReporter
+from shearscope.window import MainWindow
+from swecore.errors import InputError
+from swecore.files import replacing
+
+_SCREENSHOT_SIZE = 1366, 768
+_POLL_MS = 100
+
+
+def run(paths: list[str], screenshot: Path | None) -> int:
+    application = QApplication(["shearscope"])
+    application.setDesktopFileName("shearscope")
+    # Collected on a worker, a discarded widget would be destroyed there and crash the process.
+    collector = GarbageCollector()
+    theme.apply(application)
+    session = Session()
+    window = MainWindow(session)
+    # Libraries make a million objects that never die. Walking them would stall a drag.
+    session.jobs.lane(window).run(lambda _: session.pipeline, lambda _: gc.freeze())
+    if screenshot:
+        photographer = _Photographer(window, screenshot)
+    else:
+        sys.excepthook = ErrorReporter(window, window.recovery.write_now).report
+        QTimer.singleShot(0, window.offer_recovery)
+    signal.signal(signal.SIGINT, lambda *_: window.close())
+    window.show()
+    window.open(paths)
+    status = application.exec()
+    collector.timer.stop()
+    session.close()
+    return FAILURE if screenshot and photographer.has_failed else status
+
+
+class _Photographer:
+    """Saves the window once nothing is left to compute. Nobody is there to answer a dialog."""
+
+    def __init__(self, window: MainWindow, path: Path) -> None:
+        self._window, self._path = window, path
+        self._was_idle = self.has_failed = False
+        window.opener.can_ask = False
+        window.on_refusal = self._fail
+        window.resize(*_SCREENSHOT_SIZE)
+        self._timer = QTimer(window, interval=_POLL_MS)
+        self._timer.timeout.connect(self._poll)
+        self._timer.start()
+
+    def _poll(self) -> None:
+        """Two idle polls in a row leave time for the layout to settle."""
+        was_idle, self._was_idle = self._was_idle, self._window.session.jobs.is_idle
+        if not (was_idle and self._was_idle):
+            return
+        self._timer.stop()
+        try:
+            if not self.has_failed:
+                self._save()
+        except InputError as error:
+            self._fail([str(error)])
+        finally:
+            self._window.recovery.close()
+            QApplication.exit()
+
+    def _save(self) -> None:
+        with replacing(self._path) as temporary:
+            if not self._window.grab().save(str(temporary)):
+                raise InputError(
+                    f"{self._path} could not be written. Give a .png in a writable folder."
+                )
+
+    def _fail(self, problems: list[str]) -> None:
+        print(*problems, sep="\n", file=sys.stderr)
+        self.has_failed = True

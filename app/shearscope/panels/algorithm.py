@@ -1,0 +1,240 @@
+"""The method and its settings. Every control is made from a parameter's declaration."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
+
+from shearscope import theme
+from shearscope.editing.settings import change_settings, revert_setting
+from shearscope.session import Session
+from shearscope.widgets.controls import Choice, Fold
+from shearscope.widgets.parameter import ParameterRow
+from swecore.errors import InputError
+from swecore.experiment import Setup, Spacing, Timing
+from swecore.grid import CartesianGrid, step
+from swecore.methods import AUTO, all_methods
+from swecore.parameters import Declaration, Scalar, declarations
+from swecore.settings import METHOD, PRESETS, Settings, Trust, parameter_groups
+
+# Facts about one file, unlike the settings, which are choices about a study.
+_CORRECTIONS = {
+    each.name: each for group in (Timing, Setup, Spacing) for each in declarations(group)
+}
+_AUTO_SUMMARY = "Chooses a method from the data, and says why."
+
+
+class AlgorithmPanel(QScrollArea):
+    """Empty until the methods have been loaded, which a worker does."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.rows: list[ParameterRow] = []
+        self.extras: dict[str, QCheckBox] = {}
+        self._sections: dict[str, QWidget] = {}
+        self._shown: object = None
+        self.method, self.preset = Choice(), Choice()
+        self.scope, self.correction_scope = _scope(shared=True), _scope(shared=False)
+        self.summary = theme.label(role="muted", wrap=True)
+        self.problem = theme.label(role="error", wrap=True)
+        self.setWidgetResizable(True)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        session.jobs.lane(self).run(lambda _: session.pipeline, lambda _: self._build())
+
+    def _build(self) -> None:
+        session = self._session
+        self._fill_choices()
+        cut_off = self._row(declarations(Trust)[0])
+        cut_off.add_slider()
+        self._sections = {
+            name: self._section(method.title, declarations(method.parameters))
+            for name, method in all_methods().items()
+        }
+        tracking = declarations(parameter_groups()["Tracking"])
+        body = _column(
+            _line("Settings for", self.scope),
+            _line("Method", self.method),
+            self.summary,
+            _line("Preset", self.preset),
+            cut_off,
+            *self._sections.values(),
+            Fold("Tracking", _column(*map(self._row, tracking))),
+            Fold("Also run on every acquisition", _column(*self.extras.values())),
+            self._section("Corrections to the file", _CORRECTIONS.values(), self.correction_scope),
+            margin=10,
+        )
+        self.setWidget(body)
+        self._show_problem("")
+        for signal in (session.study_changed, session.scene_changed, session.result_changed):
+            signal.connect(self._refresh)
+        session.entry_changed.connect(self._refresh)
+        self._refresh()
+
+    def _fill_choices(self) -> None:
+        self.method.addItem("Automatic", AUTO)
+        for name, method in all_methods().items():
+            self.method.addItem(method.title, name)
+            self.extras[name] = box = QCheckBox(method.title)
+            box.setToolTip(theme.literal(f"{method.summary}\nAdds it to tables and comparisons."))
+            box.clicked.connect(self._choose_extras)
+        self.method.activated.connect(
+            lambda: self._change("Change method", {METHOD: self.method.currentData()})
+        )
+        self.preset.setPlaceholderText("Custom")
+        self.preset.setToolTip("Replace the method and its settings with a named set")
+        self._presets = {"Defaults": {}, **PRESETS}
+        self.preset.addItems(list(self._presets))
+        self.preset.textActivated.connect(self._apply_preset)
+
+    def _section(
+        self, title: str, declared: Iterable[Declaration], scope: Choice | None = None
+    ) -> QWidget:
+        rows = [self._row(each) for each in declared]
+        parts: list[QWidget] = [_line("Correct", scope)] if scope else []
+        parts += [row for row in rows if not row.declaration.advanced]
+        if folded := [row for row in rows if row.declaration.advanced]:
+            parts.append(Fold("More", _column(*folded), role="more") if parts else _column(*folded))
+        section = Fold(title, _column(*parts))
+        section.button.setChecked(len(folded) < len(rows))
+        return section
+
+    def _row(self, declared: Declaration) -> ParameterRow:
+        row = ParameterRow(declared)
+        row.edited.connect(partial(self._edit, row))
+        row.released.connect(self._session.end_gesture)
+        row.reverted.connect(lambda: self._revert(row))
+        row.refused.connect(lambda why: self._show_problem(why, row))
+        self.rows.append(row)
+        return row
+
+    def _edit(self, row: ParameterRow, value: Scalar, is_drag: bool) -> None:
+        name, label = row.declaration.name, row.declaration.label
+        self._change(f"Set {label}", {name: value}, name if is_drag else None, row)
+
+    def _revert(self, row: ParameterRow) -> None:
+        try:
+            revert_setting(self._session, f"Reset {row.declaration.label}", row.declaration.name)
+        except InputError as error:
+            self._show_problem(str(error), row)
+
+    def _change(
+        self,
+        label: str,
+        changes: Mapping[str, Scalar],
+        merge_key: Hashable = None,
+        row: ParameterRow | None = None,
+    ) -> None:
+        scope = self.correction_scope if changes.keys() <= _CORRECTIONS.keys() else self.scope
+        try:
+            shared = scope.currentData()
+            change_settings(self._session, label, changes, shared=shared, merge_key=merge_key)
+        except InputError as error:
+            self._shown = None
+            self._refresh()
+            self._show_problem(str(error), row)
+        else:
+            self._show_problem("")
+
+    def _apply_preset(self, name: str) -> None:
+        self._change("Apply preset", _choices(Settings()) | self._presets[name])
+
+    def _choose_extras(self) -> None:
+        chosen = tuple(name for name, box in self.extras.items() if box.isChecked())
+        self._session.edit("Choose methods", self._session.study.replace(extra_methods=chosen))
+
+    def _show_problem(self, text: str, row: QWidget | None = None) -> None:
+        """Under the control that it is about."""
+        above = row or self.summary
+        if (parent := above.parentWidget()) and isinstance(column := parent.layout(), QVBoxLayout):
+            column.removeWidget(self.problem)
+            column.insertWidget(column.indexOf(above) + 1, self.problem)
+        self.problem.setText(text)
+        self.problem.setVisible(bool(text))
+
+    def _refresh(self) -> None:
+        session, study = self._session, self._session.study
+        overrides = session.entry.overrides if session.entry else {}
+        state = study.settings, overrides, study.extra_methods, session.scene, session.result
+        if state == self._shown:  # As at every step of an ROI's drag.
+            return
+        self._shown, settings = state, session.settings
+        values, facts = settings.all_values(), _facts(session)
+        for row in self.rows:
+            name = row.declaration.name
+            row.show_value(values[name], facts.get(name), is_own=name in overrides)
+        self._show_methods(settings, is_own=METHOD in overrides)
+        chosen = _choices(settings)
+        matches = (n for n, p in self._presets.items() if _choices(Settings().updated(p)) == chosen)
+        self.preset.setCurrentIndex(self.preset.findText(next(matches, "")))
+
+    def _show_methods(self, settings: Settings, *, is_own: bool) -> None:
+        session, method = self._session, settings.method
+        self.method.show_value(method)
+        summary = _AUTO_SUMMARY if method == AUTO else all_methods()[method].summary
+        self.summary.setText(summary + " Chosen for this acquisition alone." * is_own)
+        in_use = {method, *session.study.extra_methods}
+        if method == AUTO:
+            from swecore.methods.auto import INVERSION
+
+            result = session.result
+            in_use.add(result.method if result and not result.is_preview else INVERSION)
+        for name, section in self._sections.items():
+            section.setVisible(name in in_use)
+            self.extras[name].setChecked(name in session.study.extra_methods)
+
+
+def _choices(settings: Settings) -> dict[str, Scalar]:
+    values = {name: v for name, v in settings.all_values().items() if name not in _CORRECTIONS}
+    return {METHOD: settings.method, **values}
+
+
+def _facts(session: Session) -> dict[str, Scalar]:
+    """What applies to the acquisition on screen when a correction is left empty."""
+    if (scene := session.scene) is None:
+        return {}
+    setup, t_s = scene.acquisition.setup, scene.acquisition.t_s
+    facts = dict(setup) | {"sound_speed_m_s": setup.sound_speed, "density_kg_m3": setup.density}
+    if setup.source_x_m is None and session.result:
+        facts["source_x_m"] = session.result.source_x_m
+    if t_s is not None and len(t_s) > 1:
+        facts["frame_rate_hz"] = 1 / float(np.median(np.diff(t_s)))
+    if isinstance(scene.grid, CartesianGrid) and scene.calibrated:
+        facts["lateral_step_m"] = step(scene.grid.x_m)
+        if scene.acquisition.bmode is None:  # Tracking thins the samples of echoes.
+            facts["depth_step_m"] = step(scene.grid.z_m)
+    return facts
+
+
+def _scope(*, shared: bool) -> Choice:
+    choice = Choice()
+    choice.addItem("All acquisitions", True)
+    choice.addItem("This acquisition only", False)
+    choice.show_value(shared)
+    choice.setToolTip("Which acquisitions the next change below applies to")
+    return choice
+
+
+def _line(title: str, control: QWidget) -> QWidget:
+    line, label = QWidget(), theme.label(title)
+    label.setMinimumWidth(80)
+    control.setAccessibleName(title)
+    layout = QHBoxLayout(line)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.addWidget(label)
+    layout.addWidget(control, 1)
+    return line
+
+
+def _column(*widgets: QWidget, margin: int = 0) -> QWidget:
+    column = QWidget()
+    layout = QVBoxLayout(column)
+    layout.setContentsMargins(margin, margin, margin, margin)
+    layout.setSpacing(5)
+    for widget in widgets:
+        layout.addWidget(widget)
+    if margin:
+        layout.addStretch()
+    return column

@@ -1,0 +1,119 @@
+"""In words, above the views: how the map was made, what is wrong, and what to do about it."""
+
+from typing import NamedTuple
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QPushButton, QVBoxLayout, QWidget
+
+from shearscope import theme
+from shearscope.editing.lesions import LesionTool
+from shearscope.results import BrokenInput, Outcome, Status
+from shearscope.session import Session
+from shearscope.shell.commands import Commands
+from swecore.io.errors import NeedsRecipe
+from swecore.methods import AUTO, all_methods
+from swecore.result import IMPORTED, Result
+
+_ICONS = {
+    "muted": ("information-outline", theme.ACCENT),
+    "": ("target", theme.GOOD),
+    "warning": ("alert-outline", theme.WARNING),
+    "error": ("alert-circle-outline", theme.ERROR),
+}
+
+
+class Message(NamedTuple):
+    role: str
+    text: str
+    remedies: tuple[QAction, ...] = ()
+
+
+class Banner(QFrame):
+    def __init__(self, session: Session, lesions: LesionTool, commands: Commands) -> None:
+        super().__init__()
+        self._session, self._lesions, self._commands = session, lesions, commands
+        self.messages: list[Message] = []
+        self._lines: list[QWidget] = []
+        self.setProperty("role", "banner")
+        self._layout = QVBoxLayout(self)
+        self._layout.setContentsMargins(8, 5, 8, 5)
+        self._layout.setSpacing(4)
+        changes = session.results_changed, session.study_changed, session.selection_changed
+        for signal in (*changes, lesions.changed):
+            signal.connect(self._refresh)
+
+    @property
+    def text(self) -> str:
+        return "\n".join(message.text for message in self.messages)
+
+    def _refresh(self) -> None:
+        messages = [message for message in self._gather() if message.text]
+        if messages == self.messages:
+            return
+        for line in self._lines:
+            line.hide()
+            line.deleteLater()
+        self.messages, self._lines = messages, [_line(message) for message in messages]
+        for line in self._lines:
+            self._layout.addWidget(line)
+            line.show()
+
+    def _gather(self) -> list[Message]:
+        session = self._session
+        entry, outcome, result = session.entry, session.outcome, session.result
+        if entry is None or outcome is None:
+            return []
+        messages = [self._state(outcome, result)]
+        if result and not outcome.error and not result.is_preview:
+            messages += [Message("warning", finding.message) for finding in result.findings]
+        if not outcome.error:
+            extras = session.results.outcomes(entry.id).items()
+            messages += [
+                Message("warning", f"{name}: {o.message}") for name, o in extras if o.error
+            ]
+        if entry.rejection is not None:
+            messages.append(Message("warning", f"Left out of the summary: {entry.rejection}"))
+        lesions = self._lesions
+        return [*messages, Message("warning", lesions.problem), Message("", lesions.figures)]
+
+    def _state(self, outcome: Outcome, result: Result | None) -> Message:
+        commands, error = self._commands, outcome.error
+        if isinstance(error, BrokenInput):
+            accept = () if error.is_missing else (commands.accept_changes,)
+            return Message("error", outcome.message, (commands.relink, *accept))
+        if isinstance(error, NeedsRecipe):
+            return Message("error", outcome.message, (commands.import_settings,))
+        if error:
+            return Message("warning" if outcome.is_picture else "error", outcome.message)
+        if outcome.status is Status.CANCELLED:
+            return Message("warning", "The computation was cancelled.", (commands.resume,))
+        return Message("muted", _provenance(result) if result else "Computing the map…")
+
+
+def _provenance(result: Result) -> str:
+    if result.method == IMPORTED:
+        return "These maps were read from the file as they are."
+    method = all_methods()[result.method]
+    if result.is_preview:
+        return f"A quick preview by {method.title.lower()}, until the full map replaces it."
+    if result.settings.method == AUTO:
+        return f"Automatic chose {method.title}. {result.reason}"
+    return f"{method.title}. {method.summary}"
+
+
+def _line(message: Message) -> QWidget:
+    line, icon = QWidget(), QLabel()
+    icon.setPixmap(theme.icon(*_ICONS[message.role]).pixmap(16))
+    text = theme.label(message.text, message.role, wrap=True)
+    text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    text.setMinimumWidth(1)
+    layout = QHBoxLayout(line)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.addWidget(icon)
+    layout.addWidget(text, 1)
+    for action in message.remedies:
+        button = QPushButton(action.text())
+        button.clicked.connect(action.trigger)
+        layout.addWidget(button)
+    return line

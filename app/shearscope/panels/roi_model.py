@@ -1,0 +1,162 @@
+"""The rows and columns of the ROI table."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QColor
+
+from shearscope import theme
+from shearscope.editing import edits
+from shearscope.session import Session
+from shearscope.widgets.controls import significant
+from swecore.analysis.roi import Roi
+from swecore.analysis.statistics import Measurement, measure
+from swecore.maps import Maps, Quantity
+from swecore.units import MM, si_per
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+
+_STATISTICS = {
+    "Mean": "mean",
+    "SD": "sd",
+    "Median": "median",
+    "IQR": "iqr",
+    "Min": "minimum",
+    "Max": "maximum",
+}
+# Under this share of valid pixels, the share is drawn as a warning.
+_MOSTLY_VALID = 0.5
+_VALID = "Valid"
+_TEXT_ROLES = Role.DisplayRole, Role.EditRole
+_NO_PARENT = QModelIndex()
+
+
+@dataclass(frozen=True)
+class Column:
+    """`group` is written above the title, once for all the neighbours that share it."""
+
+    group: str
+    title: str
+    tip: str
+    text: Callable[[Roi, Measurement | None], str]
+
+
+@dataclass(frozen=True)
+class _Row:
+    roi: Roi
+    measurement: Measurement | None
+    texts: list[str]
+
+
+class RoiModel(QAbstractTableModel):
+    """Measures only the ROIs that have changed, so that it can follow a drag."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._session = session
+        self.columns: list[Column] = []
+        self._rows: list[_Row] = []
+        for signal in (session.result_changed, session.quantity_changed, session.scene_changed):
+            signal.connect(self._rebuild)
+        session.rois_changed.connect(self._follow_rois)
+        self._rebuild()
+
+    def rowCount(self, parent: Index = _NO_PARENT) -> int:
+        return 0 if parent.isValid() else len(self._rows)
+
+    def columnCount(self, parent: Index = _NO_PARENT) -> int:
+        return 0 if parent.isValid() else len(self.columns)
+
+    def roi_at(self, row: int) -> Roi:
+        return self._rows[row].roi
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        if orientation == Qt.Orientation.Vertical or section >= len(self.columns):
+            return None
+        column = self.columns[section]
+        return {Role.DisplayRole: column.title, Role.ToolTipRole: column.tip}.get(Role(role))
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        flags = super().flags(index)
+        return flags | Qt.ItemFlag.ItemIsEditable if index.column() == 0 else flags
+
+    def data(self, index: Index, role: int = 0) -> Any:
+        return self._rows[index.row()].texts[index.column()] if role in _TEXT_ROLES else None
+
+    def setData(self, index: Index, value: Any, role: int = 0) -> bool:
+        edits.rename(self._session, self.roi_at(index.row()), str(value))
+        return True
+
+    def color_of(self, row: int, column: int) -> QColor:
+        measurement = self._rows[row].measurement
+        is_share = self.columns[column].title == _VALID
+        if is_share and measurement and measurement.valid_share < _MOSTLY_VALID:
+            return QColor(theme.WARNING)
+        return QColor(theme.MUTED if column and self._session.caveat else theme.TEXT)
+
+    def _rebuild(self) -> None:
+        self.beginResetModel()
+        self.columns = _columns(self._session)
+        self._rows = [self._measured(roi) for roi in self._session.rois]
+        self.endResetModel()
+
+    def _follow_rois(self) -> None:
+        rois = self._session.rois
+        if [roi.id for roi in rois] != [row.roi.id for row in self._rows]:
+            self._rebuild()
+        for number, roi in enumerate(rois):
+            if roi != self._rows[number].roi:
+                self._rows[number] = self._measured(roi)
+                last = len(self.columns) - 1
+                self.dataChanged.emit(self.index(number, 0), self.index(number, last))
+
+    def _measured(self, roi: Roi) -> _Row:
+        maps = self._session.maps
+        measurement = measure(maps, roi) if maps else None
+        return _Row(roi, measurement, [column.text(roi, measurement) for column in self.columns])
+
+
+def _columns(session: Session) -> list[Column]:
+    unit = session.length_unit
+    columns = [
+        Column(session.caveat, "ROI", "Double-click a name to change it", lambda roi, _: roi.name),
+        Column(f"({unit})", "Depth", f"Depth of the ROI's middle ({unit})", _depth),
+        Column(f"({unit}²)", "Area", f"Area of the ROI as drawn ({unit}²)", _area),
+        Column("(%)", _VALID, "Share of the ROI's area that has trusted values (%)", _valid),
+    ]
+    if maps := session.maps:
+        for quantity in _tabulated(maps, session.quantity):
+            title = maps.title(quantity)
+            columns += [
+                Column(title, short, f"{title}: {short}", partial(_statistic, quantity, name))
+                for short, name in _STATISTICS.items()
+            ]
+    return columns
+
+
+def _tabulated(maps: Maps, shown: Quantity) -> list[Quantity]:
+    """The quantity on screen comes first, where it needs no scrolling."""
+    return list(dict.fromkeys([shown, Quantity.YOUNGS_MODULUS, *maps.quantities]))
+
+
+def _depth(roi: Roi, _: Measurement | None) -> str:
+    bounds = roi.shape.bounds
+    return f"{(bounds.z_min + bounds.z_max) / 2 / MM:z.1f}"
+
+
+def _area(roi: Roi, _: Measurement | None) -> str:
+    return significant(roi.shape.area_m2 / MM**2)
+
+
+def _valid(_: Roi, measurement: Measurement | None) -> str:
+    return f"{measurement.valid_share * 100:.0f}" if measurement else "–"
+
+
+def _statistic(quantity: Quantity, name: str, _: Roi, measurement: Measurement | None) -> str:
+    if measurement is None:
+        return "–"
+    return significant(getattr(measurement[quantity], name) / si_per(quantity.unit))

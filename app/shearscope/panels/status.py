@@ -1,0 +1,77 @@
+"""The status bar: the pixel under the cursor, progress, and a way to stop."""
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QProgressBar, QStatusBar, QToolButton
+
+from shearscope import theme
+from shearscope.editing.geometry import Point
+from shearscope.jobs import Lane
+from shearscope.session import Session
+from shearscope.widgets.controls import ElidedLabel, significant
+from swecore.maps import Quantity
+from swecore.units import MM, si_per
+
+_NOTICE_MS = 8000
+_STEPS = 1000
+
+
+class StatusBar(QStatusBar):
+    """Shows the progress of the first of `lanes` that is busy."""
+
+    def __init__(self, session: Session, lanes: list[Lane], cancel: QAction) -> None:
+        super().__init__()
+        self._session, self._lanes, self._cancel = session, lanes, cancel
+        self.readout, self.activity = ElidedLabel(), theme.label(role="muted")
+        self.progress, self.stop = QProgressBar(), QToolButton()
+        self.progress.setRange(0, _STEPS)
+        self.progress.setFixedWidth(150)
+        self.progress.setTextVisible(False)
+        self.stop.setDefaultAction(cancel)
+        self.setFixedHeight(28)
+        self.setSizeGripEnabled(False)
+        self.setContentsMargins(6, 0, 4, 0)
+        self.addWidget(self.readout, 1)
+        for widget in (self.activity, self.progress, self.stop):
+            self.addPermanentWidget(widget)
+        for lane in lanes:
+            lane.busy_changed.connect(self._show_busy)
+            lane.progressed.connect(lambda done, label, lane=lane: self._report(lane, done, label))
+        session.notified.connect(lambda text: self.showMessage(text, _NOTICE_MS))
+        self._show_busy()
+
+    def show_point(self, point: Point | None) -> None:
+        self.readout.show_text(readout(self._session, point) if point else "")
+
+    def _show_busy(self) -> None:
+        is_busy = any(lane.is_busy for lane in self._lanes)
+        self._cancel.setEnabled(is_busy)
+        self.progress.setValue(0)
+        self.activity.setText("Working…")
+        for widget in (self.activity, self.progress, self.stop):
+            widget.setVisible(is_busy)
+
+    def _report(self, lane: Lane, fraction: float, label: str) -> None:
+        if lane is next(each for each in self._lanes if each.is_busy):
+            queued = self._session.results.pending_count - 1
+            more = f" ({queued} more waiting)" if queued > 0 else ""
+            self.activity.setText(f"{label or 'Working'}…{more}")
+            self.progress.setValue(round(fraction * _STEPS))
+
+
+def readout(session: Session, point: Point) -> str:
+    """The position, and everything known of the cell there."""
+    (x, z), maps, unit = point, session.maps, session.length_unit
+    parts = [f"Lateral {x / MM:z.1f} {unit}, depth {z / MM:z.1f} {unit}".replace("-", "−")]
+    if maps and (cells := maps.grid.cells_at(z, x)).inside:
+        cell = int(cells.row), int(cells.column)
+        shown = [Quantity.YOUNGS_MODULUS, Quantity.SPEED, session.quantity, Quantity.CONFIDENCE]
+        if not maps.valid[cell]:
+            parts.append("No trusted value")
+            shown = [Quantity.CONFIDENCE]
+        for quantity in dict.fromkeys(shown):
+            name = maps.speed_kind if quantity is Quantity.SPEED else quantity.label
+            value = significant(maps[quantity][cell] / si_per(quantity.unit))
+            parts.append(f"{name} {value} {quantity.unit}".strip())
+        if session.thresholds and session.classes is not None and session.classes[cell] >= 0:
+            parts.append(session.thresholds.names[session.classes[cell]])
+    return "   ·   ".join(parts)

@@ -1,0 +1,111 @@
+"""The page shown while the study is empty: examples, recent files, and a way to open others."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QPushButton, QVBoxLayout, QWidget
+
+from shearscope import theme
+from shearscope.shell.preferences import Preferences
+from swecore.io.inputs import EXAMPLE_PREFIX
+from swecore.simulation.examples import EXAMPLES, Example
+
+_COLUMNS = 3
+_CARD_SIZE = QSize(320, 122)
+_RECENT_SHOWN = 5
+_SOURCE_ICONS = {"needle": "needle", "push": "waves", "liver": "radar"}
+
+
+class Welcome(QWidget):
+    """chosen: the path of an example or a recent file."""
+
+    chosen = Signal(str)
+
+    def __init__(self, preferences: Preferences, open_action: QAction) -> None:
+        super().__init__()
+        self._preferences = preferences
+        self.cards = {name: self._card(name, example) for name, example in EXAMPLES.items()}
+        grid = QGridLayout()
+        grid.setSpacing(10)
+        for number, card in enumerate(self.cards.values()):
+            grid.addWidget(card, *divmod(number, _COLUMNS))
+        self._recent_heading = theme.label("Recent", "heading")
+        self.recent = [self._recent_link(number) for number in range(_RECENT_SHOWN)]
+        column = QVBoxLayout()
+        column.addStretch(2)
+        column.addLayout(_masthead(open_action))
+        column.addSpacing(22)
+        column.addWidget(theme.label("Or start with a simulated example", "heading"))
+        column.addLayout(grid)
+        column.addSpacing(14)
+        for widget in (self._recent_heading, *self.recent):
+            column.addWidget(widget)
+        column.addStretch(3)
+        page = QHBoxLayout(self)
+        page.addStretch()
+        page.addLayout(column)
+        page.addStretch()
+        preferences.recent_changed.connect(self._show_recent)
+        self._show_recent()
+
+    def _card(self, name: str, example: Example) -> QPushButton:
+        card, icon = QPushButton(), QLabel()
+        card.setProperty("role", "card")
+        card.setAccessibleName(example.title)
+        card.setFixedSize(_CARD_SIZE)
+        card.setCursor(Qt.CursorShape.PointingHandCursor)
+        card.clicked.connect(lambda: self.chosen.emit(EXAMPLE_PREFIX + name))
+        symbol = _SOURCE_ICONS.get(name.partition("-")[0], "waves")
+        icon.setPixmap(theme.icon(symbol, theme.ACCENT).pixmap(30))
+        top = Qt.AlignmentFlag.AlignTop
+        description = theme.label(example.description, "muted", wrap=True)
+        description.setAlignment(top)
+        layout = QGridLayout(card)
+        layout.setContentsMargins(14, 12, 12, 6)
+        layout.setHorizontalSpacing(12)
+        layout.addWidget(icon, 0, 0, 2, 1, top)
+        layout.addWidget(theme.label(example.title, "heading"), 0, 1)
+        layout.addWidget(description, 1, 1)
+        layout.setColumnStretch(1, 1)
+        layout.setRowStretch(1, 1)
+        return card
+
+    def _recent_link(self, number: int) -> QPushButton:
+        link = QPushButton()
+        link.setProperty("role", "link")
+        link.setCursor(Qt.CursorShape.PointingHandCursor)
+        link.clicked.connect(lambda: self.chosen.emit(self._preferences.recent[number]))
+        return link
+
+    def _show_recent(self) -> None:
+        paths = self._preferences.recent
+        self._recent_heading.setVisible(bool(paths))
+        for number, link in enumerate(self.recent):
+            link.setVisible(number < len(paths))
+        for link, path in zip(self.recent, map(Path, paths), strict=False):
+            text = f"{path.name}    {path.parent}"
+            width = (_COLUMNS - 1) * _CARD_SIZE.width()
+            elided = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, width)
+            link.setText(elided.replace("&", "&&"))
+
+
+def _masthead(open_action: QAction) -> QGridLayout:
+    logo = QLabel()
+    logo.setPixmap(theme.logo().pixmap(64))
+    button = QPushButton(open_action.icon(), " Open an acquisition or a study…")
+    button.setDefault(True)
+    button.setMinimumHeight(34)
+    button.clicked.connect(open_action.trigger)
+    layout = QGridLayout()
+    layout.setHorizontalSpacing(16)
+    layout.addWidget(logo, 0, 0, 2, 1)
+    layout.addWidget(theme.label("ShearScope", "title"), 0, 1)
+    layout.addWidget(
+        theme.label("Shear wave elastography, from echoes to stiffness", "muted"), 1, 1
+    )
+    layout.addWidget(button, 0, 2)
+    hint = theme.label("or drop files on this window", "muted")
+    layout.addWidget(hint, 1, 2, Qt.AlignmentFlag.AlignHCenter)
+    layout.setColumnStretch(1, 1)
+    return layout

@@ -1,0 +1,43 @@
+"""The analysis windows. Each is made on first use and then kept, since it follows the session."""
+
+from collections.abc import Callable
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QWidget
+
+from shearscope.dialogs.compare import CompareDialog
+from shearscope.dialogs.learning import LearningDialog
+from shearscope.dialogs.measurements import MeasurementsDialog
+from shearscope.dialogs.truth import TruthDialog
+from shearscope.inspector.window import Inspector
+from shearscope.session import Session
+from shearscope.shell.commands import Commands
+
+Kind = Callable[[Session, QWidget], QWidget]
+
+
+class Analyses:
+    def __init__(self, session: Session, commands: Commands, parent: QWidget) -> None:
+        self._session, self._parent = session, parent
+        self.windows: dict[Kind, QWidget] = {}
+        kinds: dict[QAction, Kind] = {
+            commands.inspect: Inspector,
+            commands.measure: MeasurementsDialog,
+            commands.compare: CompareDialog,
+            commands.learn: LearningDialog,
+            commands.truth: TruthDialog,
+        }
+        for action, kind in kinds.items():
+            action.triggered.connect(lambda _=False, kind=kind: self.show(kind))
+
+    def show(self, kind: Kind) -> None:
+        if kind not in self.windows:
+            self.windows[kind] = kind(self._session, self._parent)
+        window = self.windows[kind]
+        window.show()
+        window.raise_()
+        window.activateWindow()
+
+    def close(self) -> None:
+        for window in self.windows.values():
+            window.close()

@@ -1,0 +1,161 @@
+"""Every command's name, icon, shortcut and tip, and their places in the menus and the toolbar."""
+
+from PySide6.QtCore import QObject, QSize, Qt
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QMenu, QMenuBar, QToolBar, QToolButton
+
+from shearscope import theme
+from shearscope.editing.editor import Tool
+from shearscope.session import Session
+
+_TOOLS = {
+    Tool.SELECT: ("Select", "cursor-default-outline", "V", "Move and resize ROIs, or pan"),
+    Tool.RECTANGLE: ("Rectangle", "rectangle-outline", "R", "Drag, or click for 10 × 5 mm"),
+    Tool.ELLIPSE: ("Ellipse", "ellipse-outline", "E", "Drag, or click for 10 × 5 mm"),
+    Tool.CIRCLE: ("Circle", "circle-outline", "C", "Drag, or click for 10 mm across"),
+    Tool.POLYGON: ("Polygon", "vector-polygon", "P", "Click each corner, then the first again"),
+    Tool.FREEHAND: ("Freehand", "lasso", "F", "Drag around the region"),
+    Tool.CALLIPER: ("Calliper", "ruler", "M", "Drag to measure a distance"),
+    Tool.LESION: (
+        "Outline lesion",
+        "auto-fix",
+        "L",
+        "Click a lesion to outline it at the thresholds",
+    ),
+}
+
+
+class Commands(QObject):
+    """Plain actions. The main window says what they do and when they are enabled."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        make = self._make
+        self.new = make("New study", "file-outline", "Ctrl+N")
+        self.open = make(
+            "Open…", "folder-open-outline", "Ctrl+O", "Add acquisitions, or open a study"
+        )
+        self.save = make("Save", "content-save-outline", "Ctrl+S", "Save the study")
+        self.save_as = make("Save as…", keys="Ctrl+Shift+S")
+        self.quit = make("Quit", keys="Ctrl+Q")
+        self.undo = make("Undo", "undo", "Ctrl+Z")
+        self.redo = make("Redo", "redo", "Ctrl+Shift+Z; Ctrl+Y")
+        self.duplicate = make("Duplicate", "content-copy", "Ctrl+D", "Copy the ROI or calliper")
+        self.delete = make("Delete", "delete-outline", "Del", "Delete the ROI or calliper")
+        self.share_new = make("Draw on all acquisitions", "link-variant", tip="Share new ROIs")
+        self.escape = make("Back to selecting", keys="Esc")
+        self.previous = make("Previous", "chevron-up", "PgUp")
+        self.next = make("Next", "chevron-down", "PgDown")
+        self.rename = make("Rename", "pencil-outline")
+        self.reject = make("Reject…", "cancel", "Ctrl+R", "Leave out of the summary, with a reason")
+        self.remove = make("Remove", "playlist-remove", tip="Take out of the study; the file stays")
+        self.import_settings = make("Import settings…", "tune")
+        self.relink = make("Relink…", "file-find-outline")
+        self.accept_changes = make("Accept new contents")
+        self.resume = make("Compute again", "refresh", "F5")
+        self.cancel = make("Cancel", "stop-circle-outline", "Ctrl+.", "Stop reading and computing")
+        self.fit = make("Fit", "fit-to-screen-outline", "Ctrl+0", "Show the whole picture")
+        self.reset_layout = make("Reset layout")
+        self.inspect = make("Inspect", "waveform", "Ctrl+I", "See the wave itself")
+        self.measure = make("Measure", "chart-bar", "Ctrl+M", "Ratios, histograms and profiles")
+        self.compare = make("Compare", "compare", "Ctrl+K", "Two methods or two acquisitions")
+        self.learn = make("Learn classes…", "school-outline")
+        self.truth = make("Check against the truth…", "target")
+        self.about = make("About ShearScope", "information-outline")
+        self.share_new.setCheckable(True)
+        self.reject.setCheckable(True)
+        self.tools = {tool: make(*description) for tool, description in _TOOLS.items()}
+        group = QActionGroup(self)
+        for action in self.tools.values():
+            action.setCheckable(True)
+            group.addAction(action)
+        self.tools[Tool.SELECT].setChecked(True)
+
+    @property
+    def for_acquisition(self) -> list[QAction]:
+        return [self.rename, self.reject, self.remove, self.import_settings, self.relink]
+
+    def follow(self, session: Session) -> None:
+        """Enable only what can be done now."""
+        entry, scene, stack = session.entry, session.scene, session.document.undo_stack
+        analyses = self.inspect, self.measure, self.compare, self.learn
+        of_entry = self.rename, self.reject, self.remove, self.previous, self.next, self.resume
+        conditions = {
+            (*of_entry, *analyses, self.share_new): entry,
+            (self.save, self.save_as): entry or session.document.path,
+            (self.import_settings, self.relink): entry and not entry.input.example,
+            (*self.tools.values(), self.fit): scene,
+            (self.truth,): scene and scene.acquisition.truth,
+            (self.duplicate, self.delete): session.selected_id,
+            (self.undo,): stack.canUndo(),
+            (self.redo,): stack.canRedo(),
+        }
+        for actions, condition in conditions.items():
+            for action in actions:
+                action.setEnabled(bool(condition))
+        self.reject.setChecked(bool(entry and entry.rejection is not None))
+        self.undo.setText(f"Undo {stack.undoText()}".strip().replace("&", "&&"))
+        self.redo.setText(f"Redo {stack.redoText()}".strip().replace("&", "&&"))
+
+    def fill_menus(self, bar: QMenuBar, recent: QMenu, examples: QMenu, export: QMenu) -> None:
+        files = self.new, self.open, recent, examples, None, self.save, self.save_as, export
+        tools = *self.tools.values(), None, self.share_new
+        computing = self.resume, self.cancel
+        contents: dict[str, tuple[QAction | QMenu | None, ...]] = {
+            "&File": (*files, None, self.quit),
+            "&Edit": (self.undo, self.redo, None, self.duplicate, self.delete),
+            "&Acquisition": (
+                self.previous,
+                self.next,
+                None,
+                *self.for_acquisition,
+                None,
+                *computing,
+            ),
+            "&Draw": tools,
+            "Anal&yse": (self.inspect, self.measure, self.compare, None, self.learn, self.truth),
+            "&View": (self.fit, self.reset_layout),
+            "&Help": (self.about,),
+        }
+        for title, items in contents.items():
+            menu = bar.addMenu(title)
+            for item in items:
+                if isinstance(item, QMenu):
+                    menu.addMenu(item)
+                elif item:
+                    menu.addAction(item)
+                else:
+                    menu.addSeparator()
+
+    def toolbar(self, export: QMenu) -> QToolBar:
+        bar = QToolBar("Tools", movable=False, iconSize=QSize(20, 20))
+        bar.toggleViewAction().setVisible(False)
+        labelled = self.inspect, self.measure, self.compare, export.menuAction()
+        groups = (
+            (self.open, self.save),
+            (self.undo, self.redo),
+            tuple(self.tools.values()),
+            (self.share_new, self.duplicate, self.delete),
+            (self.fit,),
+            labelled,
+        )
+        for group in groups:
+            if bar.actions():
+                bar.addSeparator()
+            bar.addActions(group)
+        for action in (*labelled, self.share_new):
+            button = bar.widgetForAction(action)
+            assert isinstance(button, QToolButton)
+            button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+            button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        return bar
+
+    def _make(self, text: str, icon: str = "", keys: str = "", tip: str = "") -> QAction:
+        action = QAction(text, self)
+        if icon:
+            action.setIcon(theme.icon(icon))
+        action.setShortcuts(QKeySequence.listFromString(keys) if keys else [])
+        shortcut = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        heading = text.rstrip("…") + (f" ({shortcut})" if shortcut else "")
+        action.setToolTip(f"{heading}\n{tip}".strip())
+        return action

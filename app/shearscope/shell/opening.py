@@ -1,0 +1,152 @@
+"""Add acquisitions to the study. Each is read first, so a bad file leaves the study as it was."""
+
+from collections import deque
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from shearscope.session import Session
+from shearscope.shell import prompts
+from shearscope.shell.preferences import Preferences
+from swecore.errors import InputError
+from swecore.io.errors import NeedsRecipe
+from swecore.io.inputs import EXAMPLE_PREFIX, Input
+from swecore.io.recipe import Recipe
+from swecore.simulation.examples import EXAMPLES
+from swecore.study.model import Study
+
+_PROBLEMS_SHOWN = 4
+
+
+class Opener(QObject):
+    """Works through a queue of inputs, which makes one undo step.
+
+    refused: the messages of the inputs that could not be opened, once the queue is empty.
+    can_ask: whether a file of unknown layout brings up the import dialog, or is refused.
+    """
+
+    refused = Signal(list)
+
+    def __init__(self, session: Session, preferences: Preferences, window: QWidget) -> None:
+        super().__init__(window)
+        self._session, self._preferences, self._window = session, preferences, window
+        self.lane = session.jobs.lane(self)
+        self.can_ask = True
+        self._queue: deque[Input] = deque()
+        self._problems: list[str] = []
+        self._has_shown_one = False
+        self._last_recipe: Recipe | None = None
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._queue)
+
+    def open(self, paths: Iterable[str]) -> None:
+        was_busy = self.is_busy
+        for path in paths:
+            is_example = path.startswith(EXAMPLE_PREFIX)
+            self._queue.append(Input(path=path if is_example else str(Path(path).absolute())))
+        if not was_busy:
+            self._has_shown_one = False
+            self._session.end_gesture()
+            self._read_next()
+
+    def cancel(self) -> None:
+        self._queue.clear()
+        self.lane.cancel()
+        self._read_next()
+
+    def correct_import(self) -> None:
+        """Let the user change how the acquisition on screen is read."""
+        session = self._session
+        if entry := session.entry:
+
+            def adopt(recipe: Recipe) -> None:
+                source = entry.input.replace(recipe=recipe)
+                study = session.study.with_entry(entry.id, input=source, sha256=None)
+                session.edit("Change import settings", study)
+
+            self._ask_recipe(entry.input, adopt, lambda: None)
+
+    def _read_next(self) -> None:
+        if self._queue:
+            source, session = self._queue[0], self._session
+            settings = session.study.settings
+            self.lane.run(
+                lambda progress: bool(session.pipeline.recording(source, settings, progress)),
+                lambda _: self._add(source),
+                partial(self._refuse, source),
+            )
+        elif self._problems:
+            problems, self._problems = self._problems, []
+            self.refused.emit(problems)
+
+    def _add(self, source: Input) -> None:
+        session, document = self._session, self._session.document
+        entry = next((each for each in session.study.entries if each.input == source), None)
+        if entry is None:
+            # Merely looking at files is not work that closing should ask about.
+            is_a_look = not (document.path or document.is_modified or source.recipe)
+            study = _with_input(session.study, source)
+            entry = study.entries[-1]
+            session.edit("Open", study, self)
+            if is_a_look:
+                document.mark_unremarkable()
+        else:
+            session.results.resume(reread=entry.id)
+        if not self._has_shown_one:
+            self._has_shown_one = True
+            session.show_entry(entry.id)
+        if not source.example:
+            self._preferences.remember(source.path)
+        self._skip()
+
+    def _refuse(self, source: Input, error: Exception) -> None:
+        if isinstance(error, NeedsRecipe) and self.can_ask:
+            self._ask_recipe(source, self._retry_with, self._skip)
+            return
+        if isinstance(error, InputError):
+            self._problems.append(str(error))
+        self._skip()
+
+    def _skip(self) -> None:
+        self._queue.popleft()
+        self._read_next()
+
+    def _retry_with(self, recipe: Recipe) -> None:
+        self._queue[0] = self._queue[0].replace(recipe=recipe)
+        self._read_next()
+
+    def _ask_recipe(
+        self, source: Input, then: Callable[[Recipe], None], otherwise: Callable[[], None]
+    ) -> None:
+        from shearscope.dialogs.importing import ImportDialog
+
+        def accept() -> None:
+            self._last_recipe = recipe = dialog.recipe()
+            then(recipe)
+
+        dialog = ImportDialog(Path(source.path), source.recipe or self._last_recipe, self._window)
+        dialog.accepted.connect(accept)
+        dialog.rejected.connect(otherwise)
+        prompts.show(dialog)
+
+
+def tell_refusals(window: QWidget, problems: list[str]) -> None:
+    hidden = len(problems) - _PROBLEMS_SHOWN
+    lines = problems[:_PROBLEMS_SHOWN] + [f"…and {hidden} more."] * (hidden > 0)
+    details = "\n\n".join(problems) if hidden > 0 else ""
+    prompts.tell(window, "Could not open", "\n\n".join(lines), details)
+
+
+def _with_input(study: Study, source: Input) -> Study:
+    """An example brings its suggested ROIs, unless the study already shares their namesakes."""
+    study = study.adding(source)
+    if not source.example:
+        return study
+    shared = {roi.name for roi in study.rois}
+    rois = tuple(roi for roi in EXAMPLES[source.example[0]].rois if roi.name not in shared)
+    return study.with_entry(study.entries[-1].id, rois=rois)

@@ -1,0 +1,244 @@
+"""The main window: it joins the commands to the session, and decides how the application closes."""
+
+import time
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget
+
+from shearscope import theme
+from shearscope.dialogs.about import AboutBox
+from shearscope.dialogs.exporting import add_export_actions
+from shearscope.editing import edits, entries
+from shearscope.editing.editor import Editor
+from shearscope.panels.status import StatusBar
+from shearscope.panels.welcome import Welcome
+from shearscope.session import Session
+from shearscope.shell import prompts
+from shearscope.shell.analyses import Analyses
+from shearscope.shell.commands import Commands
+from shearscope.shell.opening import Opener, tell_refusals
+from shearscope.shell.preferences import Preferences
+from shearscope.shell.recovery import Copy, Recovery
+from shearscope.shell.studies import STUDY_FILTER, Studies
+from shearscope.shell.workspace import Workspace
+from swecore.io.inputs import EXAMPLE_PREFIX
+from swecore.io.reading import FILE_SUFFIXES
+from swecore.simulation.examples import EXAMPLES
+from swecore.study.model import Study
+from swecore.study.storage import SUFFIX
+
+_DEFAULT_SIZE = 1366, 768
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session, self.commands = session, Commands(self)
+        self.preferences, self.editor = Preferences(self), Editor(session, self)
+        self.opener = Opener(session, self.preferences, self)
+        self.studies = Studies(session, self.preferences, self)
+        self.recovery = Recovery(session, self)
+        self.analyses = Analyses(session, self.commands, self)
+        self.welcome = Welcome(self.preferences, self.commands.open)
+        self.workspace = Workspace(session, self.editor, self.commands)
+        self._reading = self.studies.lane, self.opener.lane, session.results.lane
+        self.status = StatusBar(
+            session, [self.studies.saving, *self._reading], self.commands.cancel
+        )
+        self.on_refusal: Callable[[list[str]], None] = partial(tell_refusals, self)
+        self._may_close = False
+        self._assemble()
+        self._connect_commands()
+        self._connect_state()
+        self._restore_layout()
+
+    def open(self, paths: Iterable[str]) -> None:
+        """Open the study among the paths, if there is one, and add the rest to it."""
+        paths = list(paths)
+        studies = [Path(path).absolute() for path in paths if Path(path).suffix == SUFFIX]
+        others = [path for path in paths if Path(path).suffix != SUFFIX]
+
+        def begin(study: Study) -> None:
+            self._begin(study, studies[0])
+            self.preferences.remember(studies[0])
+            self.opener.open(others)
+
+        if len(studies) > 1:
+            self.on_refusal(["A window holds one study at a time. Choose one of them."])
+        elif studies:
+            self.studies.open(studies[0], begin)
+        else:
+            self.opener.open(others)
+
+    def offer_recovery(self) -> None:
+        if copy := self.recovery.abandoned():
+            name = copy.origin.name if copy.origin else "an untitled study"
+            when = time.strftime("%d %B %Y, %H:%M", time.localtime(copy.study_path.stat().st_mtime))
+            text = f"ShearScope stopped with unsaved changes to {name} ({when}). Recover them?"
+            answers = {"Recover": partial(self._recover, copy), "Discard": copy.discard}
+            prompts.ask(self, "Unsaved work", text, answers, escape="Later")
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.open(url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile())
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if focused := self.focusWidget():
+            focused.clearFocus()  # Commits whatever was being typed.
+        if self.session.document.has_unsaved_work and not self._may_close:
+            event.ignore()
+            self.studies.when_safe(self.close_without_asking)
+            return
+        self._keep_layout()
+        self.analyses.close()
+        self.hide()
+        self.session.close()
+        self.recovery.close()
+
+    def close_without_asking(self) -> None:
+        self._may_close = True
+        self.close()
+
+    def _assemble(self) -> None:
+        self.pages = QStackedWidget()
+        self.pages.addWidget(self.welcome)
+        self.pages.addWidget(self.workspace)
+        self.setCentralWidget(self.pages)
+        self.setStatusBar(self.status)
+        self.setAcceptDrops(True)
+        self.recent_menu, self.export_menu = QMenu("Open recent", self), QMenu("Export", self)
+        self.recent_menu.aboutToShow.connect(self._list_recent)
+        self.export_menu.setIcon(theme.icon("export-variant"))
+        add_export_actions(self.export_menu, self.session, self)
+        examples = QMenu("Open example", self)
+        for name, example in EXAMPLES.items():
+            examples.addAction(example.title, partial(self.open, [EXAMPLE_PREFIX + name]))
+        self.commands.fill_menus(self.menuBar(), self.recent_menu, examples, self.export_menu)
+        self.toolbar = self.commands.toolbar(self.export_menu)
+        self.addToolBar(self.toolbar)
+        self.addAction(self.commands.escape)
+
+    def _connect_commands(self) -> None:
+        commands, session, stack = self.commands, self.session, self.session.document.undo_stack
+        effects: dict[QAction, Callable[[], object]] = {
+            commands.new: lambda: self.studies.when_safe(partial(self._begin, Study())),
+            commands.open: self._choose_files,
+            commands.save: self.studies.save,
+            commands.save_as: self.studies.save_as,
+            commands.quit: self.close,
+            commands.undo: stack.undo,
+            commands.redo: stack.redo,
+            commands.duplicate: partial(edits.duplicate_selected, session),
+            commands.delete: partial(edits.delete_selected, session),
+            commands.escape: lambda: self.editor.escape() or session.select(None),
+            commands.previous: partial(entries.show_neighbour, session, -1),
+            commands.next: partial(entries.show_neighbour, session, 1),
+            commands.rename: self.workspace.acquisitions.rename_current,
+            commands.reject: self._toggle_rejection,
+            commands.remove: partial(entries.remove_current, session),
+            commands.import_settings: self.opener.correct_import,
+            commands.relink: self.studies.choose_relink,
+            commands.accept_changes: self.studies.accept_changes,
+            commands.resume: lambda: session.results.resume(session.entry and session.entry.id),
+            commands.cancel: self._cancel,
+            commands.fit: self.workspace.views.fit,
+            commands.reset_layout: self.workspace.reset_layout,
+            commands.about: lambda: prompts.show(AboutBox(self)),
+        }
+        effects |= {
+            act: partial(self.editor.set_tool, tool) for tool, act in commands.tools.items()
+        }
+        for action, effect in effects.items():
+            action.triggered.connect(lambda _=False, act=action, do=effect: self._perform(act, do))
+        commands.share_new.toggled.connect(partial(setattr, self.editor, "shares_new"))
+
+    def _connect_state(self) -> None:
+        session, document = self.session, self.session.document
+        self.welcome.chosen.connect(lambda path: self.open([path]))
+        self.workspace.views.pointed.connect(self.status.show_point)
+        self.editor.tool_changed.connect(
+            lambda: self.commands.tools[self.editor.tool].setChecked(True)
+        )
+        for source in (self.opener, self.studies):
+            source.refused.connect(lambda problems: self.on_refusal(problems))
+        changes = session.entry_changed, session.scene_changed, session.selection_changed
+        for signal in (*changes, document.state_changed, document.undo_stack.indexChanged):
+            signal.connect(self._show_state)
+        self._show_state()
+
+    def _perform(self, action: QAction, effect: Callable[[], object]) -> None:
+        """A shortcut in the middle of a drag would pull the study from under it."""
+        if action is self.commands.escape or not self.editor.is_dragging:
+            if action in (self.commands.save, self.commands.save_as) and self.focusWidget():
+                self.focusWidget().clearFocus()
+            effect()
+
+    def _show_state(self) -> None:
+        session, document = self.session, self.session.document
+        self.commands.follow(session)
+        self.pages.setCurrentWidget(self.workspace if session.entry else self.welcome)
+        self.export_menu.menuAction().setEnabled(session.entry is not None)
+        name = document.path.stem if document.path else "Untitled study"
+        self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – ShearScope")
+        self.setWindowModified(document.has_unsaved_work)
+
+    def _begin(self, study: Study, path: Path | None = None, *, modified: bool = False) -> None:
+        self.opener.cancel()
+        # Results are filed under paths, and the files may have changed since they were computed.
+        self.session.document.reset(Study())
+        self.session.document.reset(study, path, modified=modified)
+
+    def _recover(self, copy: Copy) -> None:
+        def begin(study: Study) -> None:
+            self._begin(study, copy.origin, modified=True)
+            self.recovery.adopt(copy)
+
+        self.studies.open(copy.study_path, begin)
+
+    def _choose_files(self) -> None:
+        patterns = " ".join(f"*{suffix}" for suffix in (SUFFIX, *FILE_SUFFIXES))
+        filters = [f"Acquisitions and studies ({patterns})", STUDY_FILTER, "All files (*)"]
+        prompts.choose_files(
+            self, "Open", self.preferences.folder, filters, self.open, several=True
+        )
+
+    def _list_recent(self) -> None:
+        self.recent_menu.clear()
+        for path in self.preferences.recent:
+            self.recent_menu.addAction(path.replace("&", "&&"), partial(self.open, [path]))
+        self.recent_menu.addSeparator()
+        self.recent_menu.addAction("Clear this list", self.preferences.clear_recent)
+
+    def _toggle_rejection(self) -> None:
+        self._show_state()
+        if (entry := self.session.entry) is None:
+            return
+        reject = partial(entries.set_rejection, self.session, entry.id)
+        if entry.rejection is None:
+            question = f"Why is {entry.name} left out of the summary?"
+            prompts.ask_text(self, "Reject", question, entries.USUAL_REJECTIONS, reject)
+        else:
+            reject(None)
+
+    def _cancel(self) -> None:
+        self.studies.lane.cancel()
+        self.opener.cancel()
+        self.session.results.cancel()
+
+    def _restore_layout(self) -> None:
+        self.resize(QSize(*_DEFAULT_SIZE).boundedTo(self.screen().availableSize()))
+        self.restoreGeometry(self.preferences.layout("window"))
+        for name, splitter in self.workspace.splitters.items():
+            splitter.restoreState(self.preferences.layout(name))
+
+    def _keep_layout(self) -> None:
+        self.preferences.keep_layout("window", self.saveGeometry())
+        for name, splitter in self.workspace.splitters.items():
+            self.preferences.keep_layout(name, splitter.saveState())
