@@ -37,15 +37,18 @@ class Confusion:
 
 def class_areas(grid: Grid, classes: IntArray, class_count: int) -> FloatArray:
     """The area of each class in m². Holes belong to none."""
-    bins = classes.ravel() - NO_CLASS
-    return np.bincount(bins, grid.areas_m2.ravel(), class_count + 1)[1:]
+    return _area_in_bins(grid, classes - NO_CLASS, class_count + 1)[1:]
 
 
 def confusion(grid: Grid, known: IntArray, classes: IntArray, class_count: int) -> Confusion:
     """In m², over the cells that have both a known and a given class."""
     size = class_count + 1
-    bins = (known.ravel().astype(np.intp) - NO_CLASS) * size + (classes.ravel() - NO_CLASS)
-    return Confusion(np.bincount(bins, grid.areas_m2.ravel(), size**2).reshape(size, size)[1:, 1:])
+    bins = (known.astype(np.intp) - NO_CLASS) * size + (classes - NO_CLASS)
+    return Confusion(_area_in_bins(grid, bins, size**2).reshape(size, size)[1:, 1:])
+
+
+def _area_in_bins(grid: Grid, bins: IntArray, count: int) -> FloatArray:
+    return np.bincount(bins.ravel(), grid.areas_m2.ravel(), count).astype(float)
 
 
 def labelled_classes(grid: Grid, rois: Sequence[Roi], thresholds: Thresholds) -> IntArray:

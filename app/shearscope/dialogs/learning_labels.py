@@ -3,8 +3,8 @@
 from collections import defaultdict
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QHeaderView, QTreeWidget, QTreeWidgetItem
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QComboBox, QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetItem
 
 from shearscope import theme
 from shearscope.session import Session
@@ -12,8 +12,42 @@ from swecore.analysis.labels import with_label
 from swecore.analysis.roi import Roi
 from swecore.study.model import Entry
 
-_VARIOUS = "Various"
 _KEY = Qt.ItemDataRole.UserRole
+
+
+class _LabelBox(QComboBox):
+    """entered: a class was chosen or typed; the text is empty for none."""
+
+    entered = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._field = QLineEdit()
+        self.setLineEdit(self._field)
+        self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+        self.setToolTip("Choose a class, or type a new name. ROIs with none are not used.")
+        self.activated.connect(self._enter)
+        self._field.editingFinished.connect(self._finish_typing)
+
+    def show_labels(self, labels: set[str], offered: list[str]) -> None:
+        """Text that is being typed stays."""
+        if self._field.isModified():
+            return
+        if offered != [self.itemText(index) for index in range(self.count())]:
+            self.clear()
+            self.addItems(offered)
+        label, *others = labels
+        self.setCurrentIndex(-1 if others else offered.index(label))
+        self._field.setPlaceholderText("Various" if others else "Not used")
+
+    def _finish_typing(self) -> None:
+        # Merely leaving a box that shows "Various" must not wipe the labels beneath it.
+        if self._field.isModified():
+            self._enter()
+
+    def _enter(self) -> None:
+        self._field.setModified(False)
+        self.entered.emit(self.currentText().strip())
 
 
 class LabelTree(QTreeWidget):
@@ -27,7 +61,7 @@ class LabelTree(QTreeWidget):
         self._session = session
         self._copies: dict[str, dict[str, Roi]] = {}
         self._rows: object = None
-        self.boxes: dict[tuple[str, str | None], QComboBox] = {}
+        self.boxes: dict[tuple[str, str | None], _LabelBox] = {}
         self.setHeaderLabels(["ROI", "Tissue"])
         self.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
         self.setIndentation(14)
@@ -69,17 +103,13 @@ class LabelTree(QTreeWidget):
         """Editors are made only when they are seen: a study may have hundreds."""
         roi_id = row.data(0, _KEY)
         for index, entry_id in enumerate(self._copies[roi_id]):
-            if (roi_id, entry_id) not in self.boxes:
-                self._add_box(row.child(index), roi_id, entry_id)
+            if (roi_id, entry_id) not in self.boxes and (child := row.child(index)):
+                self._add_box(child, roi_id, entry_id)
         self._show_labels()
 
     def _add_box(self, row: QTreeWidgetItem, roi_id: str, entry_id: str | None) -> None:
-        box = self.boxes[roi_id, entry_id] = QComboBox(editable=True)
-        box.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
-        box.setToolTip("Choose a class, or type a new name. ROIs with none are not used.")
-        commit = partial(self._commit, roi_id, entry_id)
-        box.activated.connect(lambda _: commit(chosen=True))
-        box.lineEdit().editingFinished.connect(commit)
+        box = self.boxes[roi_id, entry_id] = _LabelBox()
+        box.entered.connect(partial(self._label, roi_id, entry_id))
         self.setItemWidget(row, 1, box)
 
     def _show_labels(self) -> None:
@@ -87,26 +117,16 @@ class LabelTree(QTreeWidget):
         in_use = (roi.tissue for copies in self._copies.values() for roi in copies.values())
         offered = ["", *(thresholds.names if thresholds else ()), *filter(None, in_use)]
         names = list(dict.fromkeys(offered))
-        for key, box in self.boxes.items():
-            if names != [box.itemText(index) for index in range(box.count())]:
-                box.clear()
-                box.addItems(names)
-            label, *others = self._labels(*key)
-            box.setCurrentIndex(0 if others else names.index(label))
-            box.lineEdit().setPlaceholderText(_VARIOUS if others else "Not used")
+        for (roi_id, entry_id), box in self.boxes.items():
+            copies = self._copies[roi_id]
+            rois = [copies[entry_id]] if entry_id else copies.values()
+            box.show_labels({roi.tissue or "" for roi in rois}, names)
 
-    def _labels(self, roi_id: str, entry_id: str | None) -> set[str]:
-        copies = self._copies[roi_id]
-        return {roi.tissue or "" for key, roi in copies.items() if entry_id in (None, key)}
-
-    def _commit(self, roi_id: str, entry_id: str | None, chosen: bool = False) -> None:
-        # Leaving a box that shows "Various" must not wipe the labels beneath it.
-        box = self.boxes.get((roi_id, entry_id))
-        if box and (chosen or box.lineEdit().isModified()):
-            tissue = box.currentText().strip() or None
-            self._session.edit(
-                "Label ROI", with_label(self._session.study, roi_id, tissue, entry_id)
-            )
+    def _label(self, roi_id: str, entry_id: str | None, tissue: str) -> None:
+        # A box that is removed while it is being typed in reports that too.
+        if (roi_id, entry_id) in self.boxes:
+            study = with_label(self._session.study, roi_id, tissue or None, entry_id)
+            self._session.edit("Label ROI", study)
 
 
 def _row(parent: QTreeWidget | QTreeWidgetItem, text: str, key: str) -> QTreeWidgetItem:

@@ -69,6 +69,7 @@ class ThresholdsPanel(QWidget):
         return self._session.thresholds or built_in("neutral")
 
     def _lay_out(self) -> None:
+        self.combine.setFixedWidth(68)
         column = QVBoxLayout(self)
         column.setContentsMargins(8, 8, 8, 8)
         column.addLayout(_row(self.preset, self.load, self.save))

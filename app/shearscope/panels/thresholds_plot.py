@@ -7,7 +7,7 @@ from string import ascii_uppercase
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QResizeEvent
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QGridLayout
 
 from shearscope import theme
@@ -114,7 +114,7 @@ class ThresholdsPlot(pg.PlotWidget):
             for (low, high), quantity in zip(self._limits, thresholds.quantities, strict=False)
         ]
         classes = np.atleast_2d(thresholds.predict(np.meshgrid(*axes)))
-        colors = [(*QColor(c.color).toTuple()[:3], _REGION_ALPHA) for c in thresholds.classes]
+        colors = [(*bytes.fromhex(c.color[1:]), _REGION_ALPHA) for c in thresholds.classes]
         table = np.array([*colors, (0, 0, 0, 0)], np.uint8)
         self.regions.setImage(table.take(classes, axis=0), autoLevels=False)
         (left, right), (bottom, top) = self._limits

@@ -113,7 +113,7 @@ class ClassTable(_Table):
 
     def _rebuild(self, count: int, quantities: Sequence[Quantity], unit: str) -> None:
         titles = ["", "Class", *(f"≥ {quantity.unit}" for quantity in quantities), unit]
-        self.lay_out(count, titles, [24, None, *[50] * len(quantities), 50])
+        self.lay_out(count, titles, [24, None, *[50] * len(quantities), 52])
         self.title(len(titles) - 1).setToolTip("The area of each class")
         self.title(len(titles) - 1).setTextAlignment(_RIGHT)
         self.boxes = {}
@@ -176,7 +176,8 @@ class ConfusionTable(_Table):
 
     def _rebuild(self, classes: Sequence[TissueClass]) -> None:
         count = len(classes)
-        self.lay_out(count, ["% of this, classed as", *[""] * count], [None, *[46] * count])
+        name_width = None if count <= _ROWS_IN_VIEW else 130  # Many columns scroll sideways.
+        self.lay_out(count, ["% of this, classed as", *[""] * count], [name_width, *[46] * count])
         for index, each in enumerate(classes):
             self.title(index + 1).setIcon(swatch(each.color))
             self.title(index + 1).setToolTip(theme.literal(f"Classed as {each.name}"))
