@@ -17,7 +17,7 @@ _CELLS = 64
 # Fluxes are compared this many cells apart, beyond the reach of the beam's correlated noise.
 _GAP = 4
 # Standard deviations by which the fluxes must agree.
-_SIGNIFICANT = 5.0
+_SIGNIFICANT = 6.5
 # Rounding leaves float32 motion this share of its size.
 _ROUNDING = 1e-6
 
@@ -66,7 +66,7 @@ def find_flow(bands: FloatArray, is_displacement: bool) -> Flow | None:
     gap = min(_GAP, cross.shape[1] // 2)
     flux = -cross.imag
     agreement = flux[:, gap:] * flux[:, :-gap]
-    holds_wave = _is_significant(np.sign(agreement) * np.sqrt(np.abs(agreement)))
+    holds_wave = _is_significant(np.sign(agreement) * np.sqrt(np.abs(agreement)), gap)
     if not holds_wave.any():
         return None
     support = np.zeros_like(flux)
@@ -91,15 +91,18 @@ def _octave_cross_spectra(velocity: FloatArray) -> tuple[ComplexArray, FloatArra
     return np.add.reduceat(cross, firsts, -1).astype(complex), 2 * np.pi * mean_bin / frames
 
 
-def _is_significant(votes: FloatArray) -> Mask:
+def _is_significant(votes: FloatArray, gap: int) -> Mask:
     """Per octave, whether votes (band, cell, octave) lean to the positive by more than chance."""
-    votes = votes.reshape(-1, votes.shape[-1])
     significant = np.zeros(votes.shape[-1], bool)
-    for octave, each in enumerate(votes.T):
+    for octave, each in enumerate(np.moveaxis(votes, -1, 0)):
+        if each.shape[1] > 3 * gap:
+            # Pairs of cells that straddle the source disagree, and strongly.
+            straddling = np.convolve(each.sum(axis=0), np.ones(gap), "valid").argmin()
+            each = np.delete(each, straddling + np.arange(gap), axis=1)
         if (cast := each[each != 0]).size:
             # A cap keeps a few strong cells from making all the others count for nothing.
             cap = np.quantile(np.abs(cast), 0.9)
             cast = cast.clip(-cap, cap)
-            needed = min(_SIGNIFICANT * np.sqrt(2), 0.6 * np.sqrt(cast.size))
+            needed = min(_SIGNIFICANT, 0.6 * np.sqrt(cast.size))
             significant[octave] = cast.sum() > needed * np.linalg.norm(cast)
     return significant

@@ -12,6 +12,7 @@ _REACH_SHARE = 1 / 16
 _OUTFLOW_SHARE = 0.7
 # The least correlation between the two sides of a source.
 _MIN_SYMMETRY = 0.5
+_FAINTEST = 0.005
 # On a mirror plane the gradient vanishes: its energy is under this share of that nearby.
 _FLAT_EDGE = 0.4
 
@@ -36,10 +37,12 @@ def source_column(bands: FloatArray, good: Mask, flow: Flow) -> float | None:
     symmetry = mirrored / (energy + np.finfo(float).tiny)
     # Mirrored energy less unmirrored: strong motion counts, and only if it is symmetric.
     merit = np.where(is_candidate & (symmetry > _MIN_SYMMETRY), 2 * mirrored - energy, 0)
-    if merit.max() > 0.02 * energy.max():
+    if merit.max() > _FAINTEST * energy.max():
         return float(first + _summit(symmetry, int(merit.argmax())) / 2)
+    swing = bands.var(axis=-1).sum(axis=0)
     for end, column, own in ((0, first, gram), (-1, last, gram[::-1, ::-1])):
-        if is_candidate[end] and own[0, 0] < _FLAT_EDGE * own.diagonal()[:reach].max():
+        is_flat = own[0, 0] < _FLAT_EDGE * own.diagonal()[:reach].max()
+        if is_candidate[end] and is_flat and swing[end] > swing.max() / 2:
             return float(column)
     if is_candidate[0] or is_candidate[-1]:
         return None
