@@ -112,10 +112,14 @@ def _pulse_sigma_m(scanner: Scanner) -> float:
 
 def _pulse(scanner: Scanner, cell_z_m: FloatArray, z_m: FloatArray) -> sparse.csr_array:
     """The matrix from real over imaginary reflectivity to RF, or to I over Q."""
-    sigma = _pulse_sigma_m(scanner)
-    offsets = (z_m[:, None] - cell_z_m) / sigma
-    envelope = sparse.csr_array(np.exp(-(offsets**2) / 2) * (np.abs(offsets) < 4))
-    envelope /= np.sqrt(np.sqrt(np.pi) * sigma / step(cell_z_m))
+    row_m = step(cell_z_m)
+    sigma, centres = _pulse_sigma_m(scanner) / row_m, (z_m[:, None] - cell_z_m[0]) / row_m
+    reach = int(4 * sigma) + 1
+    taps = centres.round().astype(int) + np.arange(-reach, reach + 1)
+    weights = np.exp(-(((taps - centres) / sigma) ** 2) / 2) / np.sqrt(np.sqrt(np.pi) * sigma)
+    inside = (taps >= 0) & (taps < len(cell_z_m))
+    entries = weights[inside], (inside.nonzero()[0], taps[inside])
+    envelope = sparse.csr_array(entries, shape=(len(z_m), len(cell_z_m)))
     if scanner.signal == "iq":
         return sparse.block_diag([envelope, envelope], format="csr", dtype=np.float32)
     phase = 2 * np.pi * (z_m[:, None] - z_m[0]) / scanner.cycle_m

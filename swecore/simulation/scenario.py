@@ -69,7 +69,7 @@ class NeedleAcross(Model):
     kind: Literal["needle-across"] = "needle-across"
     radius_m: Radius = 0.75e-3
     frequency_hz: Frequency = 100.0
-    amplitude: float = Field(default=0.05, gt=0, le=10)
+    amplitude: float = Field(default=0.05, ge=1e-9, le=10)
     pointwise: bool = False
 
 

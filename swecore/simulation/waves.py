@@ -27,7 +27,8 @@ def solve(scenario: Scenario, progress: Progress = SILENT) -> FloatArray:
         return in_plane.axial_displacement(phantom, source, grid, scenario.record, progress)
     model = across_plane.pointwise_phasor if source.pointwise else across_plane.wave_phasor
     cycle = np.exp(2j * np.pi * source.frequency_hz * scenario.record.t_s)
-    return (model(phantom, source, grid)[..., None] * cycle).real.astype(np.float32)
+    phasor = model(phantom, source, grid).astype(np.complex64)
+    return np.ascontiguousarray(np.multiply.outer(phasor, cycle.astype(np.complex64)).real)
 
 
 def pack(wave: FloatArray) -> bytes:

@@ -1,13 +1,11 @@
 """The manual's accuracy page, in Markdown, with a small picture for each case."""
 
 from collections.abc import Sequence
-from io import BytesIO
 from pathlib import Path
 from urllib.parse import quote
 
 import numpy as np
 from matplotlib.figure import Figure
-from PIL import Image
 
 from swecore.export.drawing import add_colour_bar, draw_image, frame_axes, house_style
 from swecore.export.table import Table
@@ -20,8 +18,7 @@ from swecore.validation.tables import case_table, confidence_table, summary_tabl
 from swecore.validation.trials import CaseResult
 
 _PANEL_INCHES = 1.7
-_DOTS_PER_INCH = 90
-_PALETTE_SIZE = 96
+_DOTS_PER_INCH = 80
 
 _PAGE = """\
 # Accuracy
@@ -131,9 +128,5 @@ def _picture(result: CaseResult) -> Figure:
 
 
 def _save_small(figure: Figure, path: Path) -> None:
-    """As a PNG with a palette, which is a third of the size."""
-    drawn = BytesIO()
-    with house_style():
-        figure.savefig(drawn, format="png", dpi=_DOTS_PER_INCH)
-    with replacing(path) as temporary:
-        Image.open(drawn).convert("RGB").quantize(_PALETTE_SIZE).save(temporary, optimize=True)
+    with house_style(), replacing(path) as temporary:
+        figure.savefig(temporary, dpi=_DOTS_PER_INCH)

@@ -49,7 +49,7 @@ def run_trials(
 ) -> list[CaseResult]:
     """Score each of `methods` (all, by default) on every case to which it applies."""
     base = settings or Settings()
-    chosen = [base.updated({"method": name}) for name in methods or (AUTO, *all_methods())]
+    chosen = [base.updated({"method": name}) for name in methods or (AUTO, *sorted(all_methods()))]
     results = []
     with TemporaryDirectory() as folder:
         for index, (name, case) in enumerate(cases.items()):

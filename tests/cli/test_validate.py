@@ -32,7 +32,7 @@ def test_the_page_holds_the_printed_scores_and_its_pictures(tmp_path):
     assert "comes from simulation" in page
     assert re.findall(r"!\[.*\]\((.*)\)", page) == ["my%20page/rays-pointwise.png"]
     with Image.open(tmp_path / "my page" / "rays-pointwise.png") as picture:
-        assert len(picture.getcolors()) > 20
+        assert len(picture.getcolors(2**16)) > 100
 
 
 def test_the_zone_leaves_out_the_source_a_vessel_and_where_no_wave_went():
