@@ -10,6 +10,7 @@ from swecore.errors import InputError
 from swecore.grid import CartesianGrid, step
 from swecore.methods.kelvin_voigt import (
     MAX_ERROR,
+    MIN_PATCH_M,
     NO_SOURCE,
     Moduli,
     fit_kelvin_voigt,
@@ -23,7 +24,6 @@ from swecore.motion.survey import Survey
 from swecore.units import MM
 
 _FREQUENCIES = 32
-_MIN_WIDTH_M = 4 * MM
 # The sharper the window in depth, the noisier the correction for diffraction.
 _MIN_HEIGHT_M = 6 * MM
 
@@ -100,11 +100,11 @@ def _patches(motion: Motion, source_x_m: float, roi: Roi) -> Patches:
     spans = []
     for way in (-1, 1):
         side = way * x_m[way * (x_m - source_x_m) >= clearance_m(motion)]
-        if side.size and np.ptp(side) >= _MIN_WIDTH_M:
+        if side.size and np.ptp(side) >= MIN_PATCH_M:
             spans.append([way * side.min(), way * side.max()])
     if not spans:
         raise InputError(
-            f"The ROI needs over {_MIN_WIDTH_M / MM:g} mm of tissue, side to side, at least "
+            f"The ROI needs over {MIN_PATCH_M / MM:g} mm of tissue, side to side, at least "
             f"{clearance_m(motion) / MM:g} mm from the push. Widen or move it."
         )
     return patches_between(motion, source_x_m, np.array(spans))

@@ -5,11 +5,10 @@ from typing import Literal
 
 import numpy as np
 from scipy.interpolate import make_interp_spline
-from scipy.ndimage import gaussian_filter1d
+from scipy.ndimage import gaussian_filter1d, uniform_filter1d
 
 from swecore.analysis.roi import Roi
 from swecore.arrays import FloatArray, IntArray, Mask
-from swecore.grid import CartesianGrid
 from swecore.kernel import kernel
 from swecore.methods.strips import MIN_QUALITY, clearance_m, pulse_objection
 from swecore.motion.movie import Motion
@@ -21,16 +20,19 @@ Basis = Literal["displacement", "velocity"]
 _SLOWEST_M_S, _FASTEST_M_S = 0.3, 15.0
 _MIN_PATH_M = 2 * MM
 _MIN_COLUMNS = 4
-# The SD of a Gaussian in time. It moves the speed in viscous tissue by about 1%, and makes it
-# five times steadier against tracking noise than one that passes 900 Hz.
-_SMOOTHING_S = 4e-4
+# The SD of a Gaussian in time. It moves the speed in viscous tissue by a few percent, and makes
+# the speed from velocity many times steadier against tracking noise.
+_SMOOTHING_S = 5e-4
 _UPSAMPLING = 8
 # The path must run this close to the traces' own peaks: noise alone reaches about half.
 _MIN_COHERENCE = 0.75
-_MAX_FIRST_HEIGHT = 0.9
+# A column whose velocity begins at this share of its peak was recorded too late.
+_MAX_FIRST_HEIGHT = 0.7
 _MAX_STANDARD_ERROR = 0.04
 # A front at this slope (18°) crosses the lines 5% faster than it travels.
 _MAX_TILT = 0.33
+
+_NOT_RECORDED = "No wave crosses the whole ROI within the recording. Move the ROI."
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,7 @@ class RadonSpeed:
 class _Side:
     """The ROI on one side of the source.
 
-    traces: (column, fine time), each about its median and with a largest excursion of 1.
+    traces: (column, tick), each about its median. A tick is a fraction of a frame.
     offset_m: each column's position along the wave's path, about their mean.
     """
 
@@ -67,30 +69,38 @@ class _Side:
 def radon_speed(motion: Motion, survey: Survey, roi: Roi, basis: Basis = "velocity") -> RadonSpeed:
     """The speed of the straight path through space and time along which the motion sums highest.
 
-    The ROI's rows are averaged into one trace per column. Departures from Rouze (2010): traces are
-    scaled to one height, so that those nearest the push do not decide alone; either sign of pulse
-    is accepted; and an ROI across the source gives one speed, with a starting time for each side.
+    The ROI's rows are averaged into one trace per column. Departures from Rouze (2010): each trace
+    is divided by the root of its height, so that those nearest the push do not decide alone; either
+    sign of pulse is accepted; and an ROI across the source gives one speed, with a starting time
+    for each side.
     """
     if reason := pulse_objection(motion) or (survey.fault and survey.fault.message):
         return RadonSpeed(np.nan, basis, reason=reason)
-    sides = [_side(motion, mask, basis, survey) for mask in _masks(motion, survey, roi)]
-    if not sides:
+    if not (masks := _masks(motion, survey, roi)):
         reason = (
             f"The ROI needs {_MIN_PATH_M / MM:g} mm of well-tracked tissue, side to side, at least "
             f"{clearance_m(motion) / MM:g} mm from the source. Widen or move it."
         )
         return RadonSpeed(np.nan, basis, reason=reason)
+    x_m = motion.grid.axes["x_m"]
+    distance_m = x_m if survey.source_x_m is None else np.abs(x_m - survey.source_x_m)
+    masks = [_ahead_of_wave(motion, mask, distance_m) for mask in masks]
+    if sides := [_side(motion, m, basis, distance_m) for m in masks if _is_wide(motion, m)]:
+        return _judged_speed(motion, sides, basis, either_way=survey.source_x_m is None)
+    return RadonSpeed(np.nan, basis, reason=_NOT_RECORDED)
+
+
+def _judged_speed(motion: Motion, sides: list[_Side], basis: Basis, either_way: bool) -> RadonSpeed:
     tick_s = motion.frame_interval_s / _UPSAMPLING
     slowness, sign, centres = _best_path(sides, tick_s)
     paths = [c + slowness * s.offset_m / tick_s for s, c in zip(sides, centres, strict=True)]
-    heights = [sign * _along(side.traces, path) for side, path in zip(sides, paths, strict=True)]
+    heights = [_heights(sign * side.traces, path) for side, path in zip(sides, paths, strict=True)]
     coherence = float(np.concatenate(heights).mean())
     speed = 1 / abs(slowness) if slowness else np.inf
-    is_outward = slowness > 0 or survey.source_x_m is None
 
     if any(_is_cut_off(side, path) for side, path in zip(sides, paths, strict=True)):
-        reason = "No wave crosses the whole ROI within the recording. Move the ROI."
-    elif coherence < _MIN_COHERENCE or not is_outward:
+        reason = _NOT_RECORDED
+    elif coherence < _MIN_COHERENCE or (slowness < 0 and not either_way):
         reason = "No clear wave crosses the ROI. Move it nearer the source, at the push's depth."
     elif not _SLOWEST_M_S < speed < _FASTEST_M_S:
         reason = "The speed is implausible for tissue. Check the frame rate and the spacing."
@@ -110,14 +120,35 @@ def _masks(motion: Motion, survey: Survey, roi: Roi) -> list[Mask]:
     masks = [mask]
     if survey.source_x_m is not None:
         masks = [mask & (way * (x_m - survey.source_x_m) >= clearance_m(motion)) for way in (-1, 1)]
-    return [m for m in masks if m.any(0).sum() >= _MIN_COLUMNS and np.ptp(x_m[m]) >= _MIN_PATH_M]
+    return [mask for mask in masks if _is_wide(motion, mask)]
 
 
-def _side(motion: Motion, mask: Mask, basis: Basis, survey: Survey) -> _Side:
-    assert isinstance(motion.grid, CartesianGrid)
-    x_m = motion.grid.x_m[mask.any(axis=0)]
-    distance_m = x_m if survey.source_x_m is None else np.abs(x_m - survey.source_x_m)
-    return _Side(mask, _traces(motion, mask, basis), distance_m - distance_m.mean())
+def _is_wide(motion: Motion, mask: Mask) -> bool:
+    _, x_m = motion.grid.positions
+    return bool(mask.any(axis=0).sum() >= _MIN_COLUMNS and np.ptp(x_m[mask]) >= _MIN_PATH_M)
+
+
+def _ahead_of_wave(motion: Motion, mask: Mask, distance_m: FloatArray) -> Mask:
+    """Without the columns that the pulse's steepest part had reached by the first frame.
+
+    There the sum would follow the trailing lobe, which viscosity makes slower. When that leaves
+    under half of the cells, none are kept.
+    """
+    velocity = _traces(motion, mask, "velocity")
+    peaks = np.abs(velocity).max(axis=1)
+    # In a faint column, noise alone can make the first frame the highest.
+    first = velocity[:, 0] / peaks.clip(peaks.max() / 4 + 1e-30)
+    is_late = np.abs(uniform_filter1d(first, _MIN_COLUMNS)) > _MAX_FIRST_HEIGHT
+    ahead = mask & (distance_m > distance_m[mask.any(axis=0)][is_late].max(initial=-np.inf))
+    return ahead & (ahead.sum() >= mask.sum() / 2)
+
+
+def _side(motion: Motion, mask: Mask, basis: Basis, distance_m: FloatArray) -> _Side:
+    columns = mask.any(axis=0)
+    # Noisy columns count for less: those with few cells, as at a circle's edge, or a faint wave.
+    traces = _traces(motion, mask, basis) * np.sqrt(mask.sum(axis=0)[columns, None])
+    traces /= np.sqrt(np.abs(traces).max(axis=1, keepdims=True).clip(1e-30))
+    return _Side(mask, traces, distance_m[columns] - distance_m[columns].mean())
 
 
 def _traces(motion: Motion, mask: Mask, basis: Basis) -> FloatArray:
@@ -134,11 +165,10 @@ def _traces(motion: Motion, mask: Mask, basis: Basis) -> FloatArray:
         traces = displacement[columns] - _drift(displacement[count > 0]) * frames
     else:
         traces = plane.velocity()[columns]
-    traces = gaussian_filter1d(traces, _SMOOTHING_S / motion.frame_interval_s, mode="nearest")
+    traces = gaussian_filter1d(traces, _SMOOTHING_S / motion.frame_interval_s)
     traces -= np.median(traces, axis=1, keepdims=True)
     ticks = np.arange(frames[-1] * _UPSAMPLING + 1) / _UPSAMPLING
-    fine = make_interp_spline(frames, traces, axis=1)(ticks)
-    return np.ascontiguousarray(fine / np.abs(fine).max(axis=1, keepdims=True).clip(1e-30))
+    return np.ascontiguousarray(make_interp_spline(frames, traces, axis=1)(ticks))
 
 
 def _drift(displacement: FloatArray) -> float:
@@ -191,17 +221,14 @@ def _path_sums(traces: FloatArray, delays: FloatArray, centres: IntArray) -> Flo
     return sums
 
 
-def _along(traces: FloatArray, path: FloatArray) -> FloatArray:
-    return traces[np.arange(len(path)), np.rint(path).astype(int).clip(0, traces.shape[1] - 1)]
+def _heights(traces: FloatArray, path: FloatArray) -> FloatArray:
+    """Each trace's value on the path, as a share of its own peak."""
+    ticks = np.rint(path).astype(int).clip(0, traces.shape[1] - 1)
+    return traces[np.arange(len(path)), ticks] / traces.max(axis=1).clip(1e-30)
 
 
 def _is_cut_off(side: _Side, path: FloatArray) -> bool:
-    """Whether the path leaves the record, or a trace begins near its peak.
-
-    The sum would then follow the pulse's trailing lobe, which viscosity makes slower.
-    """
-    is_inside = path.min() >= _UPSAMPLING and path.max() <= side.traces.shape[1] - 2 * _UPSAMPLING
-    return not is_inside or np.quantile(np.abs(side.traces[:, 0]), 0.9) > _MAX_FIRST_HEIGHT
+    return bool(path.min() < _UPSAMPLING or path.max() > side.traces.shape[1] - 2 * _UPSAMPLING)
 
 
 def _standard_error(sides: list[_Side], paths: list[FloatArray], sign: int) -> float:

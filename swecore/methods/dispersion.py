@@ -5,10 +5,11 @@ import numpy as np
 from swecore.arrays import FloatArray
 from swecore.findings import Finding, Problem
 from swecore.grid import CartesianGrid, step
-from swecore.maps import Maps
+from swecore.maps import Maps, Quantity
 from swecore.methods.base import Method
 from swecore.methods.kelvin_voigt import (
     MAX_ERROR,
+    MIN_PATCH_M,
     NO_SOURCE,
     KelvinVoigt,
     fit_kelvin_voigt,
@@ -26,6 +27,8 @@ from swecore.units import MM
 _SIZES_M = 8 * MM, 12 * MM, 16 * MM
 # Patches stop growing once this share of them has so small an error.
 _STEADY_SHARE, _STEADY_ERROR = 0.1, 0.04
+# Predicted errors are cautious: noise alone gives about this share of the predicted variance.
+_NOISE_ALLOWANCE = 0.3
 _FREQUENCIES = 14
 # Each cell lies in about this many patches along each axis.
 _OVERLAP_ACROSS, _OVERLAP_DOWN = 6, 4
@@ -46,7 +49,7 @@ class DispersionParameters(Parameters):
         "Side of the squares in which the wave is fitted. Larger is steadier, and coarser. "
         "If not stated, it is the smallest of 8, 12 and 16 mm that the noise allows.",
         unit="mm",
-        low=4 * MM,
+        low=MIN_PATCH_M,
         high=30 * MM,
     )
 
@@ -78,6 +81,8 @@ def estimate(
         down = _shares(grid.z_m, np.array([grid.z_m[rows][[0, -1]] for rows in bands]))
         elasticity, viscosity, confidence = _blended(fits, down, _shares(grid.x_m, spans_m))
         confidence[motion.quality < MIN_QUALITY] = 0
+        if index:
+            confidence /= 1 + confidence * _contradiction(maps, elasticity)
         maps = Maps.from_moduli(grid, elasticity, viscosity, confidence, motion.setup.density)
         if (np.array([fit.error for fit in fits]) < _STEADY_ERROR).mean() >= _STEADY_SHARE:
             break
@@ -96,6 +101,13 @@ def _fit_patches(
     )
 
 
+def _contradiction(finer: Maps, elasticity_pa: FloatArray) -> FloatArray:
+    """How far smaller patches disagree beyond their noise, as where large ones blur a lesion."""
+    departure = np.log(elasticity_pa / finer[Quantity.ELASTICITY]) / MAX_ERROR
+    excess = finer[Quantity.CONFIDENCE] * departure**2 / _NOISE_ALLOWANCE - 1
+    return np.nan_to_num(excess).clip(0)
+
+
 def _spans(x_m: FloatArray, source_x_m: float, clear_m: float, width_m: float) -> FloatArray:
     """(near x, far x) of the patches on both sides. A side narrower than a patch is one patch."""
     spans = []
@@ -103,7 +115,7 @@ def _spans(x_m: FloatArray, source_x_m: float, clear_m: float, width_m: float) -
         radius_m = way * (x_m - source_x_m)
         first, last = max(clear_m, radius_m.min()), radius_m.max()
         width = min(width_m, last - first)
-        if width >= width_m / 2:
+        if width >= MIN_PATCH_M:
             count = round((last - first - width) / width * _OVERLAP_ACROSS) + 1
             near = np.linspace(first, last - width, count)
             spans += [source_x_m + way * np.array([each, each + width]) for each in near]

@@ -17,6 +17,7 @@ NO_SOURCE = (
 )
 # Elasticity with a predicted error over this share is not trusted.
 MAX_ERROR = 0.1
+MIN_PATCH_M = 4 * MM
 
 # The time window falls to 1/e while the wave travels this far, to quieten late noise and echoes.
 _DECAY_PATH_M = 25 * MM
@@ -48,17 +49,21 @@ def laplace_frequencies(
 ) -> ComplexArray:
     """Values of s = σ + iω, in 1/s, spread over the band in which a wave crosses the patches."""
     columns = np.unique(patches.columns[patches.used])
-    velocity = np.stack([(each.velocity * each.usable[:, None])[columns] for each in strips])
+    velocity = np.stack([each.velocity[columns] for each in strips])
+    velocity -= np.median(velocity, axis=1, keepdims=True)
+    velocity *= np.stack([each.usable[columns, None] for each in strips])
     frames = velocity.shape[-1]
-    spectra = np.fft.rfft(velocity - velocity.mean(axis=1, keepdims=True), 4 * frames)
+    # Steady drift would outweigh the wave, even when it differs from line to line.
+    spectra = np.fft.rfft(velocity - velocity.mean(axis=-1, keepdims=True), 4 * frames)
     power = np.square(np.abs(spectra)).mean(axis=(0, 1))
     omega = 2 * np.pi * np.fft.rfftfreq(4 * frames, motion.frame_interval_s)
     # Noise is flat in displacement, so in velocity it rises as this.
     rise = np.sin(omega * motion.frame_interval_s / 2) ** 2
     upper = slice(len(power) * 3 // 4, None)
     noise = rise * np.median(power[upper] / rise[upper])
-    peak = np.argmax(power - noise)
-    is_weak = (power < 2 * noise) | (power < _BAND_FLOOR**2 * power[peak])
+    signal = power - 2 * noise
+    peak = signal.argmax()
+    is_weak = (signal < 0) | (power < _BAND_FLOOR**2 * power[peak])
     is_weak[: peak + 1], is_weak[upper] = False, True
     top = omega[is_weak.argmax()]
     duration_s = frames * motion.frame_interval_s

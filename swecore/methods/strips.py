@@ -82,8 +82,7 @@ def _head_start(velocity: FloatArray, radius_m: FloatArray) -> float:
     The front moves tissue the way that the push did, and the flow ahead of it goes the other way.
     """
     velocity = velocity - np.median(velocity, axis=1, keepdims=True)
-    highest, lowest = velocity.max(axis=1), velocity.min(axis=1)
-    forwards = velocity if np.median(highest + lowest) >= 0 else -velocity
+    forwards = max(velocity, -velocity, key=_prominence)
     first = forwards[:, 0]
     noise = np.median(np.abs(np.diff(first, 2))) if len(first) > 2 else 0.0
     is_moving = first > _MAX_HEAD_START * forwards.max(axis=1) + _NOISE_MARGIN * noise
@@ -91,6 +90,14 @@ def _head_start(velocity: FloatArray, radius_m: FloatArray) -> float:
         return 0.0
     crest_m = radius_m[np.where(is_moving, first, 0).argmax()]
     return float(radius_m[~is_moving & (radius_m > crest_m)].min(initial=np.inf))
+
+
+def _prominence(velocity: FloatArray) -> float:
+    """How far the columns' displacements rise and fall back, in all."""
+    displacement = velocity.cumsum(axis=1)
+    before = np.minimum.accumulate(displacement, axis=1)
+    after = np.minimum.accumulate(displacement[:, ::-1], axis=1)[:, ::-1]
+    return float((displacement - np.maximum(before, after)).max(axis=1).sum())
 
 
 @dataclass(frozen=True, eq=False)

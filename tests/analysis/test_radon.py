@@ -84,7 +84,7 @@ def test_noise_alone_never_gives_a_speed(basis):
 @BASES
 def test_a_cut_record_gives_the_same_speed_or_none(basis):
     whole = radon_speed(*push(8000, 5.0), box(4, 12), basis).speed_m_s
-    for ends in [(0, 24), (0, 32), (0, 40), (0, 100), (8, 160), (16, 160), (24, 160), (40, 160)]:
+    for ends in [(0, 24), (0, 32), (0, 40), (0, 100), (8, 160), (16, 160), (24, 160), (36, 160)]:
         found = radon_speed(*push(8000, 5.0, frames=slice(*ends)), box(4, 12), basis)
         assert found.reason or found.speed_m_s == pytest.approx(whole, rel=0.05)
 

@@ -124,3 +124,16 @@ def test_data_that_do_not_suit_it_are_explained():
 def test_it_can_be_cancelled():
     with pytest.raises(Cancelled):
         estimate(*push(3000), DispersionParameters(), Progress(is_cancelled=lambda: True))
+
+
+@pytest.mark.parametrize("noise_m", [0.02 * UM, 1 * UM])
+def test_two_layers_are_told_apart_with_a_hole_between(noise_m):
+    (soft, survey), (stiff, _) = (push(each, 0.5, noise_m=noise_m) for each in (2000, 6000))
+    is_deep = GRID.positions[0] > 20 * MM
+    maps = mapped(
+        replace(soft, values=np.where(is_deep[..., None], stiff.values, soft.values)), survey
+    )
+    error = maps[Quantity.ELASTICITY] / np.where(is_deep, 6000, 2000) - 1
+    assert np.nanquantile(np.abs(error), 0.95) < 0.15
+    assert maps.valid[is_deep].any()
+    assert maps.valid[~is_deep].any()
