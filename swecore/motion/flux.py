@@ -14,8 +14,9 @@ from swecore.motion.drift import without_trend
 
 _BANDS = 16
 _CELLS = 64
-# Fluxes are compared this many cells apart, beyond the reach of the beam's correlated noise.
-_GAP = 4
+# Fluxes are compared this many (bands, cells) apart, where neither the beam's noise nor a line's
+# jitter is shared. Between the pushes of a comb the flux reverses, so the gap must stay short.
+_GAP, _GAP_IN_ONE_BAND = (1, 2), (0, 4)
 # Standard deviations by which the fluxes must agree.
 _SIGNIFICANT = 6.5
 # Rounding leaves float32 motion this share of its size.
@@ -63,15 +64,17 @@ def find_flow(bands: FloatArray, is_displacement: bool) -> Flow | None:
     if not velocity.any():
         return None
     cross, omega = _octave_cross_spectra(velocity / np.abs(velocity).max())
-    gap = min(_GAP, cross.shape[1] // 2)
     flux = -cross.imag
-    agreement = flux[:, gap:] * flux[:, :-gap]
+    down, gap = _GAP if len(bands) > _BANDS // 2 else _GAP_IN_ONE_BAND
+    gap = min(gap, flux.shape[1] // 2)
+    here, there = np.s_[: len(flux) - down, :-gap], np.s_[down:, gap:]
+    agreement = flux[here] * flux[there]
     holds_wave = _is_significant(np.sign(agreement) * np.sqrt(np.abs(agreement)), gap)
     if not holds_wave.any():
         return None
     support = np.zeros_like(flux)
-    support[:, gap:] = agreement.clip(0)
-    support[:, :-gap] = np.maximum(support[:, :-gap], agreement)
+    support[there] = agreement.clip(0)
+    support[here] = np.maximum(support[here], agreement)
     flux = np.sign(flux) * np.minimum(np.abs(flux), np.sqrt(support))
     slowness = np.abs(np.angle(cross)) / omega / size
     columns = (np.arange(cross.shape[1]) + 1.5) * size - 0.5

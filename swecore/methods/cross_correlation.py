@@ -1,0 +1,238 @@
+"""Group speed from local delays in two dimensions (Song and others 2014).
+
+A directional filter separates the waves that travel left and right. In each, the traces of pixels
+a short way apart are cross-correlated, across and down. The delays give a slowness vector s, and
+the speed is 1/|s|, whichever way the wave travels.
+
+Departures from the paper: slownesses, not speeds, are averaged over the window, since their noise
+is symmetric; the two directions are combined by their energy; and each pixel gets a confidence.
+"""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy.ndimage import gaussian_filter
+
+from swecore.arrays import Array, FloatArray
+from swecore.grid import CartesianGrid, step
+from swecore.maps import Maps, Quantity, SpeedKind
+from swecore.methods.base import Method
+from swecore.methods.trust import ramp, tracking_trust
+from swecore.motion.delays import delays
+from swecore.motion.movie import POOR_QUALITY, Motion
+from swecore.motion.spectra import Spectra, split_by_direction, wave_spectra
+from swecore.motion.survey import Survey
+from swecore.parameters import Parameters, parameter
+from swecore.progress import Progress
+from swecore.units import MM
+
+_FWHM_PER_SD = 2.355
+# Delays are sought up to those of tissue this many times slower than the typical speed.
+_SLOWEST = 5.0
+# Rows are averaged until a pair of pixels spans fewer than about twice this many.
+_ROWS_PER_PAIR = 4
+# The expected relative error at which confidence is one half.
+_TOLERATED_ERROR = 0.15
+# The correlations at which trust starts to rise from 0, and at which it reaches 1.
+_CORRELATION = (0.6, 0.85)
+# The relative error of a pixel, as found on simulations: per unit of scatter within the window,
+# at one radian of phase from the source, and when the record starts or ends on the pulse's peak.
+_SCATTER_ERROR = 0.45
+_NEAR_FIELD_ERROR = 0.25
+_EARLY_ERROR, _LATE_ERROR = 0.13, 0.4
+
+
+class CorrelationParameters(Parameters):
+    """The two lengths that trade detail for noise."""
+
+    pair_distance_m: float = parameter(
+        1.5 * MM,
+        "Pair distance",
+        "Distance between the two pixels whose traces are compared.",
+        unit="mm",
+        low=1e-4,
+        high=0.01,
+    )
+    averaging_window_m: float = parameter(
+        2 * MM,
+        "Averaging window",
+        "Width, at half height, of the window over which delays are averaged.",
+        unit="mm",
+        low=2e-4,
+        high=0.02,
+    )
+
+
+class _Reading(NamedTuple):
+    """What the wave in one direction says, per pixel. Slowness is in s/m."""
+
+    slowness: FloatArray
+    confidence: FloatArray
+    weight: FloatArray
+
+
+@dataclass(frozen=True, eq=False)
+class _Gauge:
+    """Measures slowness on one recording."""
+
+    motion: Motion
+    grid: CartesianGrid
+    survey: Survey
+    parameters: CorrelationParameters
+
+    @property
+    def steps_m(self) -> FloatArray:
+        return np.array([step(self.grid.z_m), step(self.grid.x_m)])
+
+    def average(self, values: Array) -> FloatArray:
+        sigma = self.parameters.averaging_window_m / _FWHM_PER_SD / self.steps_m
+        return gaussian_filter(values.astype(np.float32), sigma, truncate=2.5)
+
+    def read(self, wave: Spectra, heading: int, progress: Progress) -> _Reading:
+        down, down_variance, down_match = self._component(wave, 0, progress.part(0, 0.5))
+        across, across_variance, across_match = self._component(wave, 1, progress.part(0.5, 1))
+        slowness = np.hypot(down, across) + 1e-6
+        scatter = np.sqrt(down_variance * down**2 + across_variance * across**2) / slowness**2
+        energy = self.average(wave.energy()) + 1e-30
+        errors = (
+            _SCATTER_ERROR * scatter,
+            self._near_field(wave, slowness),
+            *self._cut_off(wave, energy),
+        )
+        confidence = 1 / (1 + sum(np.square(each) for each in errors) / _TOLERATED_ERROR**2)
+        confidence *= ramp(np.minimum(down_match, across_match), *_CORRELATION)
+        # What travels against the filter's heading has only leaked through it.
+        return _Reading(slowness, confidence, energy * ramp(heading * across / slowness, -0.5, 0))
+
+    def _component(
+        self, wave: Spectra, axis: int, progress: Progress
+    ) -> tuple[FloatArray, FloatArray, FloatArray]:
+        """The window's mean slowness along one axis, its variance, and its mean correlation."""
+        count, step_m = self.grid.shape[axis], self.steps_m[axis]
+        half = max(round(self.parameters.pair_distance_m / 2 / step_m), 1)
+        pixels = np.arange(self.motion.quality.size).reshape(self.grid.shape)
+        ends = [(np.arange(count) + offset).clip(0, count - 1) for offset in (-half, half)]
+        first, second = (pixels.take(end, axis) for end in ends)
+        interval_s = self.motion.frame_interval_s
+        longest = _SLOWEST * 2 * half * step_m / self.survey.speed_m_s / interval_s
+        delay, correlation = delays(wave, first, second, longest, progress)
+        slowness = delay * interval_s / np.expand_dims((ends[1] - ends[0]) * step_m, 1 - axis)
+        weight = np.square(np.square(correlation)) + 1e-9
+        total = self.average(weight)
+        mean = self.average(weight * slowness) / total
+        variance = (self.average(weight * slowness**2) / total - mean**2).clip(0)
+        return mean, variance, self.average(correlation)
+
+    def _near_field(self, wave: Spectra, slowness: FloatArray) -> FloatArray:
+        """The relative error of delays within about a wavelength of the source."""
+        source_x_m, source_z_m = self.survey.source_x_m, self.survey.source_z_m
+        if source_x_m is None:
+            return np.zeros_like(slowness)
+        z, x = self.grid.positions
+        distance_m = np.hypot(x - source_x_m, 0 if source_z_m is None else z - source_z_m)
+        power = np.square(np.abs(wave.values))
+        omega = power @ wave.omega.astype(np.float32) / (power.sum(axis=-1) + 1e-30)
+        phase = omega / self.motion.frame_interval_s * slowness * distance_m
+        return _NEAR_FIELD_ERROR / (phase + 1e-3) ** 2
+
+    def _cut_off(self, wave: Spectra, energy: FloatArray) -> list[FloatArray]:
+        """The relative errors from a pulse that the record's start, or its end, cuts through."""
+        # A brief pulse's peak power is about its energy times the frequencies that it fills.
+        spectrum = np.square(np.abs(wave.values[::4, ::4])).sum(axis=(0, 1), dtype=float)
+        peak = energy * spectrum.sum() ** 2 / (spectrum @ spectrum + 1e-60)
+        early = self.average(wave.power_at(0.02 * wave.frames)) / peak
+        late = self.average(wave.power_at(0.93 * wave.frames)) / peak
+        return [_EARLY_ERROR * early, _LATE_ERROR * late]
+
+
+def estimate(
+    motion: Motion, survey: Survey, parameters: CorrelationParameters, progress: Progress
+) -> Maps:
+    motion = _with_coarser_rows(motion, parameters.pair_distance_m / _ROWS_PER_PAIR)
+    grid = motion.grid
+    assert isinstance(grid, CartesianGrid)
+    seen = np.flatnonzero((motion.quality >= POOR_QUALITY).any(axis=0))
+    if seen.size < 2 or not survey.speed_m_s > 0:
+        return Maps.empty(grid)
+    # Blank borders are cut off, so that the filter meets the wave's true edge.
+    inside = np.s_[:, seen[0] : seen[-1] + 1]
+    inner_grid = CartesianGrid(grid.z_m, grid.x_m[inside[1]])
+    inner = replace(
+        motion, values=motion.values[inside], quality=motion.quality[inside], grid=inner_grid
+    )
+    speed, confidence = np.full(grid.shape, np.nan), np.zeros(grid.shape)
+    speed[inside], confidence[inside] = _measure(
+        _Gauge(inner, inner_grid, survey, parameters), progress
+    )
+    layers = {Quantity.SPEED: speed, Quantity.CONFIDENCE: confidence}
+    return Maps(grid, layers, SpeedKind.GROUP, motion.setup.density)
+
+
+def _measure(gauge: _Gauge, progress: Progress) -> tuple[FloatArray, FloatArray]:
+    motion = gauge.motion
+    good = motion.quality >= POOR_QUALITY
+    spectra = wave_spectra(motion.values, motion.signal, good, progress.part(0, 0.3))
+    spectra = replace(spectra, values=_blurred(spectra.values))
+    typical = gauge.steps_m[1] / gauge.survey.speed_m_s / motion.frame_interval_s
+    right, left = split_by_direction(spectra, typical)
+    readings = (
+        gauge.read(right, 1, progress.part(0.4, 0.7)),
+        gauge.read(left, -1, progress.part(0.7, 1)),
+    )
+    slowness, confidence, weight = (np.stack(each) for each in zip(*readings, strict=True))
+    share = np.square(weight / (weight.max(axis=0) + 1e-30))
+    votes = share * confidence + 1e-12
+    speed = votes.sum(axis=0) / (votes * slowness).sum(axis=0)
+    # A hole casts ripples about itself, so trust needs the whole window to be tracked.
+    tracking = good * np.minimum(
+        gauge.average(tracking_trust(motion)), ramp(gauge.average(good), 0.7, 0.95)
+    )
+    return speed, tracking * votes.sum(axis=0) / (share.sum(axis=0) + 1e-6).clip(1)
+
+
+def _blurred(values: Array) -> Array:
+    """Weights of 1, 2, 1 along rows and columns, which cost noise but not delay."""
+    padded = np.pad(values, ((1, 1), (1, 1), (0, 0)), "reflect", reflect_type="odd")
+    down = padded[1:] + padded[:-1]
+    down = down[1:] + down[:-1]
+    across = down[:, 1:] + down[:, :-1]
+    return across[:, 1:] + across[:, :-1]
+
+
+def _with_coarser_rows(motion: Motion, finest_m: float) -> Motion:
+    """Average the rows of motion that was tracked at every sample of the echo."""
+    grid = motion.grid
+    assert isinstance(grid, CartesianGrid)
+    size = min(int(finest_m / step(grid.z_m)), len(grid.z_m) // 2)
+    if size < 2:
+        return motion
+
+    def grouped(values: Array) -> Array:
+        return values[: len(values) // size * size].reshape(-1, size, *values.shape[1:])
+
+    return replace(
+        motion,
+        values=grouped(motion.values).mean(axis=1),
+        quality=grouped(motion.quality).min(axis=1),
+        grid=CartesianGrid(grouped(grid.z_m).mean(axis=1), grid.x_m),
+    )
+
+
+def _objection(motion: Motion) -> str | None:
+    if motion.setup.vibration_frequency_hz is not None:
+        return "Cross-correlation times a pulse, and this is a continuous vibration. Choose auto."
+    if not isinstance(motion.grid, CartesianGrid):
+        return "Cross-correlation needs an image, and this is a ray scan. Choose auto."
+    return None
+
+
+METHOD = Method(
+    name="cross-correlation",
+    title="Cross-correlation",
+    summary="A directional filter, then local delays in two dimensions (Song 2014). Quick, and "
+    "needs no source position, but blurs and softens lesions smaller than the wavelength.",
+    parameters=CorrelationParameters,
+    estimate=estimate,
+    objection=_objection,
+)
