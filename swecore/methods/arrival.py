@@ -128,8 +128,10 @@ def _sides(
     if source_x_m is None:
         # The wave starts where times stop falling and start to rise: at an edge, if from outside.
         lateness = np.nansum(np.sign(np.diff(time_s, prepend=np.nan)), axis=0).cumsum()
-        source_x_m, radius_m = grid.x_m[lateness.argmin()], 0.0
-    offset = grid.x_m - source_x_m
+        earliest = lateness.argmin()
+        offset, radius_m = columns - earliest - (earliest > len(columns) / 2), 0
+    else:
+        offset = grid.x_m - source_x_m
     sides = columns[offset < -radius_m][::-1], columns[offset >= radius_m]
     return tuple(side for side in sides if side.size)
 

@@ -63,11 +63,6 @@ def objection(motion: Motion) -> str | None:
             "The Kalman filter needs a continuous vibration. Set its frequency "
             "(vibration_frequency_hz), or choose auto for a pulse."
         )
-    if frequency_hz * motion.frame_interval_s >= 0.5:
-        return (
-            f"A vibration of {frequency_hz:g} Hz needs over {2 * frequency_hz:g} frames a second. "
-            "Check the frequency and the frame rate."
-        )
     if frequency_hz * motion.frame_interval_s * len(motion.t_s) < 0.999:
         return "The record is shorter than one cycle. Check the frequency and the frame rate."
     return None

@@ -23,6 +23,7 @@ from swecore.parameters import parameter
 _TYPICAL_LAYER_M = 6e-3
 # Clean data still bend smoothly, so σ is at least this share of the time between two points.
 _LEAST_NOISE = 0.02
+_SHORTEST_STRETCH = 5
 _MAD_TO_SD = 1.4826
 
 
@@ -74,7 +75,9 @@ def fit_row(distance_m: FloatArray, time_s: FloatArray, parameters: ParticlePara
     # Few ancestors survive, which narrows the posterior; a straight stretch's error is its floor.
     changes = found.change.cumsum()
     stretch = np.searchsorted(changes, changes + 0.5) - np.searchsorted(changes, changes - 0.5)
-    floor = line_error(distance_m, time_s - found.time_s, np.maximum(stretch, 5))
+    # Regularising lets times creep without a slope, so it is the slopes that must explain them.
+    explained_s = time_s[0] + pitch_m * np.concatenate([[0], steps.cumsum()])
+    floor = line_error(distance_m, time_s - explained_s, np.maximum(stretch, _SHORTEST_STRETCH))
     return RowFit(found.time_s, _at_points(steps), np.maximum(_at_points(sd), floor))
 
 

@@ -15,6 +15,7 @@ from swecore.parameters import parameter
 
 # Residuals under this share of the row's span of times are rounding, and earn no more segments.
 _EXACT = 1e-5
+_SAME_SLOPE = 0.05
 
 
 class PiecewiseParameters(TimeOfFlightParameters):
@@ -40,7 +41,7 @@ class PiecewiseParameters(TimeOfFlightParameters):
 
 
 def fit_row(distance_m: FloatArray, time_s: FloatArray, parameters: PiecewiseParameters) -> RowFit:
-    """The continuous, rising broken line that the criterion prefers. NaN times are left out.
+    """The continuous, rising broken line that the criterion prefers. NaN times are skipped.
 
     The paper's line starts at the origin. This one has an intercept, since the first arrival
     is as noisy as any other.
@@ -59,7 +60,9 @@ def fit_row(distance_m: FloatArray, time_s: FloatArray, parameters: PiecewisePar
     heights = line[0] + np.concatenate([[0], np.cumsum(slopes * np.diff(knots))])
     fitted_s = mean_s + span_s * np.interp(x, knots, heights)
     segment = np.searchsorted(breakpoints, x, "right")
-    points = np.bincount(segment[known], minlength=len(slopes))[segment]
+    # A straight row still has two segments, and they vouch for each other.
+    run = np.cumsum(~np.isclose(slopes, np.roll(slopes, 1), rtol=_SAME_SLOPE))[segment]
+    points = np.bincount(run[known], minlength=len(slopes) + 1)[run]
     return RowFit(
         time_s=fitted_s,
         slowness_s_m=slopes[segment] * span_s / length_m,

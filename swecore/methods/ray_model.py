@@ -80,7 +80,9 @@ def misfit(propagation: ComplexArray, d_m: FloatArray) -> float:
     """How far the local α + ik typically is from the path's, as a share of it, beyond noise.
 
     In the model the two are equal except across an interface. In a physical wave they differ
-    everywhere, because the path's value remembers every tissue that the wave has crossed.
+    everywhere, because the path's value remembers every tissue that the wave has crossed,
+    and most of all beside the needle. The result is that of the whole rays or of their starts,
+    whichever is the larger.
     """
     near, far = np.s_[:, :-_BASELINE], np.s_[:, _BASELINE:]
     local = (propagation[far] * d_m[far] - propagation[near] * d_m[near]) / (d_m[far] - d_m[near])
@@ -88,4 +90,6 @@ def misfit(propagation: ComplexArray, d_m: FloatArray) -> float:
     typical = np.ma.median(difference.real, axis=0) + 1j * np.ma.median(difference.imag, axis=0)
     noise = np.ma.median(abs(difference - typical), axis=0) / np.sqrt(difference.count(axis=0))
     beyond_noise = (abs(typical) - 2 * noise).compressed()
-    return float(np.median(beyond_noise)) if beyond_noise.size else 0.0
+    if not beyond_noise.size:
+        return 0.0
+    return float(max(np.median(beyond_noise), np.median(beyond_noise[:_SOURCE_POINTS])))

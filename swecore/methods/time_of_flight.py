@@ -72,6 +72,7 @@ class RowFit:
 P = TypeVar("P", bound=TimeOfFlightParameters)
 
 # Takes evenly spaced distances along the wave's path, and times that are NaN where untrusted.
+# The first and last times are known, and so are at least `MIN_POINTS` in all.
 RowFilter = Callable[[FloatArray, FloatArray, P], RowFit]
 
 
@@ -132,7 +133,7 @@ def line_error(distance_m: FloatArray, residual_s: FloatArray, points: IntArray)
         for values, power in ((known, 0), (known, 1), (known, 2), (r, 0), (r, 1), (r * r, 0))
     )
     n = np.where(n > 2, n, np.nan)
-    xx, xy = xx - x * x / n, xy - x * y / n
+    xx, xy, yy = xx - x * x / n, xy - x * y / n, yy - y * y / n
     sharing = max(SPECKLE_WIDTH_M / pitch_m, 1)
     variance = sharing * np.maximum(yy - xy * xy / xx, 0) / (n - 2)
     missed = np.maximum(np.abs(xy / xx) - np.sqrt(variance / xx), 0)
