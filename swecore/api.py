@@ -18,7 +18,6 @@ from swecore.export.table import Table, save_tables
 from swecore.io.inputs import Input
 from swecore.io.recipe import Recipe, load_recipe
 from swecore.maps import Quantity
-from swecore.methods import AUTO
 from swecore.parameters import Scalar
 from swecore.pipeline import Pipeline
 from swecore.progress import SILENT, Progress
@@ -93,7 +92,7 @@ def polygon(name: str, corners_mm: Sequence[Sequence[float]]) -> Roi:
 def new_study(
     sources: Iterable[str | Path],
     rois: Iterable[Roi] = (),
-    methods: Sequence[str] = (AUTO,),
+    methods: Sequence[str] = (),
     *,
     title: str = "",
     liver_exam: bool = False,
@@ -102,11 +101,11 @@ def new_study(
     **settings: Scalar,
 ) -> Study:
     """A study whose ROIs, methods and settings are shared by all its acquisitions."""
-    first, *extra = [methods] if isinstance(methods, str) else methods
+    names = [methods] if isinstance(methods, str) else list(methods)
     study = Study(
         title=title,
-        settings=settings_from(Settings(), first, preset, settings),
-        extra_methods=tuple(Settings().updated({METHOD: each}).method for each in extra),
+        settings=settings_from(Settings(), names[0] if names else None, preset, settings),
+        extra_methods=tuple(Settings().updated({METHOD: each}).method for each in names[1:]),
         rois=tuple(rois),
         liver_exam=liver_exam,
     )
@@ -165,6 +164,11 @@ class Analysis:
 
         rois = self.measured.study.rois_for(self._entry(acquisition))
         return maps_figure(self.results(acquisition), rois, quantity)
+
+    def save_figure(self, path: str | Path, acquisition: int | None = None) -> None:
+        from swecore.export.figures import save_figure
+
+        save_figure(self.figure(acquisition), path)
 
     def save_report(self, path: str | Path, acquisition: int | None = None) -> None:
         from swecore.export.report import save_report

@@ -35,7 +35,7 @@ def measuring(session: Session) -> Callable[[Progress], Measured]:
     def measure(progress: Progress) -> Measured:
         from swecore.study.running import measure_entry
 
-        parts = []
+        parts: list[Measured] = []
         for entry, own in zip(study.entries, attempts, strict=True):
             progress.report(len(parts) / len(attempts))
             parts.append(measure_entry(study, entry, own, pipeline(), progress.part(0, 0)))

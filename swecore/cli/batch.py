@@ -49,13 +49,15 @@ def batch(
     """Run a study, in parallel. A rerun skips finished work."""
     from swecore.analysis.presets import load_preset
     from swecore.api import Analysis, settings_from
+    from swecore.export.folder import REPORT_NAME, save_folder
     from swecore.export.formats import FIGURE
-    from swecore.export.tables import save_study_tables
     from swecore.io.recipe import load_recipe
     from swecore.study.batch import applied_to, run_batch
     from swecore.study.storage import load_study
 
-    figure_path = FIGURE.require(output / f"figure.{figure.lstrip('.')}") if figure else None
+    pictures = [REPORT_NAME] if report else []
+    if figure:
+        pictures.append(FIGURE.require(f"figure.{figure.lstrip('.').lower()}").name)
     study = load_study(study_file)
     study = study.replace(
         settings=settings_from(study.settings, method, preset, parse_assignments(assignments)),
@@ -70,7 +72,7 @@ def batch(
     with progress_bar() as progress:
         run = run_batch(study, output, jobs=jobs, cluster=cluster, progress=progress)
     measured, analysis = run.measured, Analysis(run.measured)
-    save_study_tables(output, measured)
+    save_folder(output, analysis, pictures)
     diagnoses = (f"{o.entry.name}: {text}" for o in measured.outcomes for text in o.notes)
     for message in (*dict.fromkeys(diagnoses), *measured.failures):
         note(message)
@@ -81,11 +83,5 @@ def batch(
     failed = len({each.entry.id for each in measured.outcomes if each.failure})
     computed = len(study.entries) - run.skipped - failed
     note(f"{computed} computed, {run.skipped} already done, {failed} failed. See {output}.")
-    if figure_path:
-        from swecore.export.figures import save_figure
-
-        save_figure(analysis.figure(), figure_path)
-    if report:
-        analysis.save_report(output / "report.pdf")
     if failed:
         raise typer.Exit(SOME_FAILED_STATUS)

@@ -8,8 +8,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
+from typing import Any
 
-import matplotlib
+import matplotlib.style
 import numpy as np
 from matplotlib import font_manager, patches, patheffects
 from matplotlib.axes import Axes
@@ -29,6 +30,8 @@ from swecore.progress import SILENT, Progress
 from swecore.study.comparison import Limits
 from swecore.units import MM, si_per
 
+Drawn = AxesImage | QuadMesh
+
 MAP_COLOURS = "viridis"
 DIFFERENCE_COLOURS = "RdBu_r"
 HOLE_COLOUR = "#c8c8c8"
@@ -44,17 +47,16 @@ _drawing = threading.RLock()
 @contextmanager
 def house_style() -> Iterator[None]:
     """Build and save figures inside this. Text is never read as mathematics, and stays text."""
-    style = {
+    style: dict[Any, Any] = {
         "font.family": _font_families(),
         "font.size": 8,
         "axes.titlesize": 8.5,
         "axes.linewidth": 0.6,
         "text.parse_math": False,
-        "text.usetex": False,
         "svg.fonttype": "none",
         "pdf.fonttype": 42,
     }
-    with _drawing, matplotlib.rc_context(style):
+    with _drawing, matplotlib.style.context(["default", style]):
         yield
 
 
@@ -85,7 +87,7 @@ def pixels_of(figure: Figure) -> Array:
 
 def draw_image(
     axes: Axes, image: Image, limits: Limits, colours: str = MAP_COLOURS, unit: str = ""
-) -> AxesImage | QuadMesh:
+) -> Drawn:
     """Draw each cell where it lies, in mm. `image` and `limits` are in SI, shown in `unit`."""
     grid, scale = image.grid, si_per(unit)
     values = image.values / scale
@@ -152,9 +154,14 @@ def _patch(roi: Roi) -> patches.Patch:
     return patches.Ellipse(((left + right) / 2, (top + bottom) / 2), right - left, bottom - top)
 
 
-def add_colour_bar(axes: Axes, drawn: AxesImage | QuadMesh, label: str) -> None:
-    """Beside `axes`, and exactly as tall."""
-    bar = axes.figure.colorbar(drawn, cax=axes.inset_axes((1.04, 0, 0.05, 1)), label=label)
+def add_colour_bar(axes: Axes, drawn: Sequence[Drawn], label: str) -> None:
+    """Beside `axes`, for images on one scale. An end is pointed where values pass it."""
+    low, high = drawn[0].get_clim()
+    values = np.concatenate([np.ma.asarray(each.get_array()).compressed() for each in drawn])
+    ends = ("neither", "max"), ("min", "both")
+    extend = ends[bool((values < low).any())][bool((values > high).any())]
+    beside = axes.inset_axes((1.04, 0, 0.05, 1))
+    bar = axes.figure.colorbar(drawn[0], cax=beside, label=label, extend=extend)
     bar.ax.tick_params(length=2.5, width=0.6, labelsize=7)
 
 

@@ -66,8 +66,9 @@ def draw_maps(
     grid = _panels(figure, ["B-mode\n", *titles] if bmode else titles, _bounds(bmode, panels))
     if bmode:
         draw_image(grid[0], bmode, (0, 1), "gray")
+    drawn = []
     for axes, (_, maps) in zip(grid[bool(bmode) :], panels, strict=True):
-        drawn = draw_image(axes, maps.image(quantity), limits, unit=quantity.unit)
+        drawn.append(draw_image(axes, maps.image(quantity), limits, unit=quantity.unit))
         if not maps.valid.any():
             axes.text(0.5, 0.5, "No trusted pixels", transform=axes.transAxes, ha="center")
     for axes in grid:
@@ -88,11 +89,13 @@ def comparison_figure(
     with house_style():
         figure = _figure(3, bounds, bars=2)
         grid = _panels(figure, [*titles, "Difference, (b) − (a)"], bounds)
-        for axes, image in zip(grid, pair, strict=False):
-            drawn = draw_image(axes, image, comparison.limits, unit=quantity.unit)
+        drawn = [
+            draw_image(axes, image, comparison.limits, unit=quantity.unit)
+            for axes, image in zip(grid, pair, strict=False)
+        ]
         add_colour_bar(grid[1], drawn, _plain_title(quantity))
         limits, difference = comparison.difference_limits, comparison.difference
-        drawn = draw_image(grid[2], difference, limits, DIFFERENCE_COLOURS, quantity.unit)
+        drawn = [draw_image(grid[2], difference, limits, DIFFERENCE_COLOURS, quantity.unit)]
         add_colour_bar(grid[2], drawn, _plain_title(quantity))
         for axes, own in zip(grid, (*rois, rois[0]), strict=True):
             draw_rois(axes, own, named=axes is grid[0])

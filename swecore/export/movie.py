@@ -39,14 +39,14 @@ def save_movie(
     tracked = motion.quality[..., None] >= min(MIN_QUALITY, motion.quality.max())
     velocity, reach = np.where(tracked, movie.values[..., shown] / MM, np.nan), movie.limit / MM
     with house_style():
-        canvas = FigureCanvasAgg(Figure(figsize=(4.8, 4), dpi=120, layout="compressed"))
+        canvas = FigureCanvasAgg(Figure(figsize=(4.8, 4), dpi=100, layout="compressed"))
         axes = canvas.figure.add_subplot()
         if bmode:
             draw_image(axes, bmode, (0, 1), "gray")
         first = Image(motion.grid, velocity[..., 0])
         wave = draw_image(axes, first, (-reach, reach), DIFFERENCE_COLOURS)
         frame_axes(axes, motion.grid.bounds)
-        add_colour_bar(axes, wave, "Particle velocity (mm/s)")
+        add_colour_bar(axes, [wave], "Particle velocity (mm/s)")
         clock = axes.set_title("0 ms")
         # Animated artists are left out of the background, which is then drawn only once.
         wave.set_animated(True)
@@ -54,12 +54,15 @@ def save_movie(
         canvas.figure.set_layout_engine("none")
         clock.set_text("")
         canvas.draw()
-        background, pictures = canvas.copy_from_bbox(canvas.figure.bbox), []
+        background = canvas.copy_from_bbox(canvas.figure.bbox)
+        pictures: list[PIL.Image.Image] = []
         for index, t_s in enumerate(motion.t_s[shown]):
             progress.report(index / velocity.shape[-1])
             wave.set_array(velocity[..., index])
             if bmode:  # Tissue at rest is see-through.
-                wave.set_alpha(np.nan_to_num(2 * np.abs(velocity[..., index]) / reach).clip(0, 1))
+                wave.set_alpha(
+                    np.nan_to_num(3 * np.abs(velocity[..., index]) / reach - 0.2).clip(0, 1)
+                )
             clock.set_text(f"{t_s / MS:.2f} ms")
             canvas.restore_region(background)
             axes.draw_artist(wave)
@@ -73,7 +76,6 @@ def save_movie(
             append_images=pictures[1:],
             duration=_FRAME_MS,
             loop=0,
-            optimize=False,
         )
 
 

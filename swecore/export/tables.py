@@ -3,11 +3,10 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import astuple, replace
 from math import nan
-from pathlib import Path
 
 from swecore.analysis.roi import Roi
 from swecore.analysis.statistics import Measurement, Statistics, measure
-from swecore.export.table import Cell, Column, Table, save_tables
+from swecore.export.table import Cell, Column, Table
 from swecore.io.inputs import Input
 from swecore.maps import Maps, Quantity
 from swecore.result import Result
@@ -26,6 +25,8 @@ from swecore.study.summary import RELIABILITY_RULE, RULES, LeftOut, Series, Spre
 from swecore.units import MM, si_per
 
 COUNTED = "Counted"
+
+_NOTEWORTHY_VALID_SHARE = 0.8
 
 SPEED, MODULUS = Quantity.SPEED, Quantity.YOUNGS_MODULUS
 
@@ -53,14 +54,6 @@ def study_tables(measured: Measured) -> list[Table]:
     """Every table that applies, measurements first."""
     tables = [measurement_table(measured), summary_table(measured), methods_table(measured)]
     return [*tables, liver_table(measured)] if measured.push_speeds else tables
-
-
-def save_study_tables(folder: Path, measured: Measured) -> None:
-    """Each table as CSV, and all of them in one workbook."""
-    tables = study_tables(measured)
-    for table in tables:
-        table.save(folder / f"{table.title.lower()}.csv")
-    save_tables(folder / "tables.xlsx", tables)
 
 
 def roi_table(result: Result, rois: Sequence[Roi], name: str = "") -> Table:
@@ -114,7 +107,7 @@ def summary_table(measured: Measured) -> Table:
     """One row for each ROI name and method, across the acquisitions that count."""
     summary = summarise(measured)
     found = {quantity for series in summary for quantity in series.quantities}
-    quantities = [q for q in _SYMBOLS if q in found | {SPEED, MODULUS}]
+    quantities = dict.fromkeys([MODULUS, SPEED, *(q for q in _SYMBOLS if q in found)])
     rows = []
     for series in summary:
         row: Row = {
@@ -122,14 +115,16 @@ def summary_table(measured: Measured) -> Table:
             Column("Method"): series.method,
             Column("Kind of speed", is_detail=True): series.speed_kind.value,
             Column("n", 0): series.n,
+            Column("Verdict"): series.verdict.value,
         }
         for quantity in quantities:
             row |= _spread_cells(quantity, series[quantity])
             row |= _cell(quantity, "SD within ROI", series.sd_within(quantity), is_main=False)
         reasons = "; ".join(f"{each.entry.name}: {each.reason}" for each in series.left_out)
-        ending = {Column("Verdict"): series.verdict.value, Column("Left out", None, True): reasons}
-        rows.append(row | ending)
-    return _table("Summary", rows, (*_speed_notes(summary), *left_out_notes(summary), RULES))
+        row[Column("Valid (%)", 0, is_detail=True)] = 100 * series.valid_share
+        rows.append(row | {Column("Left out", is_detail=True): reasons})
+    notes = *left_out_notes(summary), *hole_notes(summary), *_speed_notes(summary), RULES
+    return _table("Summary", rows, notes)
 
 
 def _spread_cells(quantity: Quantity, spread: Spread) -> Row:
@@ -160,7 +155,8 @@ def methods_table(measured: Measured) -> Table:
             row | {Column("n", 0): counts[0] if len(set(counts)) == 1 else ", ".join(counts)}
         )
     meaning = "Mean ± SD of each ROI's pixels, both averaged over n acquisitions."
-    return _table("Methods", rows, (meaning, *_speed_notes(summary), *left_out_notes(summary)))
+    notes = meaning, *_speed_notes(summary), *left_out_notes(summary), *hole_notes(summary)
+    return _table("Methods", rows, notes)
 
 
 def _mean_and_sd(series: Series, quantity: Quantity) -> str:
@@ -238,8 +234,18 @@ def left_out_notes(summary: Sequence[Series | liver.LiverReading]) -> tuple[str,
     return tuple(notes)
 
 
+def hole_notes(summary: Sequence[Series]) -> tuple[str, ...]:
+    """Holes are seldom spread evenly, so a mean around many of them deserves a remark."""
+    holed = [
+        f"{each.roi_name} by {each.method} ({each.valid_share:.0%})"
+        for each in summary
+        if each.valid_share < _NOTEWORTHY_VALID_SHARE
+    ]
+    return (f"Only partly valid: {', '.join(holed)}.",) if holed else ()
+
+
 def _speed_notes(sources: Iterable[Series | Outcome]) -> tuple[str, ...]:
-    kinds = dict.fromkeys(f"{each.method}: {each.speed_kind}." for each in sources)
+    kinds = dict.fromkeys(f"{each.speed_kind} from {each.method}." for each in sources)
     return (f"{' '.join(kinds)} E = 3ρc², pixel by pixel.",) if kinds else ()
 
 

@@ -143,8 +143,8 @@ def _process(study: Study, folder: Path) -> Measured:
             with replacing(folder / f"{stem}.json") as temporary:
                 temporary.write_text(receipt.model_dump_json(), encoding="utf-8")
     except Exception as error:
-        cause = error if isinstance(error, InputError) else f"unexpected error: {error!r}"
-        attempts = dict.fromkeys(study.methods_for(entry), f"{entry.name}: {cause}")
+        cause = str(error) if isinstance(error, InputError) else f"Unexpected error: {error!r}"
+        attempts = dict.fromkeys(study.methods_for(entry), cause)
         return measure_entry(study, entry, attempts, pipeline)
     return part
 

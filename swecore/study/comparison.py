@@ -33,7 +33,8 @@ class Comparison:
     caution: str | None
 
 
-def compare(first: Maps, second: Maps, quantity: Quantity) -> Comparison:
+def compare(first: Maps, second: Maps, quantity: Quantity | str) -> Comparison:
+    quantity = Quantity(quantity)
     before, after = first.image(quantity), second.image(quantity)
     difference = after.on(first.grid) - before.values
     _, reach = shared_limits([np.abs(difference)])

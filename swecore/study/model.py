@@ -64,13 +64,16 @@ class Study(Model):
         return tuple({roi.id: roi for roi in (*self.rois, *entry.rois)}.values())
 
     def adding(self, *inputs: Input) -> "Study":
-        names = _distinct_names(inputs, {entry.name for entry in self.entries})
+        names = _distinct_names(inputs, self.entries)
         entries = (Entry(name=name, input=each) for name, each in zip(names, inputs, strict=True))
         return self.replace(entries=(*self.entries, *entries))
 
     def with_entry(self, entry_id: str, **changes: Any) -> "Study":
         entries = (e.replace(**changes) if e.id == entry_id else e for e in self.entries)
         return self.replace(entries=tuple(entries))
+
+    def with_settings(self, **changes: Scalar) -> "Study":
+        return self.replace(settings=self.settings.updated(changes))
 
     def with_roi(self, roi: Roi, entry_id: str | None = None) -> "Study":
         """Add an ROI, or replace the one with its id: on one acquisition, or else shared."""
@@ -83,9 +86,10 @@ class Study(Model):
         return self.replace(rois=_drop(self.rois, roi_id), entries=entries)
 
 
-def _distinct_names(inputs: Sequence[Input], taken: set[str]) -> Iterator[str]:
+def _distinct_names(inputs: Sequence[Input], entries: Sequence[Entry]) -> Iterator[str]:
     """Namesakes are told apart by their folders or, failing that, by a number."""
-    uses = Counter([*taken, *(each.name for each in inputs)])
+    taken = {entry.name for entry in entries}
+    uses = Counter(each.name for each in (*inputs, *(entry.input for entry in entries)))
     for each in inputs:
         is_shared = uses[each.name] > 1 and not each.example
         name = f"{Path(each.path).absolute().parent.name}/{each.name}" if is_shared else each.name

@@ -31,6 +31,11 @@ class Outcome:
     failure: str | None = None
 
     @property
+    def cause(self) -> str:
+        """The failure without the file's name in front."""
+        return (self.failure or "").removeprefix(f"{self.entry.input.name}: ")
+
+    @property
     def counts(self) -> bool:
         return any(self.exclusion(each) is None for each in self.measurements)
 
@@ -39,7 +44,7 @@ class Outcome:
         if self.entry.rejection is not None:
             return rejection_note(self.entry)
         if self.failure is not None:
-            return f"Failed: {self.failure}"
+            return f"Failed: {self.cause}"
         if measurement is None:
             return "No ROI"
         if measurement.valid_share < MIN_VALID_SHARE:
@@ -77,8 +82,9 @@ class Measured:
 
     @property
     def failures(self) -> list[str]:
-        """Why some acquisitions have no maps by some method."""
-        return list(dict.fromkeys(each.failure for each in self.outcomes if each.failure))
+        """Why some acquisitions have no maps by some method, each under its name."""
+        named = (f"{each.entry.name}: {each.cause}" for each in self.outcomes if each.failure)
+        return list(dict.fromkeys(named))
 
     def typical_entry(self) -> Entry:
         """The one to picture: the first that counts in a summary, or else the first with maps."""

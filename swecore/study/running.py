@@ -69,7 +69,7 @@ def measure_entry(
     for roi in rois if study.liver_exam else ():
         try:
             if failures and not outcomes:
-                raise InputError(failures[0].failure)
+                raise InputError(f"Failed: {failures[0].cause}")
             speeds.append(_push_speed(study, entry, roi, pipeline, progress))
         except InputError as error:
             speeds.append(PushSpeed(entry, roi.name, failure=str(error)))

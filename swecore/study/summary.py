@@ -78,6 +78,10 @@ class Series:
         return tuple(q for q in Quantity if any(q in each.statistics for each in self.counted))
 
     @property
+    def valid_share(self) -> float:
+        return Spread.of([each.valid_share for each in self.counted]).mean
+
+    @property
     def verdict(self) -> Verdict:
         return verdict(self.n, self[Quantity.SPEED], self[Quantity.YOUNGS_MODULUS])
 

@@ -29,6 +29,7 @@ from swecore.analysis.roi import Polygon, Rectangle, Roi
 from swecore.errors import InputError
 from swecore.export.formats import FIGURE
 from swecore.export.tables import difference_table
+from swecore.grid import Image
 from swecore.maps import Quantity
 from swecore.methods import AUTO, all_methods
 from swecore.progress import Progress
@@ -37,7 +38,7 @@ from swecore.study.comparison import Comparison, common_quantities, compare
 from swecore.study.model import Entry, Study
 from swecore.units import MM
 
-_TABLE_HEIGHT = 118
+_TABLE_HEIGHT = 132
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,10 @@ class _Side:
     rois: tuple[Roi, ...]
     result: Result | None = None
     failure: str = ""
+
+    @property
+    def bmode(self) -> Image | None:
+        return self.result.bmode if self.result else None
 
     @property
     def title(self) -> str:
@@ -197,9 +202,9 @@ class CompareDialog(QDialog):
         self._sides = first, second = sides
         for view, side, letter in zip(self.views, sides, "AB", strict=False):
             view.title.setText(f"{letter}   {side.result.method if side.result else ''}")
-            view.set_underlay(side.result and side.result.bmode)
+            view.set_underlay(side.bmode)
             view.set_note(side.failure)
-        self.views[2].set_underlay(first.result and first.result.bmode)
+        self.views[2].set_underlay(first.bmode)
         if first.result and second.result:
             self._draw_comparison(first.result, second.result)
         else:

@@ -1,5 +1,6 @@
 """Show one of swecore's tables, read-only."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
@@ -7,11 +8,13 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QTableView
 
 from shearscope import theme
-from swecore.export.table import Table, split_unit
+from swecore.export.table import Cell, Column, Table, split_unit
+from swecore.export.tables import COUNTED
 from swecore.study.summary import Verdict
 
 Index = QModelIndex | QPersistentModelIndex
-Role, Align = Qt.ItemDataRole, Qt.AlignmentFlag
+Role = Qt.ItemDataRole
+Align = Qt.AlignmentFlag
 
 _VERDICT_COLORS: dict[str, str] = {
     Verdict.RELIABLE: theme.GOOD,
@@ -19,7 +22,7 @@ _VERDICT_COLORS: dict[str, str] = {
     Verdict.TOO_FEW: theme.MUTED,
 }
 _ROOT = QModelIndex()
-_ROW_HEIGHT, _WIDEST_COLUMN, _ROWS_TO_SIZE_BY = 22, 220, 30
+_ROW_HEIGHT, _WIDEST_COLUMN, _ROWS_TO_SIZE_BY = 22, 260, 30
 
 
 class DataTable(QTableView):
@@ -31,6 +34,7 @@ class DataTable(QTableView):
         self._model = _Model(self)
         self.setModel(self._model)
         self.setShowGrid(False)
+        self.setStyleSheet("QTableView::item { padding: 0 3px; }")
         self.setWordWrap(False)
         self.setAlternatingRowColors(True)
         self.setSelectionMode(self.SelectionMode.NoSelection)
@@ -47,11 +51,15 @@ class DataTable(QTableView):
 
 
 class _Model(QAbstractTableModel):
+    """Rows that a summary leaves out are tinted."""
+
     _table = Table("", (), ())
+    _statuses: Sequence[Cell] = ()
 
     def replace(self, table: Table) -> None:
         self.beginResetModel()
         self._table = table
+        self._statuses = table["Status"] if Column("Status") in table.columns else ()
         self.endResetModel()
 
     def rowCount(self, parent: Index = _ROOT) -> int:
@@ -80,6 +88,8 @@ class _Model(QAbstractTableModel):
                 return self._alignment(index.column())
             case Role.ForegroundRole if column.name == "Verdict":
                 return QColor(_VERDICT_COLORS[text])
+            case Role.ForegroundRole if self._statuses and self._statuses[index.row()] != COUNTED:
+                return QColor(theme.WARNING)
         return None
 
     def _alignment(self, section: int) -> Align:

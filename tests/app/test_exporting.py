@@ -1,0 +1,95 @@
+import numpy as np
+import pydicom
+import pypdf
+import pytest
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QFileDialog, QMenu, QMessageBox, QWidget
+
+import swecore
+from shearscope.dialogs.exporting import add_export_actions
+from tests.study.studies import CIRCLE
+
+
+@pytest.fixture
+def window(qtbot, session, load, pulse_file):
+    window = QWidget()
+    qtbot.addWidget(window)
+    window.exports = add_export_actions(QMenu(window), session, window)
+    assert not any(action.isEnabled() for action in window.exports.values())
+    load(pulse_file, method="piecewise-linear")
+    session.edit("Add ROI", session.study.with_roi(CIRCLE))
+    return window
+
+
+@pytest.fixture
+def export(window, settle, tmp_path, monkeypatch):
+    """Choose a menu item, and answer its file dialogs."""
+
+    def export(name, file="unused", to_open=""):
+        path = tmp_path / file
+        monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(path), ""))
+        monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(to_open), ""))
+        window.exports[name].trigger()
+        settle()
+        return path
+
+    return export
+
+
+def message(window):
+    return window.findChildren(QMessageBox)[-1].text()
+
+
+def test_tables_are_the_scripts(export, session, tmp_path):
+    analysis = swecore.analyse(session.study)
+    made = analysis.measurement_table(), analysis.summary_table(), analysis.methods_table()
+    for name, table in zip(("tables", "summary", "methods"), made, strict=True):
+        table.save(tmp_path / "script.csv")
+        assert export(name, "t.csv").read_bytes() == (tmp_path / "script.csv").read_bytes()
+    export("copy")
+    assert QGuiApplication.clipboard().text() == made[0].clipboard_text()
+
+
+def test_pictures_and_maps(export, session):
+    assert "Liver" in pypdf.PdfReader(export("report", "r.pdf")).pages[0].extract_text()
+    assert "Young's modulus (kPa)" in export("figure", "f.svg").read_text("utf-8")
+    assert export("movie", "m.gif").read_bytes().startswith(b"GIF")
+    saved = np.load(export("maps", "m.npz"))
+    np.testing.assert_allclose(saved["swv_m_s"], session.maps["swv_m_s"], rtol=1e-6)
+
+
+def test_dicom_names_a_patient_only_when_asked(export):
+    exam = export("dicom", "exam.dcm")
+    capture = pydicom.dcmread(exam)
+    assert capture.PatientID == ""
+    capture.PatientID = "4711"
+    capture.save_as(exam)
+    assert pydicom.dcmread(export("patient_dicom", "named.dcm", exam)).PatientID == "4711"
+
+
+def test_rois_go_to_imagej_and_back_as_one_undo_step(export, session):
+    export("rois_from_imagej", to_open=export("rois_to_imagej", "rois.zip"))
+    assert [roi.name for roi in session.rois] == ["Liver", "Liver (2)"]
+    assert session.rois[1].shape.bounds == pytest.approx(CIRCLE.shape.bounds, abs=1e-6)
+    session.document.undo_stack.undo()
+    assert session.rois == (CIRCLE,)
+
+
+@pytest.mark.parametrize(
+    ("name", "file"),
+    [("tables", "t.csv"), ("report", "r.pdf"), ("figure", "f.png"), ("maps", "m.npz")],
+)
+def test_a_stale_map_is_never_exported(export, window, session, name, file):
+    settings = session.settings.updated({"frame_rate_hz": 4000})
+    session.edit("Change", session.study.replace(settings=settings))
+    assert session.maps is not None
+    assert not export(name, file).exists()
+    assert "finished" in message(window)
+
+
+def test_an_input_is_never_overwritten_and_failures_are_explained(export, window, pulse_file):
+    before = pulse_file.read_bytes()
+    assert export("maps", pulse_file.name).read_bytes() == before
+    assert "would be lost" in message(window)
+    export("tables", "absent/t.csv")
+    assert "could not be written" in message(window)

@@ -1,0 +1,74 @@
+import pytest
+
+import swecore
+from tests.app.acquisitions import write_pulse
+from tests.cli.commands import swecore_command
+from tests.study.studies import CIRCLE
+
+
+@pytest.fixture
+def study(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "exam").mkdir()
+    files = [write_pulse(tmp_path / f"exam/{n}.npz", 1.5 + n / 50) for n in range(3)]
+    study = swecore.new_study(
+        files, [CIRCLE], ["piecewise-linear", "particle-filter"], liver_exam=True
+    )
+    return swecore.save_study(study, "s.shearscope")
+
+
+def batch(*options):
+    return swecore_command("batch", "s.shearscope", "-o", "out", "--jobs", 1, *options)
+
+
+def test_a_study_gives_the_scripts_numbers_and_every_file(study, tmp_path):
+    run = batch("--figure", "svg", "--report")
+    assert run.status == 0
+    assert "Under 9 kPa" in run.out
+    swecore.analyse(study).save_tables("script.csv")
+    assert (tmp_path / "out/measurements.csv").read_bytes() == (
+        tmp_path / "script.csv"
+    ).read_bytes()
+    expected = {
+        "summary.csv",
+        "methods.csv",
+        "liver.csv",
+        "tables.xlsx",
+        "figure.svg",
+        "report.pdf",
+    }
+    assert expected < {each.name for each in (tmp_path / "out").iterdir()}
+    assert len(list(tmp_path.glob("out/maps/*.npz"))) == 6
+
+    again = batch()
+    assert again.out == run.out
+    assert "0 computed, 3 already done" in again.errors
+    assert "3 computed" in batch("--set", "density_kg_m3=1060").errors
+
+
+def test_one_bad_file_is_named_and_the_rest_are_done(study, tmp_path):
+    (tmp_path / "exam/broken.mat").write_text("nonsense")
+    run = batch("exam")
+    assert run.status == 1
+    assert run.errors.count("broken.mat") == 1
+    assert "3 computed, 0 already done, 1 failed" in run.errors
+    assert "Reliable: n = 3" in run.out
+
+
+def test_a_rerun_remakes_its_own_figure_and_leaves_the_users_files(study, tmp_path):
+    batch("--figure", "png")
+    figure, report = tmp_path / "out/figure.png", tmp_path / "out/report.pdf"
+    before = figure.read_bytes()
+    report.write_text("mine")
+    swecore.save_study(study.replace(liver_exam=False), "s.shearscope")
+    batch("--set", "frame_rate_hz=4000")
+    assert figure.read_bytes() != before
+    assert report.read_text() == "mine"
+    assert not (tmp_path / "out/liver.csv").exists()
+
+
+@pytest.mark.parametrize("options", [["--figure", "bmp"], ["-o", "s.shearscope"], ["--set", "x=1"]])
+def test_bad_options_are_refused_before_any_work(study, tmp_path, options):
+    run = batch(*options)
+    assert (run.status, run.errors.count("\n")) == (2, 1)
+    assert not (tmp_path / "out").exists()

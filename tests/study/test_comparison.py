@@ -1,0 +1,37 @@
+import numpy as np
+import pytest
+
+import swecore
+from swecore.export.tables import difference_table
+from swecore.grid import CartesianGrid
+from swecore.maps import Quantity, SpeedKind
+from swecore.study.comparison import compare, shared_limits
+from tests.study.studies import CIRCLE, GRID, result_of
+
+
+def test_the_difference_is_second_minus_first_where_both_have_values():
+    narrower = CartesianGrid(GRID.z_m[::2], GRID.x_m[30:])
+    before, after = result_of(2).maps, result_of(3, grid=narrower).maps
+    found = compare(before, after, Quantity.YOUNGS_MODULUS)
+    assert np.isnan(found.difference.values[:, :30]).all()
+    assert found.difference.values[:, 30:] == pytest.approx(15e3)
+    assert found.limits[0] == 0
+    assert found.limits[1] >= 27e3
+    assert found.caution is None
+
+
+def test_unlike_speeds_carry_a_caution():
+    elastic = result_of(2, kind=SpeedKind.ELASTIC).maps
+    assert "differ by definition" in compare(result_of(2).maps, elastic, Quantity.SPEED).caution
+
+
+def test_each_map_is_measured_in_its_own_rois():
+    lesion = result_of(np.where(GRID.positions[1] < 0, 4, 2)).maps
+    moved = swecore.circle("Liver", -8, 20, 10)
+    table = difference_table(result_of(2).maps, lesion, Quantity.SPEED, [CIRCLE], [moved])
+    assert table["Change (%)"] == pytest.approx([100 * 30 / 61, 100])
+
+
+def test_limits_ignore_a_wild_pixel_and_survive_an_empty_map():
+    assert shared_limits([np.append(np.ones(999), 1e6)])[1] < 2
+    assert shared_limits([np.full(4, np.nan)]) == (0, 1)
