@@ -6,18 +6,19 @@ import sys
 from pathlib import Path
 
 from pyqtgraph.util.garbage_collector import GarbageCollector
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from shearscope import theme
 from shearscope.launch import FAILURE
 from shearscope.session import Session
 from shearscope.shell.errors import ErrorReporter
-from shearscope.window import MainWindow
+from shearscope.window import DEFAULT_SIZE, MainWindow
 from swecore.errors import InputError
 from swecore.files import replacing
 
-_SCREENSHOT_SIZE = 1366, 768
+# Imports in a worker hold the GIL, so they wait until the window has been drawn.
+_FIRST_PAINT_MS = 50
 _POLL_MS = 100
 
 
@@ -29,8 +30,6 @@ def run(paths: list[str], screenshot: Path | None) -> int:
     theme.apply(application)
     session = Session()
     window = MainWindow(session)
-    # Libraries make a million objects that never die. Walking them would stall a drag.
-    session.jobs.lane(window).run(lambda _: session.pipeline, lambda _: gc.freeze())
     if screenshot:
         photographer = _Photographer(window, screenshot)
     else:
@@ -38,11 +37,18 @@ def run(paths: list[str], screenshot: Path | None) -> int:
         QTimer.singleShot(0, window.offer_recovery)
     signal.signal(signal.SIGINT, lambda *_: window.close())
     window.show()
-    window.open(paths)
+    QTimer.singleShot(_FIRST_PAINT_MS, lambda: _start_work(window, paths))
     status = application.exec()
     collector.timer.stop()
     session.close()
     return FAILURE if screenshot and photographer.has_failed else status
+
+
+def _start_work(window: MainWindow, paths: list[str]) -> None:
+    session = window.session
+    # Libraries make a million objects that never die. Walking them would stall a drag.
+    session.jobs.lane(window).run(lambda _: session.pipeline, lambda _: gc.freeze())
+    window.open(paths)
 
 
 class _Photographer:
@@ -53,7 +59,8 @@ class _Photographer:
         self._was_idle = self.has_failed = False
         window.opener.can_ask = False
         window.on_refusal = self._fail
-        window.resize(*_SCREENSHOT_SIZE)
+        window.setWindowState(Qt.WindowState.WindowNoState)
+        window.resize(DEFAULT_SIZE)
         self._timer = QTimer(window, interval=_POLL_MS)
         self._timer.timeout.connect(self._poll)
         self._timer.start()

@@ -52,6 +52,12 @@ class Document(QObject):
     def end_gesture(self) -> None:
         self._gesture += 1
 
+    def abandon_gesture(self, merge_key: Hashable) -> None:
+        """Take back the step that a drag is making, leaving nothing to redo."""
+        last = self.undo_stack.command(self.undo_stack.index() - 1)
+        if isinstance(last, _Edit) and last.gesture == (self._gesture, merge_key):
+            self.edit(last.text(), last.before, merge_key)
+
     def reset(self, study: Study, path: Path | None = None, *, modified: bool = False) -> None:
         """Start afresh, with no history."""
         self.undo_stack.clear()
@@ -80,21 +86,21 @@ class _Edit(QUndoCommand):
 
     def __init__(self, document: Document, label: str, after: Study, gesture: Hashable) -> None:
         super().__init__(label)
-        self._document, self._gesture = document, gesture
-        self._before, self._after = document.study, after
+        self._document, self.gesture = document, gesture
+        self.before, self._after = document.study, after
 
     def redo(self) -> None:
         self._document._show(self._after)
 
     def undo(self) -> None:
-        self._document._show(self._before)
+        self._document._show(self.before)
 
     def id(self) -> int:
-        return -1 if self._gesture is None else 1
+        return -1 if self.gesture is None else 1
 
     def mergeWith(self, other: QUndoCommand) -> bool:
-        if not isinstance(other, _Edit) or other._gesture != self._gesture:
+        if not isinstance(other, _Edit) or other.gesture != self.gesture:
             return False
         self._after = other._after
-        self.setObsolete(self._after == self._before)
+        self.setObsolete(self._after == self.before)
         return True

@@ -154,6 +154,7 @@ class Session(QObject):
     def close(self) -> None:
         """Stop all work and wait for its threads."""
         self.jobs.shut_down()
+        self.document.undo_stack.blockSignals(True)  # It signals even as it is destroyed.
 
     def _study_changed(self) -> None:
         self._follow(self.entry.id if self.entry else None)

@@ -25,7 +25,7 @@ WARNING = "#f2b84b"
 ERROR = "#f47c7c"
 
 # For curves and ROIs: distinct to colour-blind readers, and visible on the canvas.
-SERIES = ("#ffd54f", "#4fc3f7", "#ff8a65", "#f48fb1", "#69f0ae", "#b39ddb", "#ffffff")
+SERIES = ("#ffd54f", "#4dd0e1", "#f48fb1", "#ff8a65", "#69f0ae", "#b39ddb", "#ffffff")
 
 _ICONS = files("swecore.resources") / "icons"
 

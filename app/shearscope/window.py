@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget
+from PySide6.QtWidgets import QLineEdit, QMainWindow, QMenu, QStackedWidget
 
 from shearscope import theme
 from shearscope.dialogs.about import AboutBox
@@ -31,7 +31,9 @@ from swecore.simulation.examples import EXAMPLES
 from swecore.study.model import Study
 from swecore.study.storage import SUFFIX
 
-_DEFAULT_SIZE = 1366, 768
+DEFAULT_SIZE = QSize(1366, 768)
+# A screen lower than this cannot hold the default size and a title bar.
+_ROOMY_HEIGHT = 820
 
 
 class MainWindow(QMainWindow):
@@ -90,8 +92,7 @@ class MainWindow(QMainWindow):
         self.open(url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile())
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if focused := self.focusWidget():
-            focused.clearFocus()  # Commits whatever was being typed.
+        self._finish_typing()
         if self.session.document.has_unsaved_work and not self._may_close:
             event.ignore()
             self.studies.when_safe(self.close_without_asking)
@@ -176,9 +177,13 @@ class MainWindow(QMainWindow):
     def _perform(self, action: QAction, effect: Callable[[], object]) -> None:
         """A shortcut in the middle of a drag would pull the study from under it."""
         if action is self.commands.escape or not self.editor.is_dragging:
-            if action in (self.commands.save, self.commands.save_as) and self.focusWidget():
-                self.focusWidget().clearFocus()
+            if action in (self.commands.save, self.commands.save_as):
+                self._finish_typing()
             effect()
+
+    def _finish_typing(self) -> None:
+        if isinstance(field := self.focusWidget(), QLineEdit):
+            field.clearFocus()
 
     def _show_state(self) -> None:
         session, document = self.session, self.session.document
@@ -233,8 +238,10 @@ class MainWindow(QMainWindow):
         self.session.results.cancel()
 
     def _restore_layout(self) -> None:
-        self.resize(QSize(*_DEFAULT_SIZE).boundedTo(self.screen().availableSize()))
-        self.restoreGeometry(self.preferences.layout("window"))
+        self.resize(DEFAULT_SIZE)
+        is_restored = self.restoreGeometry(self.preferences.layout("window"))
+        if not is_restored and self.screen().availableSize().height() < _ROOMY_HEIGHT:
+            self.setWindowState(Qt.WindowState.WindowMaximized)
         for name, splitter in self.workspace.splitters.items():
             splitter.restoreState(self.preferences.layout(name))
 

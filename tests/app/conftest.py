@@ -8,6 +8,7 @@ from shearscope import theme
 from shearscope.session import Session
 from swecore.io.inputs import Input
 from tests.app import acquisitions
+from tests.app.user import User
 
 # Long enough for kernels to compile on a busy machine.
 TIMEOUT_MS = 180_000
@@ -74,3 +75,25 @@ def ray_file(tmp_path):
 def maps_file(tmp_path):
     """Finished maps, which need no method: a 48 kPa lesion in 12 kPa, on the pulse's grid."""
     return acquisitions.write_maps(tmp_path / "maps.npz")
+
+
+@pytest.fixture
+def window(qtbot, session, monkeypatch, tmp_path):
+    """The main window on the session, at 1366 × 768, with a recovery folder of its own."""
+    from shearscope.window import DEFAULT_SIZE, MainWindow
+
+    monkeypatch.setattr("platformdirs.user_state_path", lambda *_, **__: tmp_path / "state")
+    window = MainWindow(session)
+    window.showNormal()
+    window.resize(DEFAULT_SIZE)
+    window.activateWindow()
+    qtbot.waitUntil(window.isActiveWindow)
+    yield window
+    window.close_without_asking()
+    window.deleteLater()
+
+
+@pytest.fixture
+def user(window, settle):
+    """Works the main window with real mouse and key events."""
+    return User(window, settle)

@@ -62,7 +62,6 @@ class Editor(QObject):
         self._drag: Drag | None = None
         self._pressed_at: Point = (0.0, 0.0)
         self._has_moved = False
-        self._before = session.study
         session.entry_changed.connect(self._forget_gesture)
 
     @property
@@ -90,7 +89,7 @@ class Editor(QObject):
     def press(self, point: Point, reach: float) -> bool:
         """Says whether the press was taken; if not, the view pans."""
         self._session.end_gesture()
-        self._pressed_at, self._has_moved, self._before = point, False, self._session.study
+        self._pressed_at, self._has_moved = point, False
         if self.tool is Tool.SELECT:
             grip = self._grip(point, reach)
             self._drag = grip[1] if grip else None
@@ -146,7 +145,7 @@ class Editor(QObject):
         """Abandon the drag, outline or tool. Says whether there was one."""
         was_active = self.is_dragging or self.tool is not Tool.SELECT
         if self.is_dragging:
-            self._session.edit("Cancel drag", self._before, self)
+            self._session.document.abandon_gesture(self)
         self.set_tool(Tool.SELECT)
         return was_active
 

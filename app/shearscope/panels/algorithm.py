@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
 
 from shearscope import theme
@@ -20,14 +21,13 @@ from swecore.parameters import Declaration, Scalar, declarations
 from swecore.settings import METHOD, PRESETS, Settings, Trust, parameter_groups
 
 # Facts about one file, unlike the settings, which are choices about a study.
-_CORRECTIONS = {
-    each.name: each for group in (Timing, Setup, Spacing) for each in declarations(group)
-}
+_CORRECTION_GROUPS = Timing, Setup, Spacing
+_CORRECTIONS = {each.name: each for group in _CORRECTION_GROUPS for each in declarations(group)}
 _AUTO_SUMMARY = "Chooses a method from the data, and says why."
 
 
 class AlgorithmPanel(QScrollArea):
-    """Empty until the methods have been loaded, which a worker does."""
+    """Filled when first shown, once a worker has loaded the methods."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -42,7 +42,12 @@ class AlgorithmPanel(QScrollArea):
         self.problem = theme.label(role="error", wrap=True)
         self.setWidgetResizable(True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        session.jobs.lane(self).run(lambda _: session.pipeline, lambda _: self._build())
+        self._lane = session.jobs.lane(self)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        session = self._session
+        if self.widget() is None:
+            self._lane.run(lambda _: session.pipeline, lambda _: self._build())
 
     def _build(self) -> None:
         session = self._session
@@ -53,7 +58,10 @@ class AlgorithmPanel(QScrollArea):
             name: self._section(method.title, declarations(method.parameters))
             for name, method in all_methods().items()
         }
-        tracking = declarations(parameter_groups()["Tracking"])
+        placed = {Trust, *_CORRECTION_GROUPS, *(each.parameters for each in all_methods().values())}
+        general = {
+            title: group for title, group in parameter_groups().items() if group not in placed
+        }
         body = _column(
             _line("Settings for", self.scope),
             _line("Method", self.method),
@@ -61,7 +69,7 @@ class AlgorithmPanel(QScrollArea):
             _line("Preset", self.preset),
             cut_off,
             *self._sections.values(),
-            Fold("Tracking", _column(*map(self._row, tracking))),
+            *(Fold(t, _column(*map(self._row, declarations(g)))) for t, g in general.items()),
             Fold("Also run on every acquisition", _column(*self.extras.values())),
             self._section("Corrections to the file", _CORRECTIONS.values(), self.correction_scope),
             margin=10,

@@ -7,7 +7,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QPushButton, QVBoxLayout, QWidget
 
 from shearscope import theme
-from shearscope.editing.lesions import LesionTool
+from shearscope.editing.editor import Editor
 from shearscope.results import BrokenInput, Outcome, Status
 from shearscope.session import Session
 from shearscope.shell.commands import Commands
@@ -30,9 +30,9 @@ class Message(NamedTuple):
 
 
 class Banner(QFrame):
-    def __init__(self, session: Session, lesions: LesionTool, commands: Commands) -> None:
+    def __init__(self, session: Session, editor: Editor, commands: Commands) -> None:
         super().__init__()
-        self._session, self._lesions, self._commands = session, lesions, commands
+        self._session, self._editor, self._commands = session, editor, commands
         self.messages: list[Message] = []
         self._lines: list[QWidget] = []
         self.setProperty("role", "banner")
@@ -40,7 +40,7 @@ class Banner(QFrame):
         self._layout.setContentsMargins(8, 5, 8, 5)
         self._layout.setSpacing(4)
         changes = session.results_changed, session.study_changed, session.selection_changed
-        for signal in (*changes, lesions.changed):
+        for signal in (*changes, editor.tool_changed, editor.lesions.changed):
             signal.connect(self._refresh)
 
     @property
@@ -48,6 +48,8 @@ class Banner(QFrame):
         return "\n".join(message.text for message in self.messages)
 
     def _refresh(self) -> None:
+        if self._editor.is_dragging:  # Another line would move the picture under the mouse.
+            return
         messages = [message for message in self._gather() if message.text]
         if messages == self.messages:
             return
@@ -74,8 +76,7 @@ class Banner(QFrame):
             ]
         if entry.rejection is not None:
             messages.append(Message("warning", f"Left out of the summary: {entry.rejection}"))
-        lesions = self._lesions
-        return [*messages, Message("warning", lesions.problem), Message("", lesions.figures)]
+        return [*messages, Message("warning", self._editor.lesions.problem)]
 
     def _state(self, outcome: Outcome, result: Result | None) -> Message:
         commands, error = self._commands, outcome.error
@@ -88,6 +89,8 @@ class Banner(QFrame):
             return Message("warning" if outcome.is_picture else "error", outcome.message)
         if outcome.status is Status.CANCELLED:
             return Message("warning", "The computation was cancelled.", (commands.resume,))
+        if figures := self._editor.lesions.figures:
+            return Message("", figures)
         return Message("muted", _provenance(result) if result else "Computing the map…")
 
 
@@ -96,10 +99,10 @@ def _provenance(result: Result) -> str:
         return "These maps were read from the file as they are."
     method = all_methods()[result.method]
     if result.is_preview:
-        return f"A quick preview by {method.title.lower()}, until the full map replaces it."
+        return f"Preview ({method.title}). The full map will replace it."
     if result.settings.method == AUTO:
-        return f"Automatic chose {method.title}. {result.reason}"
-    return f"{method.title}. {method.summary}"
+        return f"Method: {method.title}, chosen automatically. {result.reason}"
+    return f"Method: {method.title}."
 
 
 def _line(message: Message) -> QWidget:

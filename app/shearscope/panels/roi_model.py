@@ -140,7 +140,8 @@ def _columns(session: Session) -> list[Column]:
 
 def _tabulated(maps: Maps, shown: Quantity) -> list[Quantity]:
     """The quantity on screen comes first, where it needs no scrolling."""
-    return list(dict.fromkeys([shown, Quantity.YOUNGS_MODULUS, *maps.quantities]))
+    measured = (each for each in maps.quantities if each is not Quantity.CONFIDENCE)
+    return list(dict.fromkeys([shown, Quantity.YOUNGS_MODULUS, *measured]))
 
 
 def _depth(roi: Roi, _: Measurement | None) -> str:

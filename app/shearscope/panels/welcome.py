@@ -12,7 +12,7 @@ from swecore.io.inputs import EXAMPLE_PREFIX
 from swecore.simulation.examples import EXAMPLES, Example
 
 _COLUMNS = 3
-_CARD_SIZE = QSize(320, 122)
+_CARD_SIZE = QSize(320, 108)
 _RECENT_SHOWN = 5
 _SOURCE_ICONS = {"needle": "needle", "push": "waves", "liver": "radar"}
 

@@ -113,7 +113,8 @@ class Opener(QObject):
         self._skip()
 
     def _skip(self) -> None:
-        self._queue.popleft()
+        if self._queue:
+            self._queue.popleft()
         self._read_next()
 
     def _retry_with(self, recipe: Recipe) -> None:

@@ -10,6 +10,7 @@ from shearscope.session import Session
 from shearscope.shell import prompts
 from shearscope.shell.preferences import Preferences
 from swecore.errors import InputError
+from swecore.progress import Progress
 from swecore.study.links import DifferentContents
 from swecore.study.model import Study
 from swecore.study.storage import SUFFIX, load_study, relink, save_study
@@ -44,7 +45,13 @@ class Studies(QObject):
 
     def open(self, path: Path, then: Callable[[Study], object]) -> None:
         """Read a study; `then` receives it once the open one is safe to leave."""
-        self.lane.run(lambda _: load_study(path), lambda study: self.when_safe(lambda: then(study)))
+        load_methods = self._session.results.pipeline
+
+        def read(_: Progress) -> Study:
+            load_methods()  # Two threads must not import Numba at once.
+            return load_study(path)
+
+        self.lane.run(read, lambda study: self.when_safe(lambda: then(study)))
 
     def save(self, then: Then = lambda: None) -> None:
         if path := self._session.document.path:

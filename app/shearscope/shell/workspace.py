@@ -34,7 +34,7 @@ class Workspace(QWidget):
         self._session = session
         self.title = QLineEdit(placeholderText="Study title")
         self.acquisitions = AcquisitionList(session)
-        self.banner = Banner(session, editor.lesions, commands)
+        self.banner = Banner(session, editor, commands)
         self.views = Triptych(session, editor)
         self.roi_table, self.roi_properties = RoiTable(session), RoiProperties(session)
         self.summary = SummaryPanel(session)

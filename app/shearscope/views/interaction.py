@@ -56,6 +56,8 @@ class Interaction(QObject):
         is_inside = self._view.box.sceneBoundingRect().contains(event.position())
         was_dragging = self._editor.is_dragging
         if event.type() == QEvent.Type.MouseMove:
+            if was_dragging and not event.buttons():  # A dialog took the release.
+                self._editor.set_tool(Tool.SELECT)
             self._editor.move(point, reach)
             self.pointed.emit(point if is_inside else None)
             if event.buttons():

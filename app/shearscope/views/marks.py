@@ -15,7 +15,7 @@ from shearscope.views.picture import PictureView
 from swecore.analysis.roi import Line, Polygon, Rectangle, Roi
 from swecore.units import MM
 
-_HALO = QColor(0, 0, 0, 150)
+_HALO = QColor(0, 0, 0, 175)
 _SOURCE_COLOR = "#ff6e9c"
 _LABEL_WIDTH = 110
 
@@ -143,6 +143,9 @@ class Marks(QWidget):
         text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, _LABEL_WIDTH)
         width, height = metrics.horizontalAdvance(text) + 6, metrics.height() + 1
         box = QRectF(foot.x() - width / 2, foot.y() - height, width, height)
+        if self._frame.contains(foot + QPointF(0, 3)):
+            box.moveTop(max(box.top(), self._frame.top()))
+            box.moveLeft(max(min(box.left(), self._frame.right() - width), self._frame.left()))
         painter.fillRect(box, _HALO)
         painter.setPen(QColor(color))
         painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)

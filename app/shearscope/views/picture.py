@@ -105,6 +105,7 @@ class PictureView(QFrame):
     def set_note(self, text: str) -> None:
         """Say, in the middle, why there is nothing to see. Empty text removes the note."""
         self.note.setText(text)
+        self._size_note()
         self.note.setVisible(bool(text))
 
     def set_badge(self, text: str) -> None:
@@ -126,7 +127,13 @@ class PictureView(QFrame):
         self.left.emit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.note.setFixedWidth(min(260, max(self.width() - 80, 60)))
+        self._size_note()
+
+    def _size_note(self) -> None:
+        one_line = self.note.fontMetrics().horizontalAdvance(self.note.text()) + 30
+        width = min(one_line, 260, max(self.width() - 70, 60))
+        self.note.setMinimumHeight(0)
+        self.note.setFixedSize(width, max(self.note.heightForWidth(width), 0))
 
     def _fit_if_moved(self) -> None:
         bounds = self._extent or self.underlay.bounds or self.overlay.bounds
@@ -135,7 +142,10 @@ class PictureView(QFrame):
             self.fit()
 
     def _lay_out(self) -> None:
-        self.plot.getAxis("left").setWidth(42)
+        for side in ("left", "bottom"):
+            self.plot.getAxis(side).setStyle(maxTickLevel=1)
+        self.plot.getAxis("left").setWidth(44)
+        self.plot.getPlotItem().setContentsMargins(3, 1, 1, 1)
         self.plot.getAxis("bottom").setHeight(36)
         self.plot.setFrameShape(QFrame.Shape.NoFrame)
         self.plot.setMinimumSize(140, 120)

@@ -14,7 +14,9 @@ from shearscope.views.marks import Marks
 from shearscope.views.picture import PictureView, link_views
 from shearscope.views.raster import GRAY
 from shearscope.widgets.controls import Choice, tool_button
+from swecore.analysis.agreement import class_areas
 from swecore.maps import Quantity
+from swecore.units import MM
 
 # Classes are few and flat, so the anatomy can show through them more than through a map.
 _CLASS_OPACITY_SHARE = 0.8
@@ -134,7 +136,11 @@ class Triptych(QWidget):
         if not (maps and thresholds) or session.classes is None:
             self.classes.clear_overlay()
             return
-        legend = [(each.name, each.color) for each in thresholds.classes]
+        areas = class_areas(maps.grid, session.classes, len(thresholds.classes)) / MM**2
+        legend = [
+            (f"{each.name}  ·  {area:.0f} {session.length_unit}²", each.color)
+            for each, area in zip(thresholds.classes, areas, strict=True)
+        ]
         opacity = self._opacity(self.classes, _CLASS_OPACITY_SHARE)
         self.classes.show_classes(maps.grid, session.classes, legend, opacity)
 

@@ -1,0 +1,69 @@
+"""Thousands of seeded actions, with no waiting between them, must leave no stale map."""
+
+import random
+
+import numpy as np
+from PySide6.QtWidgets import QApplication
+
+from shearscope.editing.editor import Tool
+from shearscope.editing.settings import change_settings
+from swecore.maps import Quantity
+from swecore.pipeline import Pipeline
+from tests.app.acquisitions import write_pulse
+
+ACTIONS = 2000
+METHODS = "cross-correlation", "particle-filter", "ekf"
+
+
+def actions(user, rng, paths):
+    window, session, commands = user.window, user.session, user.window.commands
+
+    def place():
+        return rng.uniform(-15, 15), rng.uniform(0, 30)
+
+    def change(**changes):
+        change_settings(session, "Set", changes, shared=rng.random() < 0.5)
+
+    def on_picture(act):
+        return lambda: session.scene and act()
+
+    simple = "undo undo redo next previous duplicate delete escape share_new cancel resume fit"
+    return [
+        *(getattr(commands, name).trigger for name in simple.split()),
+        lambda: window.open([str(rng.choice(paths))]),
+        lambda: rng.random() < 0.2 and commands.remove.trigger(),
+        lambda: commands.tools[rng.choice(list(Tool))].trigger(),
+        on_picture(lambda: user.click(place(), rng.randrange(3))),
+        on_picture(lambda: user.drag(place(), place(), place(), view=rng.randrange(3))),
+        lambda: user.press(window.workspace.roi_properties.shared),
+        lambda: change(method=rng.choice(METHODS)),
+        lambda: change(min_confidence=rng.choice([0.2, 0.5, 0.9])),
+        lambda: session.show_quantity(rng.choice(list(Quantity))),
+        lambda: window.workspace.panels.setCurrentIndex(rng.randrange(2)),
+        lambda: window.workspace.tables.setCurrentIndex(rng.randrange(2)),
+    ]
+
+
+def test_random_use(user, session, pulse_file, ray_file, maps_file, tmp_path):
+    rng, paths = random.Random(1), [pulse_file, ray_file, maps_file]
+    paths.append(write_pulse(tmp_path / "fast.npz", speed_m_s=3))
+    change_settings(session, "Set", {"method": METHODS[0]}, shared=True)
+    session.document.undo_stack.clear()
+    choices, reference, checked = actions(user, rng, paths), Pipeline(), 0
+    for step in range(1, ACTIONS + 1):
+        rng.choice(choices)()
+        QApplication.processEvents()
+        if step % 100 == 0:
+            session.results.resume()
+            user.wait()
+            assert not session.results.pending_count
+        if session.result and not session.caveat:
+            assert session.result.settings == session.settings
+            if step % 20 == 0:
+                expected = reference.result(session.entry.input, session.settings).maps
+                np.testing.assert_array_equal(
+                    session.maps[Quantity.SPEED], expected[Quantity.SPEED]
+                )
+                checked += 1
+    assert checked > 10
+    user.window.open(map(str, paths))  # The window then closes in the middle of this.

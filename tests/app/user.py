@@ -1,0 +1,119 @@
+"""A stand-in for someone at the window. Places are (x, z) in mm."""
+
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QMessageBox
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+class User:
+    def __init__(self, window, settle):
+        self.window, self.settle = window, settle
+        self.session, self.views = window.session, window.workspace.views
+
+    def open(self, *paths):
+        self.window.open(map(str, paths))
+        self.wait()
+
+    def wait(self):
+        self.settle()
+        QApplication.processEvents()
+
+    def press(self, widget):
+        """Click a button, or the box of a check box."""
+        position = widget.rect().center()
+        if widget.inherits("QCheckBox"):
+            position.setX(7)
+        QTest.mouseClick(widget, LEFT, pos=position)
+
+    def use(self, action):
+        self.press(self.window.toolbar.widgetForAction(action))
+
+    def take(self, tool):
+        self.use(self.window.commands.tools[tool])
+
+    def keys(self, sequence, widget=None):
+        QTest.keySequence(
+            widget or self.window.focusWidget() or self.window, QKeySequence(sequence)
+        )
+
+    def type(self, field, text):
+        field.selectAll()
+        QTest.keyClick(field, Qt.Key.Key_Backspace)
+        QTest.keyClicks(field, text)
+        QTest.keyClick(field, Qt.Key.Key_Return)
+        QApplication.processEvents()
+
+    def choose(self, combo, text):
+        combo.showPopup()
+        rows = combo.view()
+        rows.setCurrentIndex(combo.model().index(combo.findText(text), 0))
+        assert rows.currentIndex().isValid(), f"{text} is not on offer"
+        QTest.keyClick(rows, Qt.Key.Key_Return)
+
+    def pixel(self, place, view=1):
+        return self.views.marks[view].to_pixels().map(QPointF(*place) / 1000).toPoint()
+
+    def canvas(self, view=1):
+        return self.views.views[view].plot.viewport()
+
+    def hover(self, place, view=1):
+        QTest.mouseMove(self.canvas(view), self.pixel(place, view))
+
+    def click(self, place, view=1):
+        QTest.mouseClick(self.canvas(view), LEFT, pos=self.pixel(place, view))
+        QApplication.processEvents()
+
+    def hold(self, *places, view=1):
+        """Press at the first place and move through the rest, without letting go."""
+        pixels = [self.pixel(place, view) for place in places]
+        self.views.views[view].plot.setFocus()
+        QTest.mousePress(self.canvas(view), LEFT, pos=pixels[0])
+        for pixel in pixels[1:]:
+            QTest.mouseMove(self.canvas(view), pixel)
+        self._held = self.canvas(view), pixels[-1]
+
+    def let_go(self):
+        QTest.mouseRelease(self._held[0], LEFT, pos=self._held[1])
+        QApplication.processEvents()
+
+    def drag(self, *places, view=1):
+        self.hold(*places, view=view)
+        self.let_go()
+
+    def pick_row(self, table, row):
+        box = table.visualRect(table.model().index(row, 0))
+        QTest.mouseClick(table.viewport(), LEFT, pos=box.center())
+        QApplication.processEvents()
+
+    def rename_row(self, table, row, name):
+        self.pick_row(table, row)
+        QTest.keyClick(table, Qt.Key.Key_F2)
+        self.type(next(f for f in table.findChildren(QLineEdit) if f.isVisible()), name)
+
+    def dialog(self, kind=QDialog):
+        QApplication.processEvents()
+        (shown,) = (each for each in self.window.findChildren(kind) if each.isVisible())
+        return shown
+
+    def answer(self, button_text):
+        """Press a button of the message box that is open, and return what it said."""
+        box = self.dialog(QMessageBox)
+        text = box.text()
+        self.press(next(b for b in box.buttons() if b.text().replace("&", "") == button_text))
+        self.wait()
+        return text
+
+    def give_path(self, path):
+        dialog = self.dialog(QFileDialog)
+        dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+        dialog.accept()
+        self.wait()
+
+    def table(self, row=0):
+        """One row of the ROI table, by (group, title)."""
+        model = self.window.workspace.roi_table.rois
+        cells = (model.index(row, column).data() for column in range(len(model.columns)))
+        return {(c.group, c.title): text for c, text in zip(model.columns, cells, strict=True)}
