@@ -14,8 +14,8 @@ from swecore.maps import Maps
 # The widest hole that is bridged. That along a needle or a push beam is a few millimetres wide.
 MAX_BRIDGE_M = 10e-3
 
-# A region with less of its edge against other measured tissue is background, not a lesion.
-_MIN_SEEN_SHARE = 0.5
+# A region with less of its edge against other tissue is background, not a lesion.
+_MIN_ENCLOSURE = 0.5
 
 # In cells. Under 1/√8, simplifying an outline moves no cell's centre across it.
 _OUTLINE_TOLERANCE = 0.3
@@ -61,18 +61,21 @@ def outline_lesion(
     softer, stiffer = np.minimum(left, right), np.maximum(left, right)
     if not cell.inside or softer[point] == NO_CLASS:
         raise InputError("Nothing was measured at that point. Choose one inside the lesion.")
+    known = softer != NO_CLASS
     regions = {
         True: _region_around(point, softer >= softer[point]),
-        False: _region_around(point, (softer != NO_CLASS) & (stiffer <= stiffer[point])),
+        False: _region_around(point, known & (stiffer <= stiffer[point])),
     }
-    seen = {key: _seen_share(region, softer != NO_CLASS) for key, region in regions.items()}
-    is_stiff = seen[True] >= seen[False]
-    if seen[is_stiff] < _MIN_SEEN_SHARE:
+    enclosure = {key: _share_of_edge(region, known) for key, region in regions.items()}
+    is_stiff = enclosure[True] >= enclosure[False]
+    if enclosure[is_stiff] < _MIN_ENCLOSURE:
         raise InputError(
             "At these thresholds, the tissue at that point is not enclosed by another class. "
             "Choose a point inside the lesion, or move a threshold until the lesion stands out."
         )
     region = regions[is_stiff]
+    # A hole with the lesion at one end may hide more of it; one with other tissue at both cannot.
+    other = known & (stiffer < softer[point] if is_stiff else softer > stiffer[point])
     shape = _outline(region, grid)
     top, bottom, first, last = shape.bounds
     return Lesion(
@@ -83,7 +86,7 @@ def outline_lesion(
         height_m=bottom - top,
         longest_m=_longest_diameter(shape),
         volume_m3=_volume(region, grid, needle_x_m) if grid is maps.grid else None,
-        seen_share=seen[is_stiff],
+        seen_share=_share_of_edge(region, other),
     )
 
 
@@ -116,11 +119,11 @@ def _region_around(point: tuple[int, int], members: Mask) -> Mask:
     return ndimage.binary_fill_holes(labels == labels[point], np.ones((3, 3)))
 
 
-def _seen_share(region: Mask, measured: Mask) -> float:
+def _share_of_edge(region: Mask, neighbours: Mask) -> float:
     from scipy import ndimage
 
-    region, measured = np.pad(region, 1), np.pad(measured, 1)
-    return float(measured[ndimage.binary_dilation(region) & ~region].mean())
+    region, neighbours = np.pad(region, 1), np.pad(neighbours, 1)
+    return float(neighbours[ndimage.binary_dilation(region) & ~region].mean())
 
 
 def _outline(region: Mask, grid: CartesianGrid) -> Polygon:

@@ -68,6 +68,13 @@ def test_a_lesion_cut_by_the_edge_says_how_much_was_seen():
     assert lesion.seen_share == pytest.approx(5 / 6, abs=0.1)
 
 
+def test_a_hole_beside_a_lesion_is_neither_added_to_it_nor_counted_as_seen():
+    rows = abs(Z - 20) < 5
+    lesion = outline(np.select([rows & (abs(X) < 5), rows & (abs(X - 7) < 2)], [50, np.nan], 5))
+    assert lesion.area_m2 / MM**2 == pytest.approx(100, rel=0.005)
+    assert lesion.seen_share == pytest.approx(3 / 4, abs=0.1)
+
+
 def test_a_lesion_in_a_ray_scan():
     fan = fan_grid()
     z, x = millimetres(fan)
