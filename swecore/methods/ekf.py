@@ -180,8 +180,8 @@ def _mismatch(share: float) -> Finding:
     return Finding(
         Problem.MODEL_MISMATCH,
         "The Kalman filter's model does not fit this wave: it treats the whole path from the "
-        f"needle as one tissue, but the wave's local decay and wavelength differ from that by "
-        f"{share:.0%}. Its moduli will be biased; wave-inversion does not make this assumption.",
+        "needle as one tissue, but the wave's local decay and wavelength differ from that by "
+        f"as much as {share:.0%}. Its moduli will be biased; wave-inversion does not assume this.",
     )
 
 

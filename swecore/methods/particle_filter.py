@@ -85,7 +85,7 @@ def estimate_model(
     time_s: FloatArray, pitch_m: float, parameters: ParticleParameters
 ) -> MarkovModel:
     """σ from second differences, then one step of expectation–maximisation for q and σ."""
-    step_s = (np.nanmax(time_s) - np.nanmin(time_s)) / len(time_s)
+    step_s = float(np.nanmax(time_s) - np.nanmin(time_s)) / len(time_s)
     least_s = _LEAST_NOISE * max(step_s, pitch_m / parameters.fastest_speed_m_s)
     noise_s = max(_scatter(time_s, round(SPECKLE_WIDTH_M / pitch_m)), least_s)
     guess = MarkovModel(np.exp(-pitch_m / _TYPICAL_LAYER_M), noise_s)

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from swecore.arrays import FloatArray, IntArray
+from swecore.arrays import FloatArray, IntArray, Mask
 from swecore.kernel import kernel
 
 f32 = np.float32
@@ -85,7 +85,7 @@ def _propagate(
     target, reach, share = f32(observed), _REACH, max(_PROPOSED_CHANGES, f32(1 - keep))
     if np.isnan(observed):
         target, reach, share = f32(0), b - a, f32(1 - keep)
-    kept, changed = f32(keep / max(1 - share, 1e-6)), f32((1 - keep) / share / (b - a))
+    kept, changed = f32(keep / np.maximum(1 - share, 1e-6)), f32((1 - keep) / share / (b - a))
     for i in range(len(weights)):
         centre = min(max(target - before[0, i], a), b)
         first, last = max(centre - reach, a), min(centre + reach, b)
@@ -116,7 +116,7 @@ def _weigh(times: FloatArray, observed: float, weights: FloatArray, misfit: Floa
     for i in range(len(weights)):
         weights[i] = max(weights[i] / total, _MIN_WEIGHT)
         squares += weights[i] * weights[i]
-    return 1 / squares
+    return 1 / float(squares)
 
 
 @kernel
@@ -168,7 +168,7 @@ def _regularise(
 def _trace_back(
     history: FloatArray,
     parents: IntArray,
-    resampled: FloatArray,
+    resampled: Mask,
     weights: FloatArray,
     scratch: FloatArray,
 ) -> FloatArray:

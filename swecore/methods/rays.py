@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from swecore.arrays import FloatArray, IntArray
+from swecore.arrays import Array, FloatArray, IntArray
 from swecore.grid import CartesianGrid, Grid, PolarGrid, step
 from swecore.motion.movie import Motion
 from swecore.motion.survey import Survey
@@ -25,7 +25,7 @@ class Rays:
     cells: IntArray
     nearest: IntArray
 
-    def along(self, values: FloatArray) -> FloatArray:
+    def along(self, values: Array) -> Array:
         """The cells' values as (ray, step), and NaN outside the grid."""
         return np.where(self.cells == NO_CELL, np.nan, values[self.cells])
 
