@@ -133,9 +133,9 @@ class Results(QObject):
         self.lane.cancel()
         self.changed.emit()
 
-    def resume(self, reread: str | None = None) -> None:
-        """Try again what was cancelled or failed, and all of the acquisition with id `reread`."""
-        again = self._tasks[reread].values() if reread else ()
+    def resume(self, reread: Entry | None = None) -> None:
+        """Try again what was cancelled or failed, and all of the acquisition `reread`."""
+        again = self._tasks[reread.id].values() if reread else ()
         for task, outcome in self._outcomes.items():
             stopped = outcome.status in (Status.CANCELLED, Status.FAILED)
             if stopped or (task in again and not outcome.is_pending):

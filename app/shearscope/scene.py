@@ -46,7 +46,8 @@ class Scene:
     def of(cls, recording: "Recording") -> "Scene":
         acquisition, tracked = recording.acquisition, recording.tracked
         if tracked is None:
-            return cls(acquisition, acquisition.bmode, acquisition.maps and acquisition.maps.grid)
+            maps = acquisition.maps
+            return cls(acquisition, acquisition.bmode, maps.grid if maps else None)
         backdrop = acquisition.bmode or _amplitude(tracked.frames)
         return cls(acquisition, backdrop, tracked.frames.grid)
 

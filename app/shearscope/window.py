@@ -81,7 +81,10 @@ class MainWindow(QMainWindow):
             name = copy.origin.name if copy.origin else "an untitled study"
             when = time.strftime("%d %B %Y, %H:%M", time.localtime(copy.study_path.stat().st_mtime))
             text = f"ShearScope stopped with unsaved changes to {name} ({when}). Recover them?"
-            answers = {"Recover": partial(self._recover, copy), "Discard": copy.discard}
+            answers: dict[str, prompts.Answer] = {
+                "Recover": partial(self._recover, copy),
+                "Discard": copy.discard,
+            }
             prompts.ask(self, "Unsaved work", text, answers, escape="Later")
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -138,7 +141,7 @@ class MainWindow(QMainWindow):
             commands.redo: stack.redo,
             commands.duplicate: partial(edits.duplicate_selected, session),
             commands.delete: partial(edits.delete_selected, session),
-            commands.escape: lambda: self.editor.escape() or session.select(None),
+            commands.escape: self.editor.escape,
             commands.previous: partial(entries.show_neighbour, session, -1),
             commands.next: partial(entries.show_neighbour, session, 1),
             commands.rename: self.workspace.acquisitions.rename_current,
@@ -147,7 +150,7 @@ class MainWindow(QMainWindow):
             commands.import_settings: self.opener.correct_import,
             commands.relink: self.studies.choose_relink,
             commands.accept_changes: self.studies.accept_changes,
-            commands.resume: lambda: session.results.resume(session.entry and session.entry.id),
+            commands.resume: lambda: session.results.resume(reread=session.entry),
             commands.cancel: self._cancel,
             commands.fit: self.workspace.views.fit,
             commands.reset_layout: self.workspace.reset_layout,

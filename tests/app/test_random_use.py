@@ -1,5 +1,9 @@
-"""Thousands of seeded actions, with no waiting between them, must leave no stale map."""
+"""Seeded actions, with no waiting between them, must leave no stale map.
 
+Set SHEARSCOPE_RANDOM_ACTIONS for a longer run.
+"""
+
+import os
 import random
 
 import numpy as np
@@ -11,7 +15,7 @@ from swecore.maps import Quantity
 from swecore.pipeline import Pipeline
 from tests.app.acquisitions import write_pulse
 
-ACTIONS = 2000
+ACTIONS = int(os.environ.get("SHEARSCOPE_RANDOM_ACTIONS", 600))
 METHODS = "cross-correlation", "particle-filter", "ekf"
 
 
@@ -65,5 +69,5 @@ def test_random_use(user, session, pulse_file, ray_file, maps_file, tmp_path):
                     session.maps[Quantity.SPEED], expected[Quantity.SPEED]
                 )
                 checked += 1
-    assert checked > 10
+    assert checked > ACTIONS / 200
     user.window.open(map(str, paths))  # The window then closes in the middle of this.

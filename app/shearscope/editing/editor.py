@@ -141,13 +141,13 @@ class Editor(QObject):
         elif self.tool is Tool.FREEHAND:
             self._forget_gesture()
 
-    def escape(self) -> bool:
-        """Abandon the drag, outline or tool. Says whether there was one."""
-        was_active = self.is_dragging or self.tool is not Tool.SELECT
+    def escape(self) -> None:
+        """Abandon the drag, outline or tool or, with none of those, the selection."""
         if self.is_dragging:
             self._session.document.abandon_gesture(self)
+        elif self.tool is Tool.SELECT:
+            self._session.select(None)
         self.set_tool(Tool.SELECT)
-        return was_active
 
     def _forget_gesture(self) -> None:
         self.draft, self._drag, self._dragged_source_x_m = [], None, None

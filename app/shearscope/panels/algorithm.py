@@ -54,14 +54,13 @@ class AlgorithmPanel(QScrollArea):
         self._fill_choices()
         cut_off = self._row(declarations(Trust)[0])
         cut_off.add_slider()
+        groups = parameter_groups()
         self._sections = {
-            name: self._section(method.title, declarations(method.parameters))
+            name: self._section(method.title, declarations(groups[method.title]))
             for name, method in all_methods().items()
         }
         placed = {Trust, *_CORRECTION_GROUPS, *(each.parameters for each in all_methods().values())}
-        general = {
-            title: group for title, group in parameter_groups().items() if group not in placed
-        }
+        general = {title: group for title, group in groups.items() if group not in placed}
         body = _column(
             _line("Settings for", self.scope),
             _line("Method", self.method),

@@ -96,7 +96,7 @@ class Opener(QObject):
             if is_a_look:
                 document.mark_unremarkable()
         else:
-            session.results.resume(reread=entry.id)
+            session.results.resume(reread=entry)
         if not self._has_shown_one:
             self._has_shown_one = True
             session.show_entry(entry.id)
@@ -127,8 +127,11 @@ class Opener(QObject):
         from shearscope.dialogs.importing import ImportDialog
 
         def accept() -> None:
-            self._last_recipe = recipe = dialog.recipe()
-            then(recipe)
+            if recipe := dialog.recipe():
+                self._last_recipe = recipe
+                then(recipe)
+            else:
+                otherwise()
 
         dialog = ImportDialog(Path(source.path), source.recipe or self._last_recipe, self._window)
         dialog.accepted.connect(accept)

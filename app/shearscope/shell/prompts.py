@@ -33,10 +33,11 @@ def ask(
         _box(parent, title, text, "help-circle-outline", theme.ACCENT),
         QMessageBox.ButtonRole,
     )
-    buttons = {box.addButton(name, role.AcceptRole): answer for name, answer in answers.items()}
-    box.setDefaultButton(next(iter(buttons)))
+    buttons = [box.addButton(name, role.AcceptRole) for name in answers]
+    effects: dict[object, Answer] = dict(zip(buttons, answers.values(), strict=True))
+    box.setDefaultButton(buttons[0])
     box.addButton(escape, role.RejectRole)
-    box.finished.connect(lambda: buttons.get(box.clickedButton(), lambda: None)())
+    box.finished.connect(lambda: effects.get(box.clickedButton(), lambda: None)())
     show(box)
 
 
