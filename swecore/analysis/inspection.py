@@ -5,8 +5,9 @@ from itertools import pairwise
 from typing import Any, get_args
 
 import numpy as np
-from scipy.ndimage import gaussian_filter
+from scipy.ndimage import gaussian_filter, gaussian_filter1d
 
+from swecore.acquisition import Signal
 from swecore.analysis.dispersion_curve import DispersionCurve, dispersion_curve
 from swecore.analysis.radon import Basis, RadonSpeed, radon_speed
 from swecore.analysis.roi import Roi
@@ -24,7 +25,9 @@ from swecore.settings import Settings
 from swecore.units import MM
 
 # The colour scale holds the peaks of this share of pixels: the source's would hide the far wave.
-_UNSATURATED_SHARE = 0.85
+_UNSATURATED_SHARE = 0.7
+# Differencing displacement buries the wave in noise, so velocity is smoothed with this SD.
+_VELOCITY_SMOOTHING_S = 2e-4
 _MOST_CONTOURS = 8
 _CONTOUR_SMOOTHING_M = 0.5 * MM
 _SHORTEST_CONTOUR_M = 3 * MM
@@ -46,6 +49,8 @@ class Movie:
 def movie_of(motion: Motion, basis: Basis) -> Movie:
     if basis == "velocity":
         values = motion.velocity()
+        if motion.signal is Signal.DISPLACEMENT:
+            values = gaussian_filter1d(values, _VELOCITY_SMOOTHING_S / motion.frame_interval_s)
     else:
         values = motion.displacement()
         is_pulse = motion.setup.vibration_frequency_hz is None

@@ -10,7 +10,7 @@ from scipy.ndimage import gaussian_filter1d, uniform_filter1d
 from swecore.analysis.roi import Roi
 from swecore.arrays import FloatArray, IntArray, Mask
 from swecore.kernel import kernel
-from swecore.methods.strips import MIN_QUALITY, clearance_m, pulse_objection
+from swecore.methods.strips import MIN_QUALITY, clearance_m, polarity, pulse_objection
 from swecore.motion.movie import Motion
 from swecore.motion.survey import Survey
 from swecore.units import MM
@@ -57,12 +57,15 @@ class RadonSpeed:
 class _Side:
     """The ROI on one side of the source.
 
-    traces: (column, tick), each about its median. A tick is a fraction of a frame.
+    traces: (column, tick), each about its median, with the pulse upwards. A tick is a fraction
+        of a frame.
+    sign: what the motion was multiplied by to turn it so.
     offset_m: each column's position along the wave's path, about their mean.
     """
 
     mask: Mask
     traces: FloatArray
+    sign: int
     offset_m: FloatArray
 
 
@@ -92,9 +95,9 @@ def radon_speed(motion: Motion, survey: Survey, roi: Roi, basis: Basis = "veloci
 
 def _judged_speed(motion: Motion, sides: list[_Side], basis: Basis, either_way: bool) -> RadonSpeed:
     tick_s = motion.frame_interval_s / _UPSAMPLING
-    slowness, sign, centres = _best_path(sides, tick_s)
+    slowness, centres = _best_path(sides, tick_s)
     paths = [c + slowness * s.offset_m / tick_s for s, c in zip(sides, centres, strict=True)]
-    heights = [_heights(sign * side.traces, path) for side, path in zip(sides, paths, strict=True)]
+    heights = [_heights(side.traces, path) for side, path in zip(sides, paths, strict=True)]
     coherence = float(np.concatenate(heights).mean())
     speed = 1 / abs(slowness) if slowness else np.inf
 
@@ -104,9 +107,9 @@ def _judged_speed(motion: Motion, sides: list[_Side], basis: Basis, either_way: 
         reason = "No clear wave crosses the ROI. Move it nearer the source, at the push's depth."
     elif not _SLOWEST_M_S < speed < _FASTEST_M_S:
         reason = "The speed is implausible for tissue. Check the frame rate and the spacing."
-    elif _standard_error(sides, paths, sign) > _MAX_STANDARD_ERROR:
+    elif _standard_error(sides, paths) > _MAX_STANDARD_ERROR:
         reason = "The wave's arrival is too uneven across the ROI. Widen it, in uniform tissue."
-    elif max(_tilt(motion, side, basis, sign, speed) for side in sides) > _MAX_TILT:
+    elif max(_tilt(motion, side, basis, speed) for side in sides) > _MAX_TILT:
         reason = "The wave crosses the ROI at a slant. Move the ROI to the push's depth."
     else:
         return RadonSpeed(float(speed), basis, coherence)
@@ -148,25 +151,35 @@ def _side(motion: Motion, mask: Mask, basis: Basis, distance_m: FloatArray) -> _
     # Noisy columns count for less: those with few cells, as at a circle's edge, or a faint wave.
     traces = _traces(motion, mask, basis) * np.sqrt(mask.sum(axis=0)[columns, None])
     traces /= np.sqrt(np.abs(traces).max(axis=1, keepdims=True).clip(1e-30))
-    return _Side(mask, traces, distance_m[columns] - distance_m[columns].mean())
+    # Whole rows decide the sign: the ROI may hold only the dip that runs ahead of the pulse.
+    whole_rows = mask.any(axis=1, keepdims=True) & (motion.quality >= MIN_QUALITY)
+    sign = polarity(_traces(motion, whole_rows, "velocity"))
+    return _Side(
+        mask, _upsampled(sign * traces), sign, distance_m[columns] - distance_m[columns].mean()
+    )
 
 
 def _traces(motion: Motion, mask: Mask, basis: Basis) -> FloatArray:
-    """The mean trace of each column that the mask touches, free of drift and upsampled."""
+    """The mean trace of each column that the mask touches, smoothed and free of drift."""
     rows, columns = mask.any(axis=1), mask.any(axis=0)
     # Whole rows are kept at first: most of their length shows the drift without the wave.
     used = np.where(columns, mask[rows], motion.quality[rows] >= MIN_QUALITY)
     count = used.sum(axis=0)
     weights = (used / count.clip(1)).astype(np.float32)
     plane = replace(motion, values=np.einsum("zx,zxt->xt", weights, motion.values[rows]))
-    frames = np.arange(len(motion.t_s))
     if basis == "displacement":
         displacement = plane.displacement()
-        traces = displacement[columns] - _drift(displacement[count > 0]) * frames
+        traces = displacement[columns] - _drift(displacement[count > 0]) * np.arange(
+            len(motion.t_s)
+        )
     else:
         traces = plane.velocity()[columns]
     traces = gaussian_filter1d(traces, _SMOOTHING_S / motion.frame_interval_s)
-    traces -= np.median(traces, axis=1, keepdims=True)
+    return traces - np.median(traces, axis=1, keepdims=True)
+
+
+def _upsampled(traces: FloatArray) -> FloatArray:
+    frames = np.arange(traces.shape[1])
     ticks = np.arange(frames[-1] * _UPSAMPLING + 1) / _UPSAMPLING
     return np.ascontiguousarray(make_interp_spline(frames, traces, axis=1)(ticks))
 
@@ -178,8 +191,8 @@ def _drift(displacement: FloatArray) -> float:
     return float(rates.mean()) if np.ptp(rates) < abs(rates.mean()) else 0.0
 
 
-def _best_path(sides: list[_Side], tick_s: float) -> tuple[float, int, list[int]]:
-    """Slowness, the pulse's sign, and the tick at which it passes the middle of each side."""
+def _best_path(sides: list[_Side], tick_s: float) -> tuple[float, list[int]]:
+    """Slowness, and the tick at which the pulse passes the middle of each side."""
     ticks = sides[0].traces.shape[1]
     path_m = max(np.ptp(side.offset_m) for side in sides)
     # One coarse step turns the path by a frame at each end.
@@ -187,20 +200,18 @@ def _best_path(sides: list[_Side], tick_s: float) -> tuple[float, int, list[int]
     count = int(min(1 / _SLOWEST_M_S, ticks * tick_s / path_m) / step) + 1
     coarse, frames = step * np.arange(-count, count + 1), np.arange(0, ticks, _UPSAMPLING)
     sums = [_path_sums(s.traces, np.outer(coarse, s.offset_m) / tick_s, frames) for s in sides]
-    scores = {sign: sum((sign * each).max(axis=1) for each in sums) for sign in (1, -1)}
-    sign = max(scores, key=lambda each: np.max(scores[each]))
-    best = np.argmax(scores[sign])
+    best = np.argmax(sum(each.max(axis=1) for each in sums))
 
     fine = coarse[best] + step * np.linspace(-1.5, 1.5, 401)
     nearby = np.arange(-2 * _UPSAMPLING, 2 * _UPSAMPLING + 1)
-    times = [frames[np.argmax(sign * each[best])] + nearby for each in sums]
+    times = [frames[each[best].argmax()] + nearby for each in sums]
     sums = [
-        sign * _path_sums(side.traces, np.outer(fine, side.offset_m) / tick_s, near)
+        _path_sums(side.traces, np.outer(fine, side.offset_m) / tick_s, near)
         for side, near in zip(sides, times, strict=True)
     ]
     best = np.argmax(sum(each.max(axis=1) for each in sums))
     centres = [int(near[each[best].argmax()]) for near, each in zip(times, sums, strict=True)]
-    return float(fine[best]), sign, centres
+    return float(fine[best]), centres
 
 
 @kernel
@@ -231,14 +242,14 @@ def _is_cut_off(side: _Side, path: FloatArray) -> bool:
     return bool(path.min() < _UPSAMPLING or path.max() > side.traces.shape[1] - 2 * _UPSAMPLING)
 
 
-def _standard_error(sides: list[_Side], paths: list[FloatArray], sign: int) -> float:
+def _standard_error(sides: list[_Side], paths: list[FloatArray]) -> float:
     """Of the speed, as a share of it, from the scatter of the traces' own peaks about the path."""
-    peaks = np.concatenate([(sign * side.traces).argmax(axis=1) for side in sides])
+    peaks = np.concatenate([side.traces.argmax(axis=1) for side in sides])
     scatter = 1.48 * np.median(np.abs(peaks - np.concatenate(paths)))
     return float(scatter / np.linalg.norm(np.concatenate([path - path.mean() for path in paths])))
 
 
-def _tilt(motion: Motion, side: _Side, basis: Basis, sign: int, speed_m_s: float) -> float:
+def _tilt(motion: Motion, side: _Side, basis: Basis, speed_m_s: float) -> float:
     """The slope of the wave front, from the delay between the upper and lower halves."""
     z_m, _ = motion.grid.positions
     upper = side.mask & (z_m <= z_m[side.mask].mean())
@@ -247,6 +258,8 @@ def _tilt(motion: Motion, side: _Side, basis: Basis, sign: int, speed_m_s: float
     if not shared.any():
         return 0.0
     halves = upper & shared, lower & shared
-    above, below = ((sign * _traces(motion, half, basis)).argmax(axis=1) for half in halves)
+    above, below = (
+        _upsampled(side.sign * _traces(motion, half, basis)).argmax(axis=1) for half in halves
+    )
     delay_s = np.median(below - above) * motion.frame_interval_s / _UPSAMPLING
     return float(abs(delay_s) * speed_m_s / (z_m[halves[1]].mean() - z_m[halves[0]].mean()))

@@ -82,7 +82,7 @@ def _head_start(velocity: FloatArray, radius_m: FloatArray) -> float:
     The front moves tissue the way that the push did, and the flow ahead of it goes the other way.
     """
     velocity = velocity - np.median(velocity, axis=1, keepdims=True)
-    forwards = max(velocity, -velocity, key=_prominence)
+    forwards = polarity(velocity) * velocity
     first = forwards[:, 0]
     noise = np.median(np.abs(np.diff(first, 2))) if len(first) > 2 else 0.0
     is_moving = first > _MAX_HEAD_START * forwards.max(axis=1) + _NOISE_MARGIN * noise
@@ -92,9 +92,13 @@ def _head_start(velocity: FloatArray, radius_m: FloatArray) -> float:
     return float(radius_m[~is_moving & (radius_m > crest_m)].min(initial=np.inf))
 
 
-def _prominence(velocity: FloatArray) -> float:
-    """How far the columns' displacements rise and fall back, in all."""
+def polarity(velocity: FloatArray) -> int:
+    """The sign of the pulse in traces of (column, time): the way that tissue goes and returns."""
     displacement = velocity.cumsum(axis=1)
+    return 1 if _prominence(displacement) >= _prominence(-displacement) else -1
+
+
+def _prominence(displacement: FloatArray) -> float:
     before = np.minimum.accumulate(displacement, axis=1)
     after = np.minimum.accumulate(displacement[:, ::-1], axis=1)[:, ::-1]
     return float((displacement - np.maximum(before, after)).max(axis=1).sum())

@@ -53,6 +53,15 @@ def test_sign_drift_and_stored_signal_make_no_difference(basis):
     assert speeds == pytest.approx([expected] * 3, rel=0.015)
 
 
+def test_a_pulse_that_leaves_the_tissue_displaced_keeps_its_sign():
+    motion, survey = plane_wave(2.0)
+    lasting = motion.values.cumsum(axis=-1) * np.float32(0.15)
+    found = radon_speed(
+        replace(motion, values=3 * motion.values + lasting), survey, box(3, 11), "displacement"
+    )
+    assert found.speed_m_s == pytest.approx(2.0, rel=0.01)
+
+
 def test_viscosity_makes_velocity_outrun_displacement():
     slow, fast = (
         radon_speed(*push(3000, 2.0), box(4, 12), b) for b in ("displacement", "velocity")
@@ -82,10 +91,11 @@ def test_noise_alone_never_gives_a_speed(basis):
 
 
 @BASES
-def test_a_cut_record_gives_the_same_speed_or_none(basis):
-    whole = radon_speed(*push(8000, 5.0), box(4, 12), basis).speed_m_s
+@pytest.mark.parametrize("moduli", [(3000, 2.0), (8000, 5.0)])
+def test_a_cut_record_gives_the_same_speed_or_none(moduli, basis):
+    whole = radon_speed(*push(*moduli), box(4, 12), basis).speed_m_s
     for ends in [(0, 24), (0, 32), (0, 40), (0, 100), (8, 160), (16, 160), (24, 160), (36, 160)]:
-        found = radon_speed(*push(8000, 5.0, frames=slice(*ends)), box(4, 12), basis)
+        found = radon_speed(*push(*moduli, frames=slice(*ends)), box(4, 12), basis)
         assert found.reason or found.speed_m_s == pytest.approx(whole, rel=0.05)
 
 

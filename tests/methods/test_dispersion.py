@@ -75,10 +75,9 @@ def test_confidence_predicts_error():
     noises = np.array([0.05, 0.3, 1]) * UM
     runs = [estimate(*push(3000, 2.0, noise_m=n), DispersionParameters()) for n in noises]
     error = np.abs(np.array([each[Quantity.ELASTICITY] for each in runs]) / 3000 - 1)
-    band = np.digitize([each[Quantity.CONFIDENCE] for each in runs], [0.1, 0.5, 0.8])
-    typical = [np.nanquantile(error[band == index], 0.9) for index in range(4)]
-    assert typical == sorted(typical, reverse=True)
-    assert typical[2] < 0.1
+    band = np.digitize([each[Quantity.CONFIDENCE] for each in runs], [0.5, 0.8])
+    holes, fair, good = (np.nanquantile(error[band == index], 0.95) for index in range(3))
+    assert good < fair < min(holes, 0.1)
 
 
 def test_noise_or_stillness_gives_no_map():

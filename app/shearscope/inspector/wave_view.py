@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QPen
 from PySide6.QtWidgets import QCheckBox, QComboBox
 
 from shearscope import theme
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
 MOVIE, ARRIVAL, QUALITY = "Movie", "Arrival time", "Tracking quality"
 
 _MOVIE_OPACITY = 0.75
+# Dimmed, so that speckle does not outshine a faint wave.
+_BMODE_BRIGHTNESS = 0.7
 
 
 class WaveView(PictureView):
@@ -43,11 +46,14 @@ class WaveView(PictureView):
         self.contour_marks = pg.ItemGroup()
         self.contour_marks.hide()
         self.point_mark = pg.ScatterPlotItem(symbol="+", size=15, pen="k", brush=theme.TEXT)
-        self.roi_mark = pg.PlotCurveItem()
+        self.roi_mark = pg.PlotCurveItem(shadowPen=_edge())
         for item in (self.contour_marks, self.roi_mark, self.point_mark):
             self.box.addItem(item, ignoreBounds=True)
         self.contours.toggled.connect(self.contour_marks.setVisible)
         self.layer.currentIndexChanged.connect(self._draw)
+
+    def show_bmode(self, bmode: Image | None) -> None:
+        self.set_underlay(bmode and Image(bmode.grid, bmode.values * _BMODE_BRIGHTNESS))
 
     def show_wave(self, wave: "Wave", movie: "Movie") -> None:
         self._wave, self._movie = wave, movie
@@ -109,7 +115,8 @@ class WaveView(PictureView):
         for index, contour in enumerate(contours):
             gap = np.full((1, 2), np.nan)
             z, x = np.vstack([part for line in contour.lines_m for part in (line, gap)]).T / MM
-            self.contour_marks.addItem(pg.PlotCurveItem(x, z, pen=theme.TEXT, connect="finite"))
+            curve = pg.PlotCurveItem(x, z, pen=theme.TEXT, shadowPen=_edge(), connect="finite")
+            self.contour_marks.addItem(curve)
             label = pg.TextItem(
                 f"{contour.time_s / MS:g} ms", theme.TEXT, anchor=(0.5, 0.5), fill=(0, 0, 0, 170)
             )
@@ -119,6 +126,11 @@ class WaveView(PictureView):
             label.setPos(x_m / MM, z_m / MM)
             label.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
             self.contour_marks.addItem(label)
+
+
+def _edge() -> QPen:
+    """Under a light line, so that it shows on light colours too."""
+    return pg.mkPen(theme.CANVAS, width=3)
 
 
 def _outline(shape: Shape) -> FloatArray:

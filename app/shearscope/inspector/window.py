@@ -146,7 +146,7 @@ class Inspector(QWidget):
         if self.isVisible():
             scene = self._session.scene
             self.view.set_calibrated(self._session.calibrated)
-            self.view.set_underlay(scene.acquisition.bmode if scene else None)
+            self.view.show_bmode(scene.acquisition.bmode if scene else None)
             self._show_frame()
 
     def _show_frame(self) -> None:
