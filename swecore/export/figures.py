@@ -35,7 +35,6 @@ def maps_figure(
     quantity: Quantity | str = Quantity.SPEED,
     *,
     limits: Limits | None = None,
-    with_truth: bool = False,
 ) -> Figure:
     """Figure 2 of Ingle and Varghese (2013): the B-mode with its ROIs, then a map for each result.
 
@@ -43,8 +42,6 @@ def maps_figure(
     """
     first = results[0]
     panels = [(result.method, result.maps) for result in results]
-    if with_truth and first.truth:
-        panels.insert(0, ("Truth", first.truth))
     bounds = _bounds(first.bmode, panels)
     with house_style():
         figure = _figure(len(panels) + bool(first.bmode), bounds)
@@ -75,7 +72,8 @@ def draw_maps(
         draw_rois(axes, rois, named=axes is grid[0])
     labels = {maps.title(quantity) for _, maps in panels}
     label = labels.pop() if len(labels) == 1 else _plain_title(quantity)
-    add_colour_bar(grid[min(len(grid), _PANELS_IN_A_ROW) - 1], drawn, label)
+    if any(maps.valid.any() for _, maps in panels):
+        add_colour_bar(grid[min(len(grid), _PANELS_IN_A_ROW) - 1], drawn, label)
 
 
 def comparison_figure(

@@ -43,7 +43,9 @@ def save_movie(
         axes = canvas.figure.add_subplot()
         if bmode:
             draw_image(axes, bmode, (0, 1), "gray")
-        first = Image(motion.grid, velocity[..., 0])
+        # The colour bar's ends follow the first picture, so that is each cell's largest swing.
+        largest = np.nan_to_num(np.abs(velocity)).argmax(axis=-1, keepdims=True)
+        first = Image(motion.grid, np.take_along_axis(velocity, largest, -1)[..., 0])
         wave = draw_image(axes, first, (-reach, reach), DIFFERENCE_COLOURS)
         frame_axes(axes, motion.grid.bounds)
         add_colour_bar(axes, [wave], "Particle velocity (mm/s)")

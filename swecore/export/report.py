@@ -10,8 +10,7 @@ from swecore.export.figures import draw_maps
 from swecore.export.formats import REPORT
 from swecore.export.page import GREY, LEADING, SMALL, TEXT_WIDTH, Page, wrapped
 from swecore.export.tables import (
-    hole_notes,
-    left_out_notes,
+    cautions,
     liver_table,
     measurement_table,
     methods_table,
@@ -115,7 +114,7 @@ def _set_tables(page: Page, measured: Measured) -> None:
         page.table("Group speed in each acquisition", liver_table(measured), keep_free=110)
     if len(measured.study.entries) > 1:
         page.table("Maps: summary across acquisitions", summary_table(measured), keep_free=40)
-        page.text(" ".join([*left_out_notes(summary), *hole_notes(summary)]), SMALL, GREY)
+        page.text(" ".join(cautions(measured, summary)), SMALL, GREY)
         if len({series.method for series in summary}) > 1:
             title = "Maps: mean ± SD within each ROI, averaged over acquisitions"
             page.table(title, methods_table(measured))

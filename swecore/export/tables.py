@@ -123,7 +123,7 @@ def summary_table(measured: Measured) -> Table:
         reasons = "; ".join(f"{each.entry.name}: {each.reason}" for each in series.left_out)
         row[Column("Valid (%)", 0, is_detail=True)] = 100 * series.valid_share
         rows.append(row | {Column("Left out", is_detail=True): reasons})
-    notes = *left_out_notes(summary), *hole_notes(summary), *_speed_notes(summary), RULES
+    notes = *cautions(measured, summary), *_speed_notes(summary), RULES
     return _table("Summary", rows, notes)
 
 
@@ -155,7 +155,7 @@ def methods_table(measured: Measured) -> Table:
             row | {Column("n", 0): counts[0] if len(set(counts)) == 1 else ", ".join(counts)}
         )
     meaning = "Mean ± SD of each ROI's pixels, both averaged over n acquisitions."
-    notes = meaning, *_speed_notes(summary), *left_out_notes(summary), *hole_notes(summary)
+    notes = meaning, *_speed_notes(summary), *cautions(measured, summary)
     return _table("Methods", rows, notes)
 
 
@@ -183,7 +183,9 @@ def liver_table(measured: Measured) -> Table:
         for each in measured.push_speeds
     ]
     readings = liver.read_liver(measured)
-    return _table("Liver", rows, (*map(str, readings), *left_out_notes(readings), RELIABILITY_RULE))
+    return _table(
+        "Liver", rows, (*map(str, readings), *_left_out_notes(readings), RELIABILITY_RULE)
+    )
 
 
 def difference_table(
@@ -218,7 +220,19 @@ def difference_table(
     return _table("Difference", rows)
 
 
-def left_out_notes(summary: Sequence[Series | liver.LiverReading]) -> tuple[str, ...]:
+def cautions(measured: Measured, summary: Sequence[Series]) -> tuple[str, ...]:
+    """What a reader of the summary's numbers should know is missing from them."""
+    summarised = {series.method for series in summary}
+    mapped = {each.entry.id for each in measured.outcomes if each.failure is None}
+    refusals = dict.fromkeys(
+        f"No maps by {each.method}. {each.cause}"
+        for each in measured.outcomes
+        if each.failure and each.method not in summarised and each.entry.id in mapped
+    )
+    return *_left_out_notes(summary), *refusals, *_hole_notes(summary)
+
+
+def _left_out_notes(summary: Sequence[Series | liver.LiverReading]) -> tuple[str, ...]:
     """Each acquisition that was left out and why, naming the ROIs unless it was all of them."""
     places: dict[tuple[str, str], list[Series | liver.LiverReading]] = {}
     cases: dict[tuple[str, str], LeftOut] = {}
@@ -234,7 +248,7 @@ def left_out_notes(summary: Sequence[Series | liver.LiverReading]) -> tuple[str,
     return tuple(notes)
 
 
-def hole_notes(summary: Sequence[Series]) -> tuple[str, ...]:
+def _hole_notes(summary: Sequence[Series]) -> tuple[str, ...]:
     """Holes are seldom spread evenly, so a mean around many of them deserves a remark."""
     holed = [
         f"{each.roi_name} by {each.method} ({each.valid_share:.0%})"

@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 from collections.abc import Iterator, Sequence
+from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -97,10 +98,9 @@ def run_batch(
             maps_folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise InputError(f"{maps_folder} could not be made: {error.strerror}.") from None
-        alone = (study.replace(entries=(entry,)) for entry in pending)
+        alone = {entry.id: study.replace(entries=(entry,)) for entry in pending}
         progress.part(0, 1, f"{skipped} of {len(parts)} done").report(skipped / (len(parts) or 1))
-        finishing = parallel(joblib.delayed(_process)(each, maps_folder) for each in alone)
-        for done, part in enumerate(finishing, start=skipped + 1):
+        for done, part in enumerate(_process_all(parallel, alone, maps_folder), start=skipped + 1):
             parts[part.study.entries[0].id] = part
             progress.part(0, 1, f"{done} of {len(parts)} done").report(done / len(parts))
     return BatchRun(Measured.joining(study, [part for part in parts.values() if part]), skipped)
@@ -124,6 +124,28 @@ def _workers(cluster: str | None, processes: int) -> Iterator[joblib.Parallel]:
         yield joblib.Parallel(-1, **options)
 
 
+def _process_all(
+    parallel: joblib.Parallel, studies: dict[str, Study], folder: Path
+) -> Iterator[Measured]:
+    """If a process dies, what is left runs singly, so that only the culprit fails."""
+    left = dict(studies)
+    try:
+        for part in parallel(joblib.delayed(_process)(each, folder) for each in studies.values()):
+            del left[part.study.entries[0].id]
+            yield part
+    except BrokenProcessPool:
+        for entry_id, study in left.items():
+            if len(studies) > 1:
+                yield from _process_all(parallel, {entry_id: study}, folder)
+            else:
+                yield _failed(study, "Its process died, probably for want of memory.")
+
+
+def _failed(study: Study, cause: str) -> Measured:
+    (entry,) = study.entries
+    return measure_entry(study, entry, dict.fromkeys(study.methods_for(entry), cause), Pipeline())
+
+
 def _process(study: Study, folder: Path) -> Measured:
     """Run a study of one acquisition. Nothing that goes wrong here may stop the others."""
     (entry,) = study.entries
@@ -142,10 +164,10 @@ def _process(study: Study, folder: Path) -> Measured:
             receipt = _Receipt(key=key, outcomes=part.outcomes, push_speeds=part.push_speeds)
             with replacing(folder / f"{stem}.json") as temporary:
                 temporary.write_text(receipt.model_dump_json(), encoding="utf-8")
+    except InputError as error:
+        return _failed(study, str(error))
     except Exception as error:
-        cause = str(error) if isinstance(error, InputError) else f"Unexpected error: {error!r}"
-        attempts = dict.fromkeys(study.methods_for(entry), cause)
-        return measure_entry(study, entry, attempts, pipeline)
+        return _failed(study, f"Unexpected error: {error!r}")
     return part
 
 

@@ -32,8 +32,11 @@ class Outcome:
 
     @property
     def cause(self) -> str:
-        """The failure without the file's name in front."""
-        return (self.failure or "").removeprefix(f"{self.entry.input.name}: ")
+        """The failure without the file's name in front, or folders that may name a patient."""
+        failure = self.failure or ""
+        for file in self.entry.input.files():
+            failure = failure.replace(str(file), file.name)
+        return failure.removeprefix(f"{self.entry.input.name}: ")
 
     @property
     def counts(self) -> bool:

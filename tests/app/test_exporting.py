@@ -87,6 +87,16 @@ def test_a_stale_map_is_never_exported(export, window, session, name, file):
     assert "finished" in message(window)
 
 
+def test_a_name_completed_by_its_format_asks_before_replacing(export, window, settle, tmp_path):
+    existing = tmp_path / "t.xlsx"
+    existing.write_text("mine")
+    export("tables", "t")
+    assert existing.read_text() == "mine"
+    window.findChild(QMessageBox).defaultButton().click()
+    settle()
+    assert existing.read_bytes().startswith(b"PK")
+
+
 def test_an_input_is_never_overwritten_and_failures_are_explained(export, window, pulse_file):
     before = pulse_file.read_bytes()
     assert export("maps", pulse_file.name).read_bytes() == before

@@ -10,6 +10,7 @@ from swecore.errors import InputError
 from swecore.export.table import save_tables
 from swecore.export.tables import measurement_table, methods_table, study_tables, summary_table
 from swecore.study.outcomes import Measured
+from tests.app.acquisitions import write_pulse
 from tests.study.studies import AWKWARD_NAMES, CIRCLE, GRID, measured_of, result_of, study_of
 
 
@@ -62,6 +63,15 @@ def test_the_summary_prints_its_rule_and_what_it_left_out(measured):
     text = str(summary_table(measured))
     assert "type 7" in text
     assert text.count("Left out: scan1.npz. Too few valid pixels") == 1
+
+
+def test_failures_are_noted_without_their_folders(tmp_path):
+    files = write_pulse(tmp_path / "a.npz"), tmp_path / "Private/b.npz"
+    analysis = swecore.analyse(swecore.new_study(files, [CIRCLE], ["piecewise-linear", "ekf"]))
+    notes = " ".join(analysis.summary_table().notes)
+    assert "Left out: b.npz. Failed: No such file" in notes
+    assert "No maps by ekf" in notes
+    assert "Private" not in notes + analysis.measurement_table().clipboard_text()
 
 
 def test_an_unknown_suffix_is_refused(tmp_path):

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from joblib.externals.loky.process_executor import TerminatedWorkerError
 
 import swecore
 from swecore.errors import InputError
@@ -76,6 +77,18 @@ def test_an_unexpected_error_does_not_stop_the_rest(study, tmp_path, monkeypatch
     monkeypatch.setattr(batch, "write_maps", write)
     (failure,) = run(study, tmp_path).measured.failures
     assert "MemoryError" in failure
+
+
+def test_a_file_that_kills_its_process_fails_alone(study, tmp_path, monkeypatch):
+    def dying(tasks):
+        for function, arguments, _ in tasks:
+            if arguments[0].entries[0].name == "a/scan.npz":
+                raise TerminatedWorkerError
+            yield function(*arguments)
+
+    monkeypatch.setattr(batch.joblib, "Parallel", lambda *_, **options: dying)
+    (failure,) = run(study, tmp_path).measured.failures
+    assert failure.startswith("a/scan.npz: Its process died")
 
 
 def test_folders_are_searched_once_and_results_are_never_input(study, tmp_path):

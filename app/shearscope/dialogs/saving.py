@@ -1,18 +1,21 @@
 """Ask where an export goes, then write it in a worker with progress and cancel."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
 from PySide6.QtCore import QObject, Qt, QTimer
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QProgressDialog, QWidget
+from PySide6.QtWidgets import QFileDialog, QProgressDialog, QWidget
 
 from shearscope.session import Session
+from shearscope.shell import prompts
 from swecore.errors import InputError
 from swecore.export.formats import FileKind, require_not_an_input
 from swecore.progress import Progress
 
 Value = TypeVar("Value")
+Writer = Callable[[Path, Progress], object]
 
 _FORMAT_NAMES = {
     ".xlsx": "Excel workbook",
@@ -44,9 +47,24 @@ class Saver(QObject):
         )
         return self._last_folder or (nearby.parent if nearby else Path.cwd())
 
-    def save(self, stem: str, kind: FileKind, write: Callable[[Path, Progress], object]) -> None:
-        if (path := self._ask(stem, kind)) is None:
+    def save(self, stem: str, kind: FileKind, write: Writer) -> None:
+        """The chosen format supplies the suffix, unless one was typed."""
+        filters = {f"{_FORMAT_NAMES.get(s, s[1:].upper())} (*{s})": s for s in kind.suffixes}
+        name, chosen = QFileDialog.getSaveFileName(
+            self._window, f"Save the {kind.name}", str(self.folder / stem), ";;".join(filters)
+        )
+        if not name:
             return
+        is_complete = Path(name).suffix.lower() in kind.suffixes
+        path = Path(name if is_complete else name + filters.get(chosen, kind.suffixes[0]))
+        start = partial(self._write, path, kind, write)
+        if is_complete or not path.exists():
+            start()
+        else:  # The dialog asked only about the name as it was typed.
+            question = f"{path.name} already exists. Replace it?"
+            prompts.ask(self._window, "Export", question, {"Replace": start})
+
+    def _write(self, path: Path, kind: FileKind, write: Writer) -> None:
         inputs = [file for entry in self._session.study.entries for file in entry.input.files()]
         self._last_folder = path.parent
 
@@ -86,32 +104,8 @@ class Saver(QObject):
         lane.run(work, done, self._failed)
 
     def explain(self, message: str) -> None:
-        box = QMessageBox(QMessageBox.Icon.Information, "ShearScope", "", parent=self._window)
-        box.setTextFormat(Qt.TextFormat.PlainText)
-        box.setText(message)
-        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        box.open()
+        prompts.tell(self._window, "Export", message)
 
     def _failed(self, error: Exception) -> None:
         if isinstance(error, InputError):  # Anything else reaches the log and its own dialog.
             self.explain(str(error))
-
-    def _ask(self, stem: str, kind: FileKind) -> Path | None:
-        filters = {f"{_FORMAT_NAMES.get(s, s[1:].upper())} (*{s})": s for s in kind.suffixes}
-        name, chosen = QFileDialog.getSaveFileName(
-            self._window, f"Save the {kind.name}", str(self.folder / stem), ";;".join(filters)
-        )
-        if not name:
-            return None
-        if Path(name).suffix.lower() in kind.suffixes:
-            return Path(name)
-        path = Path(name + filters.get(chosen, kind.suffixes[0]))
-        # The dialog asked only about the name as it was typed.
-        question = "A file of that name exists. Replace it?"
-        if (
-            path.exists()
-            and QMessageBox.question(self._window, path.name, question)
-            != QMessageBox.StandardButton.Yes
-        ):
-            return None
-        return path

@@ -28,7 +28,7 @@ _VIEWS = {
     LIVER: "Liver: group speeds",
 }
 _ROLES = {Verdict.RELIABLE: "good", Verdict.UNRELIABLE: "error", Verdict.TOO_FEW: "warning"}
-_SIDE_WIDTH = 270
+_SIDE_WIDTH = 300
 # Measuring a large study at every step of a drag would slow the drag.
 _SETTLE_S = 0.08
 
@@ -84,13 +84,9 @@ class SummaryPanel(QWidget):
         controls.addWidget(self.liver_exam)
         controls.addStretch()
         controls.addWidget(self.copy_button)
-        left = QVBoxLayout()
-        left.setSpacing(4)
-        left.addLayout(controls)
-        left.addWidget(self.table)
         column = QVBoxLayout(self._words)
         column.setContentsMargins(0, 0, 4, 0)
-        self._readings.setSpacing(2)
+        self._readings.setSpacing(0)
         column.addLayout(self._readings)
         column.addWidget(self.notes)
         column.addStretch()
@@ -99,10 +95,14 @@ class SummaryPanel(QWidget):
         side.setFixedWidth(_SIDE_WIDTH)
         side.setFrameShape(side.Shape.NoFrame)
         side.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        right = QVBoxLayout()
+        right.setSpacing(2)
+        right.addLayout(controls)
+        right.addWidget(side)
         layout = QHBoxLayout(self)
-        layout.setContentsMargins(4, 4, 0, 4)
-        layout.addLayout(left, 1)
-        layout.addWidget(side)
+        layout.setContentsMargins(0, 2, 0, 0)
+        layout.addWidget(self.table, 1)
+        layout.addLayout(right)
 
     def _set_liver_exam(self, is_liver: bool) -> None:
         label = "Read as a liver exam" if is_liver else "Stop reading as a liver exam"
@@ -148,14 +148,14 @@ class SummaryPanel(QWidget):
                 label.hide()
                 label.deleteLater()
         for reading in self.liver_readings:
-            self._readings.addWidget(
-                theme.label(f"{reading.roi_name}, median", "heading", wrap=True)
+            lines = (
+                (f"Median in {reading.roi_name}", "muted"),
+                (reading.median, "figure"),
+                (reading.reliability, _ROLES[reading.verdict]),
+                (reading.conclusion, ""),
             )
-            self._readings.addWidget(theme.label(reading.median, "figure", wrap=True))
-            self._readings.addWidget(
-                theme.label(reading.reliability, _ROLES[reading.verdict], wrap=True)
-            )
-            self._readings.addWidget(theme.label(reading.conclusion, wrap=True))
+            for text, role in lines:
+                self._readings.addWidget(theme.label(text, role, wrap=True))
         self._show()
 
     def _show(self) -> None:

@@ -22,7 +22,7 @@ _VERDICT_COLORS: dict[str, str] = {
     Verdict.TOO_FEW: theme.MUTED,
 }
 _ROOT = QModelIndex()
-_ROW_HEIGHT, _WIDEST_COLUMN, _ROWS_TO_SIZE_BY = 22, 260, 30
+_ROW_HEIGHT, _WIDEST_COLUMN, _ROWS_TO_SIZE_BY = 20, 260, 30
 
 
 class DataTable(QTableView):
@@ -72,8 +72,7 @@ class _Model(QAbstractTableModel):
         if orientation != Qt.Orientation.Horizontal or section >= self.columnCount():
             return None
         if role == Role.DisplayRole:
-            name, unit = split_unit(self._table.columns[section].name)
-            return "\n".join([*name.split(" ", 1), ""][:2]).replace(",\n", "\n") + f" {unit}"
+            return "\n".join(split_unit(self._table.columns[section].name))
         return self._alignment(section) if role == Role.TextAlignmentRole else None
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
