@@ -27,7 +27,7 @@ def batch(
     ],
     inputs: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[FILE|FOLDER]...", help="Instead of the study's acquisitions."),
+        typer.Argument(metavar="FILE|FOLDER", help="Instead of the study's acquisitions."),
     ] = None,
     method: MethodOption = None,
     assignments: SetOption = None,

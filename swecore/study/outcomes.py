@@ -89,12 +89,16 @@ class Measured:
         named = (f"{each.entry.name}: {each.cause}" for each in self.outcomes if each.failure)
         return list(dict.fromkeys(named))
 
-    def typical_entry(self) -> Entry:
-        """The one to picture: the first that counts in a summary, or else the first with maps."""
+    def typical_entry(self, preferred_id: str | None = None) -> Entry:
+        """The one to picture: accepted if possible, then preferred, then counted in a summary."""
         mapped = [each for each in self.outcomes if each.failure is None]
         if not mapped:
             raise InputError(" ".join(["There are no maps to show.", *self.failures[:1]]))
-        return min(mapped, key=lambda o: (o.entry.rejection is not None, not o.counts)).entry
+
+        def faults(each: Outcome) -> tuple[bool, ...]:
+            return each.entry.rejection is not None, each.entry.id != preferred_id, not each.counts
+
+        return min(mapped, key=faults).entry
 
 
 def outcome_of(entry: Entry, result: Result, rois: Sequence[Roi]) -> Outcome:

@@ -83,15 +83,13 @@ class _Exports(QObject):
     def report(self) -> None:
         measure, entry = self._measuring(needs_rois=False), self._entry()
         study, pipeline = self._session.study, self._session.results.pipeline
-        has_maps = any(o.result for o in self._session.results.outcomes(entry.id).values())
-        is_fit_to_show = has_maps and entry.rejection is None
 
         def write(path: Path, progress: Progress) -> None:
             from swecore.export.report import save_report
             from swecore.study.running import results_in, run_entry
 
             measured = measure(progress.part(0, 0.3))
-            pictured = entry if is_fit_to_show else measured.typical_entry()
+            pictured = measured.typical_entry(entry.id)
             attempts = run_entry(study, pictured, pipeline(), progress.part(0.3, 0.5))
             save_report(path, measured, pictured, results_in(attempts), progress.part(0.5, 1))
 
