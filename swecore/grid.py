@@ -29,7 +29,8 @@ class Cells(NamedTuple):
 
 def step(axis: FloatArray) -> float:
     """The spacing of an evenly spaced axis of two or more points."""
-    return float(axis[-1] - axis[0]) / (len(axis) - 1)
+    # Rounded, or the last bits of an axis would decide whether 0.75 mm is 2 or 3 steps of 0.3.
+    return float(f"{float(axis[-1] - axis[0]) / (len(axis) - 1):.13g}")
 
 
 def _nearest(axis: FloatArray, values: ArrayLike) -> tuple[IntArray, Mask]:

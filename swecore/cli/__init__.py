@@ -2,6 +2,7 @@
 
 import sys
 from importlib import import_module
+from io import TextIOWrapper
 
 import typer
 
@@ -27,6 +28,9 @@ def application() -> typer.Typer:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, TextIOWrapper):
+        # A console or pipe that is not UTF-8 must not turn "µm" into a traceback.
+        sys.stdout.reconfigure(errors="replace")
     try:
         application()()
     except InputError as error:
