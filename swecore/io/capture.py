@@ -45,30 +45,30 @@ def write_secondary_capture(
     if rgb.dtype != np.uint8 or rgb.ndim != 3 or rgb.shape[-1] not in (3, 4):
         raise InputError("A DICOM capture takes an 8-bit RGB picture.")
     now = datetime.now()
-    capture = Dataset()
-    capture.update(dict.fromkeys((*_IDENTIFIERS, "PatientOrientation", "Laterality"), ""))
-    capture.update(
-        {
-            "SpecificCharacterSet": "ISO_IR 192",
-            "SOPClassUID": SecondaryCaptureImageStorage,
-            "StudyInstanceUID": generate_uid(None),
-            "SeriesInstanceUID": generate_uid(None),
-            "SOPInstanceUID": generate_uid(None),
-            "SeriesNumber": 1,
-            "InstanceNumber": 1,
-            "Modality": "US",
-            "ConversionType": "WSD",
-            "ImageType": ["DERIVED", "SECONDARY"],
-            "SeriesDescription": _one_short_line(description),
-            "ImageComments": "Research software, not a medical device.",
-            "SecondaryCaptureDeviceManufacturerModelName": "ShearScope",
-            "SecondaryCaptureDeviceSoftwareVersions": __version__,
-            "DateOfSecondaryCapture": now.strftime("%Y%m%d"),
-            "TimeOfSecondaryCapture": now.strftime("%H%M%S"),
-        }
-    )
+    attributes: dict[str, object] = {
+        **dict.fromkeys((*_IDENTIFIERS, "PatientOrientation", "Laterality"), ""),
+        "SpecificCharacterSet": "ISO_IR 192",
+        "SOPClassUID": SecondaryCaptureImageStorage,
+        "StudyInstanceUID": generate_uid(None),
+        "SeriesInstanceUID": generate_uid(None),
+        "SOPInstanceUID": generate_uid(None),
+        "SeriesNumber": 1,
+        "InstanceNumber": 1,
+        "Modality": "US",
+        "ConversionType": "WSD",
+        "ImageType": ["DERIVED", "SECONDARY"],
+        "SeriesDescription": _one_short_line(description),
+        "ImageComments": "Research software, not a medical device.",
+        "SecondaryCaptureDeviceManufacturerModelName": "ShearScope",
+        "SecondaryCaptureDeviceSoftwareVersions": __version__,
+        "DateOfSecondaryCapture": now.strftime("%Y%m%d"),
+        "TimeOfSecondaryCapture": now.strftime("%H%M%S"),
+    }
     if identifiers_from is not None:
-        capture.update(_identifiers(Path(identifiers_from)))
+        attributes |= _identifiers(Path(identifiers_from))
+    capture = Dataset()
+    for keyword, value in attributes.items():
+        setattr(capture, keyword, value)
     capture.file_meta = FileMetaDataset()
     capture.file_meta.TransferSyntaxUID = ExplicitVRLittleEndian
     capture.set_pixel_data(

@@ -9,7 +9,6 @@ from swecore.errors import InputError
 from swecore.grid import step
 from swecore.io.draft import Draft
 from swecore.io.errors import dimensions, needs_recipe
-from swecore.io.pixels import at_baseband
 from swecore.io.plain import with_stated_scalars
 from swecore.io.recipe import AXIS_UNITS, Content, Recipe, Ruler
 from swecore.io.variables import Group, Variable, complex_from
@@ -25,8 +24,6 @@ def read_array(root: Group, recipe: Recipe, progress: Progress) -> Draft:
         values = complex_from(values, _arranged(_named(root, recipe.q_variable), recipe, progress))
     if recipe.holds is Content.BMODE:
         values = values[..., 0]
-    elif recipe.holds is Content.IQ and np.iscomplexobj(values):
-        values = at_baseband(values)
     elif (scale := recipe.holds.units.get(recipe.unit or "", 1.0)) != 1:
         values = values * np.float32(scale)
     draft = Draft("Imported with a recipe", recipe.holds, values, is_polar="angle" in recipe.axes)
@@ -72,8 +69,12 @@ def amended(draft: Draft, recipe: Recipe, root: Group | None) -> Draft:
     t_s, frames = draft.t_s, draft.values.shape[-1]
     if draft.holds.is_movie and (recipe.time or recipe.frame_rate_hz):
         faults.pop("frame_rate_hz", None)
-        t_s = _positions("time", recipe.time, frames, np.arange(frames), root)
-        t_s = np.arange(frames) / recipe.frame_rate_hz if recipe.frame_rate_hz else t_s
+        rate = recipe.frame_rate_hz
+        t_s = (
+            np.arange(frames) / rate
+            if rate
+            else _positions("time", recipe.time, frames, None, root)
+        )
     rows, columns = (
         _positions(name, getattr(recipe, name), length, old, root)
         for name, length, old in zip(
@@ -88,10 +89,15 @@ def amended(draft: Draft, recipe: Recipe, root: Group | None) -> Draft:
             columns=_following(companion.columns, draft.columns, columns),
         )
 
-    draft_with_axes = replace(draft, rows=rows, columns=columns, t_s=t_s, faults=faults)
-    scalars = {**draft.scalars, **stated}
     return replace(
-        draft_with_axes, scalars=scalars, bmode=moved(draft.bmode), truth=moved(draft.truth)
+        draft,
+        rows=rows,
+        columns=columns,
+        t_s=t_s,
+        scalars={**draft.scalars, **stated},
+        faults=faults,
+        bmode=moved(draft.bmode),
+        truth=moved(draft.truth),
     )
 
 

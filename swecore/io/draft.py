@@ -30,7 +30,8 @@ _EVEN_TOLERANCE = 0.05
 _ROUNDING_M = 6e-6
 # No ultrasound picture is smaller or larger; one that seems so has its axes in another unit.
 _SPAN_LIMITS_M = (5e-5, 0.5)
-_MAX_SPEED_M_S = 100.0
+# Nor is any tissue slower or faster.
+_SPEED_LIMITS_M_S = (0.2, 100.0)
 _SHOWN_IN_PIXELS = (Content.BMODE, Content.RF, Content.IQ)
 
 
@@ -87,11 +88,14 @@ def finish(draft: Draft) -> Acquisition:
     if draft.bmode:
         acquisition = replace(acquisition, bmode=finish(_covering(draft.bmode, draft)).bmode)
     if draft.truth:
-        acquisition = replace(acquisition, truth=finish(_covering(draft.truth, draft)).maps)
+        truth = _maps(*_on_grid(_covering(draft.truth, draft)), setup.density)
+        acquisition = replace(acquisition, truth=truth)
     if draft.holds.is_movie:
         return _with_frames(acquisition, ordered, grid)
     if draft.holds is Content.BMODE:
         return replace(acquisition, bmode=Image(grid, brightness(ordered.values)))
+    if "density_kg_m3" in faults:
+        raise InputError("Its density_kg_m3 is not that of tissue. Correct it, or remove it.")
     return replace(acquisition, maps=_maps(ordered, grid, setup.density))
 
 
@@ -166,7 +170,7 @@ def _even(name: str, axis: FloatArray, length: int) -> FloatArray:
     tolerance = max(_EVEN_TOLERANCE * abs(step(axis)), _ROUNDING_M)
     if step(axis) == 0 or np.abs(axis - even).max() > tolerance:
         raise InputError(f"{title} is unevenly spaced. Resample the data onto an even grid.")
-    return even
+    return axis if np.allclose(axis, even, rtol=0, atol=1e-12) else even
 
 
 def _covering(companion: Draft, main: Draft) -> Draft:
@@ -206,8 +210,6 @@ def _time_fault(t_s: FloatArray, frames: int) -> str | None:
 def _maps(draft: Draft, grid: Grid, density_kg_m3: float) -> Maps:
     if np.iscomplexobj(draft.values):
         raise InputError("The map is complex. Save its real part or its magnitude.")
-    if draft.faults:
-        raise InputError(next(iter(draft.faults.values())))
     stack = np.moveaxis(draft.values, -1, 0).astype(float, order="C")
     layers = dict(zip(draft.layers or (Quantity.SPEED,), stack, strict=True))
     # Other programs mark holes with zero or a negative number.
@@ -217,7 +219,8 @@ def _maps(draft: Draft, grid: Grid, density_kg_m3: float) -> Maps:
         speed = np.sqrt(first / (3 * density_kg_m3))
     elif draft.holds is Content.SHEAR_MODULUS:
         speed, layers[Quantity.ELASTICITY] = np.sqrt(first / density_kg_m3), first
-    if np.isfinite(speed).any() and (typical := np.nanmedian(speed)) > _MAX_SPEED_M_S:
+    typical = np.nanmedian(speed) if np.isfinite(speed).any() else 1
+    if not _SPEED_LIMITS_M_S[0] <= typical <= _SPEED_LIMITS_M_S[1]:
         raise needs_recipe(f"Its speeds are about {typical:.3g} m/s, so the unit must be wrong.")
     layers[Quantity.SPEED] = speed
     layers.setdefault(Quantity.CONFIDENCE, np.isfinite(speed).astype(float))

@@ -32,6 +32,13 @@ def channel_data() -> InputError:
     )
 
 
+def matlab_object(name: str) -> InputError:
+    return InputError(
+        f"{name} is a MATLAB object, string or sparse matrix. "
+        "Save it as a full numeric array, or as text in single quotes."
+    )
+
+
 def require_within_limit(shape: Sequence[int], item_bytes: int) -> None:
     size = math.prod(shape) * item_bytes
     if size > MAX_ARRAY_BYTES:

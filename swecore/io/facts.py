@@ -60,7 +60,7 @@ def _span(axis: FloatArray, unit: str) -> str:
 
 def _timing(t_s: FloatArray | None) -> str:
     if t_s is None:
-        return "not known; set frame_rate_hz"
+        return "frame rate not known"
     if len(t_s) < 2:
         return "one frame"
     intervals = np.diff(t_s)

@@ -11,7 +11,7 @@ import numpy as np
 
 from swecore.arrays import Array
 from swecore.errors import InputError
-from swecore.io.errors import parsing
+from swecore.io.errors import matlab_object, parsing
 from swecore.io.variables import PIECE_BYTES, Group, Variable, complex_from, numbered
 from swecore.progress import Progress, chunks
 
@@ -71,11 +71,8 @@ class _Tree:
         return self.matlab_node(name, item) if self.is_matlab else _array(name, item)
 
     def matlab_node(self, name: str, dataset: h5py.Dataset) -> Variable | Group:
-        if "MATLAB_object_decode" in dataset.attrs and _matlab_class(dataset) != "char":
-            raise InputError(
-                f"{name} is a MATLAB object or string. "
-                "Save it as a numeric array, or as text in single quotes."
-            )
+        if "MATLAB_object_decode" in dataset.attrs:
+            raise matlab_object(name)
         if h5py.check_ref_dtype(dataset.dtype):
             return Group.of(name, numbered(dataset[()].ravel()), self.referenced)
         if _matlab_class(dataset) == "char" and dataset.size <= _MAX_TEXT_LENGTH:

@@ -4,6 +4,7 @@ import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
+from io import BytesIO
 from pathlib import Path
 from typing import IO, Any
 
@@ -12,11 +13,12 @@ from scipy.io import loadmat, whosmat
 from scipy.io.matlab import MatlabOpaque
 
 from swecore.errors import InputError
-from swecore.io.errors import COPY_AGAIN, parsing, require_within_limit
+from swecore.io.errors import COPY_AGAIN, matlab_object, parsing, require_within_limit
 from swecore.io.variables import Group, Variable, numbered
 
 _HEADER_BYTES = 128
 _TAG_BYTES = 8
+_OPENING_BYTES = 2**18
 
 
 @contextmanager
@@ -24,35 +26,49 @@ def open_mat(path: Path) -> Iterator[Group]:
     with path.open("rb") as file:
 
         @cache
-        def opened(name: str, shape: tuple[int, ...]) -> Variable | Group:
+        def opened(name: str, shape: tuple[int, ...] | None) -> Variable | Group:
+            if shape is None:
+                raise matlab_object(name)
             require_within_limit(shape, 1)
             with parsing("MATLAB file"):
                 return _node(name, loadmat(file, variable_names=[name])[name])
 
         with parsing("MATLAB file"):
-            _require_whole(file, path.stat().st_size)
-            shapes = {name: shape for name, shape, _ in whosmat(file)}
+            shapes = dict(map(_name_and_shape, _openings(file, path.stat().st_size)))
+        shapes.pop("__function_workspace__", None)
         yield Group.of("", shapes, opened)
 
 
-def _require_whole(file: IO[bytes], size_bytes: int) -> None:
-    """SciPy lists a truncated file as if its last variables had never been saved."""
-    order = "<" if file.read(_HEADER_BYTES).endswith(b"IM") else ">"
-    while file.tell() + _TAG_BYTES <= size_bytes:
-        _, length = struct.unpack(f"{order}II", file.read(_TAG_BYTES))
-        if length == 0:
-            break
-        file.seek(length, 1)
-    if file.tell() != size_bytes:
-        raise InputError(f"This MATLAB file is cut short or damaged. {COPY_AGAIN}")
+def _openings(file: IO[bytes], size_bytes: int) -> Iterator[IO[bytes]]:
+    """The start of each variable, as a file of its own.
+
+    SciPy's listing of a whole file fails on any object, and overlooks truncation.
+    """
+    header = file.read(_HEADER_BYTES)
+    order = "<" if header.endswith(b"IM") else ">"
+    position = _HEADER_BYTES
+    while position < size_bytes:
+        file.seek(position)
+        tag = file.read(_TAG_BYTES)
+        _, length = struct.unpack(f"{order}II", tag)
+        position += _TAG_BYTES + length
+        if length == 0 or position > size_bytes:
+            raise InputError(f"This MATLAB file is cut short or damaged. {COPY_AGAIN}")
+        yield BytesIO(header + tag + file.read(min(length, _OPENING_BYTES)))
+
+
+def _name_and_shape(opening: IO[bytes]) -> tuple[str, tuple[int, ...] | None]:
+    """An object, such as a string or a figure, has no shape, and its name is its first field."""
+    try:
+        ((name, shape, _),) = whosmat(opening)
+    except TypeError:
+        return loadmat(opening)["None"][0][0].decode(), None
+    return name, shape
 
 
 def _node(name: str, value: Any) -> Variable | Group:
     if isinstance(value, MatlabOpaque) or not isinstance(value, np.ndarray):
-        raise InputError(
-            f"{name} is a MATLAB object, string or sparse matrix. "
-            "Save it as a full numeric array, or as text in single quotes."
-        )
+        raise matlab_object(name)
     if value.dtype.names and value.size == 1:
         return Group.of(name, {key: value[key].flat[0] for key in value.dtype.names}, _node)
     if value.dtype.names:

@@ -27,7 +27,7 @@ _PIECES_PER_REPORT = 16
 
 @contextmanager
 def open_npy(path: Path) -> Iterator[Group]:
-    variable = _variable(NPY_VARIABLE, partial(path.open, "rb"), path.stat().st_size)
+    variable = _variable(NPY_VARIABLE, lambda: path.open("rb"), path.stat().st_size)
     yield Group("", {NPY_VARIABLE: lambda: variable})
 
 

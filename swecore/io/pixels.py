@@ -1,13 +1,12 @@
-"""Bring other programs' pictures and IQ echoes to the conventions used here."""
+"""Bring other programs' pictures to one scale of brightness."""
 
 import numpy as np
 
-from swecore.arrays import Array, ComplexArray, FloatArray
+from swecore.arrays import Array, FloatArray
 
 _DYNAMIC_RANGE_DB = 60.0
 # Speckle's envelope has its median far below its peak; a compressed picture does not.
 _ENVELOPE_PEAK_TO_MEDIAN = 8
-_BASEBAND_STEP_RAD = 0.3
 
 
 def brightness(picture: Array) -> FloatArray:
@@ -33,19 +32,3 @@ def brightness(picture: Array) -> FloatArray:
 def grey(picture: Array) -> Array:
     """A (row, column, colour) picture without its colour, in the same type."""
     return picture[..., :3].mean(axis=-1).astype(picture.dtype)
-
-
-def at_baseband(iq: ComplexArray) -> ComplexArray:
-    """Remove the carrier that pixel-based beamformers leave along depth, if there is one.
-
-    The carrier is measured as the mean phase step between samples, since the grid may alias it.
-    A phase that depends on depth alone leaves the phase between frames as it was.
-    """
-    if iq.size == 0:
-        return iq
-    frame = np.nan_to_num(iq[..., 0]).astype(complex)
-    phase_step = np.angle(np.vdot(frame[:-1], frame[1:]))
-    if not abs(phase_step) > _BASEBAND_STEP_RAD:
-        return iq
-    carrier = np.exp(-1j * phase_step * np.arange(len(iq))).astype(np.complex64)
-    return np.multiply(iq, carrier[:, None, None], dtype=np.complex64)

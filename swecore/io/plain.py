@@ -47,7 +47,8 @@ def read_plain(root: Group, progress: Progress) -> Draft:
     else:
         rows, columns, is_polar = _axes(root, "")
         return replace(_bmode(root), rows=rows, columns=columns, is_polar=is_polar)
-    has_bmode = "bmode" in root and 0 not in root.variable("bmode").shape
+    bmode = root.get("bmode")
+    has_bmode = isinstance(bmode, Variable) and bmode.is_picture
     truth = _maps(root, _TRUTH) if _TRUTH + Quantity.SPEED in root else None
     draft = replace(draft, bmode=_bmode(root, draft) if has_bmode else None, truth=truth)
     return with_stated_scalars(draft, root)
@@ -163,7 +164,6 @@ def _maps(root: Group, prefix: str) -> Draft:
         Draft("Finished maps", _MAPS[first], values, rows, columns, is_polar),
         layers=(Quantity.SPEED, *others),
         speed_kind=kinds.get(root.scalar(prefix + "speed_kind"), SpeedKind.UNSTATED),
-        scalars={"density_kg_m3": root.number("density_kg_m3")} if prefix else {},
     )
 
 

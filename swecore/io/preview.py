@@ -98,9 +98,8 @@ def _in_pixels(draft: Draft) -> Acquisition:
     # Even steps that pass every check; the pixel grid then takes their place.
     rows, columns = (np.linspace(0, 0.01, count) for count in values.shape[:2])
     found = finish(Draft("", holds, values, rows, columns, t_s=draft.t_s))
-    frames, bmode = (
-        item and replace(item, grid=draft.pixel_grid) for item in (found.frames, found.bmode)
-    )
+    frames = found.frames and replace(found.frames, grid=draft.pixel_grid)
+    bmode = found.bmode and replace(found.bmode, grid=draft.pixel_grid)
     return replace(found, frames=frames, bmode=bmode, calibrated=False)
 
 

@@ -175,7 +175,7 @@ def _content(entry: ArrayEntry, partner: str | None) -> Content | None:
 
 
 def _axis_vectors(entry: ArrayEntry, inventory: Inventory) -> dict[str, VectorEntry]:
-    found = {}
+    found: dict[str, VectorEntry] = {}
     for axis, names in _AXIS_WORDS.items():
         for vector in inventory.vectors:
             words = _words(vector.name.rpartition("/")[2])

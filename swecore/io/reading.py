@@ -58,8 +58,8 @@ def importable_arrays(root: Group) -> list[Variable]:
     return [
         node
         for node in rest.walk()
-        if isinstance(node, Variable) and node.is_numeric and len(node.long_shape) >= 2
-        if 0 not in node.shape and _CHANNEL_DATA.isdisjoint(node.name.split("/"))
+        if isinstance(node, Variable) and node.is_picture
+        if _CHANNEL_DATA.isdisjoint(node.name.split("/"))
     ]
 
 
@@ -73,11 +73,11 @@ def _read_strips(path: Path, recipe: Recipe, progress: Progress) -> list[Draft]:
         count = recipe.strips_per_file
         if root is None:
             draft = _read_scanner_file(path, recipe, progress)
-        elif trio:
-            draft = verasonics.read_qiba(root, trio[1], trio[2], recipe.push)
         elif recipe.variable is not None:
             draft = custom.read_array(root, recipe, progress)
             count *= custom.strips_along_axis(root, recipe)
+        elif trio:
+            draft = verasonics.read_qiba(root, trio[1], trio[2], recipe.push)
         else:
             draft = _read_known_layout(root, recipe, progress)
         return [custom.amended(strip, recipe, root) for strip in strips.split(draft, count)]

@@ -79,7 +79,7 @@ def _joined_columns(strips: Sequence[Draft], lines: int) -> FloatArray | None:
     if len(axes[0]) == lines:
         return axes[0]
     joined = np.concatenate(axes)
-    if len(np.unique(joined)) == len(joined) or not all(axes[0][0] == a[0] for a in axes):
+    if any(axis[0] != joined[0] for axis in axes):
         return joined
     is_centred = np.isclose(axes[0][0], -axes[0][-1])
     start = -(lines - 1) / 2 * step(axes[0]) if is_centred else axes[0][0]

@@ -5,7 +5,6 @@ import numpy as np
 from swecore.errors import InputError
 from swecore.io.draft import Draft
 from swecore.io.errors import channel_data, dimensions
-from swecore.io.pixels import at_baseband
 from swecore.io.recipe import Content
 from swecore.io.variables import Group, complex_from
 from swecore.progress import Progress
@@ -45,7 +44,7 @@ def read_uff(root: Group, progress: Progress) -> Draft:
     if not np.iscomplexobj(movie):
         return Draft("USTB beamformed RF", Content.RF, movie, z_m, x_m)
     scalars = {"center_frequency_hz": data.number("modulation_frequency") or None}
-    return Draft("USTB beamformed IQ", Content.IQ, at_baseband(movie), z_m, x_m, scalars=scalars)
+    return Draft("USTB beamformed IQ", Content.IQ, movie, z_m, x_m, scalars=scalars)
 
 
 def _objects(root: Group) -> list[Group]:

@@ -71,6 +71,11 @@ def recognises(head: bytes) -> bool:
 def read_ultrasonix(path: Path, sound_speed_m_s: float, progress: Progress) -> Draft:
     with path.open("rb") as file:
         header = _Header(*_HEADER.unpack(file.read(_HEADER.size)))
+    if path.suffix.lower() == ".iq":
+        raise InputError(
+            "Ultrasonix defines no .iq format, so how I and Q are interleaved is not known. "
+            "Save the echoes as a complex array in a .mat or .npz file."
+        )
     _require_supported(header)
     frames = _frames(path, header, progress)
     if header.type in (_B8, _B32):

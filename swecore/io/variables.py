@@ -45,6 +45,11 @@ class Variable:
         """Without the axes of length 1, which programs add and drop freely."""
         return tuple(length for length in self.shape if length != 1)
 
+    @property
+    def is_picture(self) -> bool:
+        """Whether it could be a picture, or a movie of them."""
+        return self.is_numeric and len(self.long_shape) >= 2 and 0 not in self.shape
+
     def numbers(self, progress: Progress = SILENT) -> Array:
         """The values as stored, unless compiled code cannot take their type."""
         if not self.is_numeric:

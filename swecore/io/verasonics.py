@@ -11,7 +11,6 @@ from swecore.errors import InputError
 from swecore.experiment import DEFAULT_SOUND_SPEED_M_S
 from swecore.io.draft import Draft
 from swecore.io.errors import COPY_AGAIN, dimensions, needs_recipe, require_within_limit
-from swecore.io.pixels import at_baseband
 from swecore.io.recipe import Content
 from swecore.io.variables import Group, Variable, complex_from
 from swecore.progress import Progress
@@ -145,7 +144,7 @@ def _on_pixel_grid(title: str, iq: Array, root: Group, grid: Group) -> Draft:
     return Draft(
         title,
         Content.IQ,
-        at_baseband(iq) if np.iscomplexobj(iq) else iq,
+        iq,
         rows=z0 + dz * np.arange(iq.shape[0]),
         columns=x0 + dx * np.arange(iq.shape[1]),
         scalars={"center_frequency_hz": frequency, "sound_speed_m_s": sound_speed},

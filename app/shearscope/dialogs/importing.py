@@ -40,7 +40,7 @@ class ImportDialog(QDialog):
         super().__init__(parent)
         self._path = path = Path(path)
         self._checked = recipe
-        self._opens_once_checked = False
+        self._opens_once_checked = self._shows_refusal = False
         self.setWindowTitle(f"Import {path.name}")
         self.resize(1120, 660)
         self.form, self.preview = RecipeForm(path), PreviewPane()
@@ -52,7 +52,7 @@ class ImportDialog(QDialog):
         self.cancel_button, self.open_button = _button("Cancel"), _button("Open")
         self._lay_out()
         self.form.changed.connect(self._check)
-        self.form.refused.connect(lambda text: self._say(text, "error"))
+        self.form.refused.connect(self._refuse)
         self.load_button.clicked.connect(self._load)
         self.save_button.clicked.connect(self._save)
         self.cancel_button.clicked.connect(self.reject)
@@ -63,7 +63,8 @@ class ImportDialog(QDialog):
                 return inventory_of(path, progress)
 
         self._set_usable(False)
-        self._jobs = Jobs(self)
+        self._jobs = jobs = Jobs(self)
+        self.destroyed.connect(lambda: jobs.shut_down())
         self._lane = self._jobs.lane(self)
         self._lane.busy_changed.connect(self.preview.set_busy)
         self._lane.run(take_stock, self._start, self._fail)
@@ -78,9 +79,10 @@ class ImportDialog(QDialog):
 
     def accept(self) -> None:
         self.form.commit()
-        if self.form.has_refusal:
-            return
-        if self.is_busy:
+        if self._shows_refusal:
+            # The click that ended a mistyped number must not open the file without it.
+            self._shows_refusal = False
+        elif self.is_busy:
             self._opens_once_checked = True
         elif self._checked is None:
             self._say(self.message.text(), "error")
@@ -88,6 +90,7 @@ class ImportDialog(QDialog):
             super().accept()
 
     def done(self, result: int) -> None:
+        self._lane.cancel()
         self._jobs.shut_down()
         super().done(result)
 
@@ -103,7 +106,8 @@ class ImportDialog(QDialog):
 
             return preview_of(path, choices, progress)
 
-        self._checked, self._opens_once_checked = None, False
+        self._checked = None
+        self._opens_once_checked = self._shows_refusal = False
         self.save_button.setEnabled(False)
         self._lane.run(look, self._show, self._fail)
 
@@ -111,12 +115,16 @@ class ImportDialog(QDialog):
         self._checked = preview.recipe
         self.preview.show_preview(preview)
         self.save_button.setEnabled(preview.recipe is not None)
-        if not self.form.has_refusal:
+        if not self._shows_refusal:
             self._say(preview.problem or "Ready to open.", "warning" if preview.problem else "good")
         if self._opens_once_checked:
             self._opens_once_checked = False
             if preview.recipe is not None:
                 super().accept()
+
+    def _refuse(self, reason: str) -> None:
+        self._shows_refusal = True
+        self._say(reason, "error")
 
     def _fail(self, error: Exception) -> None:
         self._say(str(error), "error")

@@ -65,10 +65,6 @@ class RecipeForm(QWidget):
         self._lay_out()
         self._connect()
 
-    @property
-    def has_refusal(self) -> bool:
-        return any(field.is_refused for field in self.findChildren(Number))
-
     def commit(self) -> None:
         """Take a number that is still being typed."""
         for field in self.findChildren(Number):
@@ -199,6 +195,9 @@ class RecipeForm(QWidget):
             ruler.offer(
                 [v for v in vectors if not shape or v.length == lengths.get(axis)], not shape
             )
+        self.source.setItemText(0, "Not stated" if shape else "As read")
+        for field in self.scalars.values():
+            field.setPlaceholderText("not stated" if shape else "as read")
         count = len(self._strip_files)
         self.strips_button.setText(
             f"{count} files; choose again…" if count else "Choose the files…"
@@ -286,7 +285,6 @@ class RecipeForm(QWidget):
         declared = {each.name: each for each in declarations(Setup)}
         for each in map(declared.__getitem__, _SCALARS):
             field = self.scalars[each.name] = Number(each.unit, each.low, each.high)
-            field.setPlaceholderText("not stated")
             _add(rows, each.label, field, f"{each.help} In {each.unit}.")
         self._sequence = Fold("Strips and pushes", self._sequence_rows())
         self._sequence.button.setAutoDefault(False)

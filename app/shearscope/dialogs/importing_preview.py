@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 _SHOWN_FACTS = ("Holds", "Size", "Depth", "Lateral", "Angle", "Radius", "Time")
 _FACT_LINES = 4
+# Room for the four digits of an RF sample's number.
+_AXIS_WIDTH = 54
 
 
 class PreviewPane(QWidget):
@@ -26,8 +28,11 @@ class PreviewPane(QWidget):
         self._preview: Preview | None = None
         self.picture = PictureView("B-mode")
         self.picture.key.hide()
+        self.picture.plot.getAxis("left").setWidth(_AXIS_WIDTH)
         self.chart = Chart("Space-time plot", "", "")
         self.chart.plot.invertY()
+        self.chart.column.setContentsMargins(4, 10, 8, 2)
+        self.chart.column.setSpacing(8)
         self.chart.reset("Reading the file…")
         self._marker = pg.InfiniteLine(angle=0, pen=pg.mkPen(theme.ACCENT))
         self._marker.hide()
@@ -86,7 +91,7 @@ class PreviewPane(QWidget):
             self._marker.setValue(row / MM)
             self._marker.show()
             across = f"Lateral ({'mm' if preview.is_calibrated else 'pixels'})"
-            self.chart.reset(detail="click the picture to move the line")
+            self.chart.reset(detail="click the picture to move")
         else:
             across = "Radius (mm)"
             self.chart.reset(detail=f"at {np.degrees(row):.0f}°; click the fan to move")
@@ -96,9 +101,9 @@ class PreviewPane(QWidget):
         )
         if preview.t_s is not None:
             # Uneven frames are drawn at their own times.
-            instants = np.linspace(*preview.t_s[[0, -1]], 4 * wave.shape[1], endpoint=False)
-            wave = wave[:, np.searchsorted(preview.t_s, instants, "right") - 1]
+            instants = np.linspace(start, end, 4 * wave.shape[1], endpoint=False)
+            wave = wave[:, np.searchsorted(preview.t_s / MS, instants, "right") - 1]
         image = pg.ImageItem(wave.T, levels=(-1, 1), colorMap=WAVE_COLORS, axisOrder="row-major")
-        image.setRect(QRectF(columns[0] / MM, start, np.ptp(columns) / MM, end - start))
+        image.setRect(QRectF(columns[0] / MM, start, float(np.ptp(columns)) / MM, end - start))
         self.chart.plot.addItem(image)
         self.chart.plot.autoRange(padding=0)

@@ -32,17 +32,15 @@ def fill(choice: Choice, items: Iterable[tuple[Any, str]], value: object = None)
 
 
 class Number(NumberField):
-    """Keeps the value that was typed, and remembers whether the last text was refused."""
+    """Keeps the value that was typed."""
 
     def __init__(self, unit: str = "", low: float | None = None, high: float | None = None) -> None:
         super().__init__(unit, low, high)
-        self.is_refused = False
         self.entered.connect(self.set_value)
-        self.refused.connect(lambda: setattr(self, "is_refused", True))
         self.set_value(None)
 
     def set_value(self, value: float | None) -> None:
-        self.value, self.is_refused = value, False
+        self.value = value
         self.show_value(value)
 
 
@@ -121,7 +119,7 @@ class RulerRow(_Row):
         names = dict.fromkeys([*(each.name for each in vectors), self.origin.currentData()])
         typed = (None, "Frame rate" if self._is_time else "Step")
         fill(self.origin, [typed, *((n, n) for n in names if n)], self.origin.currentData())
-        self.step.setPlaceholderText("from the file" if is_in_file else "needed")
+        self.step.setPlaceholderText("as read" if is_in_file else "needed")
 
     def show_ruler(self, ruler: Mapping[str, Any] | None, rate_hz: float | None = None) -> None:
         ruler = ruler or {"unit": self.unit.itemData(0)}
