@@ -41,6 +41,8 @@ _CORRELATION = (0.6, 0.85)
 _SCATTER_ERROR = 0.45
 _NEAR_FIELD_ERROR = 0.25
 _EARLY_ERROR, _LATE_ERROR = 0.13, 0.4
+# Amplitude that grows by a factor e over a length L counts as a source L / this away.
+_GROWTH_NEARNESS = 4.0
 
 
 class CorrelationParameters(Parameters):
@@ -97,7 +99,7 @@ class _Gauge:
         energy = self.average(wave.energy()) + 1e-30
         errors = (
             _SCATTER_ERROR * scatter,
-            self._near_field(wave, slowness),
+            self._near_field(wave, slowness, heading * np.gradient(np.log(energy) / 2, axis=1)),
             *self._cut_off(wave, energy),
         )
         confidence = 1 / (1 + sum(np.square(each) for each in errors) / _TOLERATED_ERROR**2)
@@ -124,17 +126,22 @@ class _Gauge:
         variance = (self.average(weight * slowness**2) / total - mean**2).clip(0)
         return mean, variance, self.average(correlation)
 
-    def _near_field(self, wave: Spectra, slowness: FloatArray) -> FloatArray:
-        """The relative error of delays within about a wavelength of the source."""
-        source_x_m, source_z_m = self.survey.source_x_m, self.survey.source_z_m
-        if source_x_m is None:
-            return np.zeros_like(slowness)
-        z, x = self.grid.positions
-        distance_m = np.hypot(x - source_x_m, 0 if source_z_m is None else z - source_z_m)
+    def _near_field(self, wave: Spectra, slowness: FloatArray, growth: FloatArray) -> FloatArray:
+        """The relative error of delays within about a wavelength of a source.
+
+        growth: of the log amplitude per column travelled. A wave grows only where it is being
+        made, which betrays sources that the survey does not know of.
+        """
         power = np.square(np.abs(wave.values))
         omega = power @ wave.omega.astype(np.float32) / (power.sum(axis=-1) + 1e-30)
-        phase = omega / self.motion.frame_interval_s * slowness * distance_m
-        return _NEAR_FIELD_ERROR / (phase + 1e-3) ** 2
+        wavenumber = omega / self.motion.frame_interval_s * slowness + 1e-3
+        nearness = _GROWTH_NEARNESS * growth.clip(0) / self.steps_m[1]
+        source_x_m, source_z_m = self.survey.source_x_m, self.survey.source_z_m
+        if source_x_m is not None:
+            z, x = self.grid.positions
+            distance_m = np.hypot(x - source_x_m, 0 if source_z_m is None else z - source_z_m)
+            nearness = np.maximum(nearness, 1 / (distance_m + 1e-6))
+        return _NEAR_FIELD_ERROR * (nearness / wavenumber) ** 2
 
     def _cut_off(self, wave: Spectra, energy: FloatArray) -> list[FloatArray]:
         """The relative errors from a pulse that the record's start, or its end, cuts through."""

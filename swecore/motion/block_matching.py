@@ -19,7 +19,7 @@ _LOST_FALL = 0.3
 def match(
     rf: FloatArray, block: int, reach: int, gain: float = 1.0
 ) -> tuple[FloatArray, FloatArray, Mask, Mask]:
-    """Track (depth, line, frame) of float32, searching `reach` samples each way.
+    """Track (depth, line, frame) of float32, overwriting it, up to `reach` samples each way.
 
     Window w starts at sample `reach` + w · `block`. Returns the displacement since the first frame
     (window, line, frame) and, as (window, line), the mean correlation, whether the track was lost,
@@ -28,10 +28,8 @@ def match(
     depths, lines, frames = rf.shape
     windows = (depths - 2 * reach) // block - BLOCKS_PER_WINDOW + 1
     traces = rf.reshape(depths, -1)
-    traces = (traces - traces.mean(axis=0)).reshape(rf.shape)
-    before, after = (
-        (part * F32(gain)).reshape(depths, -1) for part in (traces[..., :-1], traces[..., 1:])
-    )
+    _centre(traces, F32(gain))
+    before, after = (part.copy().reshape(depths, -1) for part in (rf[..., :-1], rf[..., 1:]))
     peaks = np.empty((2, windows, before.shape[1]), F32)
     _match(before, after, block, reach, peaks)
     steps, correlation = peaks.reshape(2, windows, lines, frames - 1)
@@ -41,6 +39,22 @@ def match(
     at_end = np.abs(steps) >= reach
     lost = at_end.any(axis=-1) | (correlation.min(axis=-1) < mean - _LOST_FALL)
     return shift, mean.clip(0, 1), lost, (at_end & (correlation > 0.75)).any(axis=-1)
+
+
+@kernel
+def _centre(traces: FloatArray, gain: F32) -> None:
+    """Scale (depth, trace) and remove a digitiser's offset, leaving blank samples at zero."""
+    depths, count = traces.shape
+    total, samples = np.zeros(count, F32), np.zeros(count, F32)
+    for z in range(depths):
+        for i in range(count):
+            total[i] += traces[z, i]
+            samples[i] += F32(1) if traces[z, i] != 0 else F32(0)
+    for i in range(count):
+        total[i] /= max(samples[i], F32(1))
+    for z in range(depths):
+        for i in range(count):
+            traces[z, i] = (traces[z, i] - total[i]) * (gain if traces[z, i] != 0 else F32(0))
 
 
 @kernel

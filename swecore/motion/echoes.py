@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from swecore.arrays import Array, ComplexArray, FloatArray, Mask
 from swecore.errors import InputError
@@ -10,6 +11,7 @@ from swecore.motion.baseband import Carrier, as_single, envelope_of
 
 _SAMPLED_LINES = 8
 _WINDOW_SAMPLES = 16
+_SWELL_CYCLES = 4
 # A frame is garbled when it matches both neighbours less than this share of what frames usually do.
 _GARBLED = 0.65
 
@@ -78,11 +80,11 @@ def stored_carrier(sample: Array) -> Carrier:
     traces = gain * (traces.real - traces.real.mean(axis=1, keepdims=True))
     power = np.mean(np.abs(np.fft.rfft(traces)) ** 2, axis=0)
     wavenumber = 2 * np.pi * np.fft.rfftfreq(depths)
-    # The weights leave out the noise floor, and the slow swell that follows the transmit pulse.
-    power[wavenumber < 2 * np.pi / 100] = 0
-    weight = (power - np.quantile(power, 0.25)).clip(0) * wavenumber + np.finfo(float).tiny
-    weight = np.minimum(weight, np.quantile(weight, 0.98))
-    centre = float(np.average(wavenumber, weights=(weight / weight.max()) ** 2))
+    # The weights leave out the noise floor, the slow swell after the transmit pulse, and tones.
+    excess = (power - np.quantile(power, 0.25)).clip(0) * wavenumber
+    excess[:_SWELL_CYCLES] = 0
+    smooth = np.median(sliding_window_view(np.pad(excess, 2), 5), axis=1) + 1e-100
+    centre = float(np.average(wavenumber, weights=np.where(smooth > smooth.max() / 5, smooth, 0)))
     return Carrier(centre, centre, gain=gain)
 
 

@@ -105,7 +105,8 @@ def _is_significant(votes: FloatArray, gap: int) -> Mask:
         if (cast := each[each != 0]).size:
             # A cap keeps a few strong cells from making all the others count for nothing.
             cap = np.quantile(np.abs(cast), 0.9)
-            cast = cast.clip(-cap, cap)
-            needed = min(_SIGNIFICANT, 0.6 * np.sqrt(cast.size))
-            significant[octave] = cast.sum() > needed * np.linalg.norm(cast)
+            each = each.clip(-cap, cap)
+            # A line's jitter repeats one vote in every band, which shows as rough column sums.
+            chance = max(np.linalg.norm(each), np.linalg.norm(np.diff(each.sum(axis=0))) / 2)
+            significant[octave] = each.sum() > min(_SIGNIFICANT, 0.6 * np.sqrt(cast.size)) * chance
     return significant

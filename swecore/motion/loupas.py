@@ -13,6 +13,7 @@ Lengths here are in samples of the envelope, and wavenumbers in radians per samp
 """
 
 import numpy as np
+from scipy.ndimage import maximum_filter1d
 
 from swecore.arrays import ComplexArray, FloatArray
 from swecore.kernel import kernel
@@ -27,9 +28,12 @@ _REACH = 4
 _SLOPE_RIDGE, _CURVE_RIDGE = 0.01, 0.1
 # The key frame is renewed once a line's correlation with it has fallen by this factor.
 _RENEWAL = 0.85
+_SUDDEN = 0.88
 # A fall in correlation that marks a lost track. A slip of one cycle costs about twice as much.
 _SLIP_FALL = 0.25
 _ALIASING_RAD = 0.8 * np.pi
+# One half, raised by what a central difference loses within the envelope's band.
+_DIFFERENCE_GAIN = F32(0.55)
 _TINY = F32(1e-15)
 
 
@@ -46,7 +50,8 @@ def follow(
     figures = np.zeros((lines, 3, depths // block), F32)
     _follow(envelope, F32(wavenumber), block, shift, figures)
     correlation, lost, largest_step = figures.transpose(1, 2, 0)
-    return shift, correlation, lost > 0, largest_step
+    # The fit carries a slip into the neighbouring blocks.
+    return shift, correlation, maximum_filter1d(lost, 5, axis=0) > 0, largest_step
 
 
 @kernel
@@ -59,13 +64,13 @@ def _follow(
     shift, offsets, share = np.empty(blocks, F32), np.empty(count, F32), np.empty(count, F32)
     # Rows of per-block figures have `_REACH` zeros at each end, so windows need no bounds checks.
     padded = blocks + 2 * _REACH
-    keyed, sums = np.zeros((4, padded), F32), np.zeros((4, padded), F32)
+    keyed, sums = np.zeros((3, padded), F32), np.zeros((4, padded), F32)
     evidence, fit = np.zeros(padded, F32), np.empty((2 * _REACH + 1, blocks), F32)
     seen, usual = np.empty((3, blocks), F32), np.empty(blocks, F32)
     for line in range(lines):
         for b in range(blocks):
             shift[b] = 0
-        age, first_match = 0, 0.0
+        age, first_match, last_match = 0, 0.0, 0.0
         for frame in range(1, frames):
             _spread(shift, block, offsets)
             if age == 0:
@@ -81,7 +86,9 @@ def _follow(
                 shifts[b, line, frame] = shift[b]
             if age == 0:
                 first_match = match
-            age = age + 1 if match > _RENEWAL * first_match else 0
+            # A sudden fall may be a slip, which a new key frame would hide.
+            has_faded = _SUDDEN * last_match < match < _RENEWAL * first_match
+            age, last_match = 0 if has_faded else age + 1, match
 
 
 @kernel
@@ -127,8 +134,8 @@ def _weigh(
 ) -> None:
     """Fill `share` with each sample's energy times its local wavenumber.
 
-    The rows of `keyed` get each block's energy, its sum of shares, their moment about the block's
-    centre (in blocks), and the part of that sum that the carrier's own turn accounts for.
+    The rows of `keyed` get each block's energy, its sum of shares, and their moment about the
+    block's centre, in blocks.
     """
     real, imag, last = key[0], key[1], len(share) - 1
     for b in range(len(share) // block):
@@ -141,7 +148,7 @@ def _weigh(
             )
             power = real[n] * real[n] + imag[n] * imag[n]
             turn = real[n] * (imag[below] - imag[above]) - imag[n] * (real[below] - real[above])
-            share[n] = wavenumber * power + F32(0.55) * turn
+            share[n] = wavenumber * power + _DIFFERENCE_GAIN * turn
             energy += power
             weight += share[n]
             moment += share[n] * (F32(j) - F32((block - 1) / 2))

@@ -87,6 +87,9 @@ def survey(motion: Motion) -> Survey:
         return Survey(x_m, z_m, fault=fault or _NO_WAVE)
     column_per_frame_m_s = step(view.axis_m) / motion.frame_interval_s
     speed, slow = (column_per_frame_m_s / view.flow.slowness_quantile(q) for q in (0.5, 0.75))
+    if motion.setup.source == "needle-across" and not is_ray_scan:
+        # Most rows pass to one side of the needle, and meet its wave obliquely.
+        speed = slow
     fault = fault or _wrong_frequency(motion, view.bands) or _implausible(speed, slow)
     return Survey(x_m, z_m, speed, fault)
 

@@ -12,7 +12,7 @@ from swecore.errors import InputError
 from swecore.experiment import Setup
 from swecore.findings import Finding, Problem
 from swecore.grid import CartesianGrid, step
-from swecore.motion import block_matching, loupas
+from swecore.motion import beam, block_matching, loupas
 from swecore.motion.baseband import Carrier, as_single, envelope_of
 from swecore.motion.echoes import Echoes, examine
 from swecore.motion.movie import POOR_QUALITY
@@ -76,11 +76,13 @@ class _Plan(NamedTuple):
         tracks and of steps near `limit`.
     centres: where each row of the output lies.
     limit: the largest step between frames that can be followed.
+    offsets: how far to the side of its line each estimate lies, where that is known.
     """
 
     run: Callable[[Array], tuple[FloatArray, FloatArray, Mask, Mask]]
     centres: FloatArray
     limit: float
+    offsets: FloatArray | None = None
 
 
 def track(
@@ -102,12 +104,7 @@ def track(
     frequency = setup.center_frequency_hz
     seen = examine(values, frequency and 4 * np.pi * frequency * dz / setup.sound_speed)
     planner = _phase_plan if parameters.tracker == "loupas" else _matching_plan
-    plan = planner(values, seen.carrier, parameters, dz)
-    if len(plan.centres) < 2:
-        raise InputError(
-            f"The lines are {len(values) * dz / MM:.3g} mm long, too short for the tracking "
-            "window. Check the depth spacing, or shorten the window (tracking_window_m)."
-        )
+    plan = planner(values[..., seen.usable.argmax()], seen.carrier, parameters, dz)
     _, lines, frames = values.shape
     usable = slice(None) if seen.usable.all() else seen.usable
     displacement = np.full((len(plan.centres), lines, frames), np.nan, np.float32)
@@ -119,23 +116,20 @@ def track(
 
     parts = progress.map(run, chunks(lines, -(-_TRACES_PER_CHUNK // frames)))
     correlation, lost, near_limit = (np.hstack(each) for each in zip(*parts, strict=True))
+    quality = np.where(lost, 0, correlation.clip(0, 1))
+    if plan.offsets is not None:
+        beam.recentre(displacement, plan.offsets, quality >= POOR_QUALITY)
     tracked_grid = CartesianGrid(grid.z_m[0] + plan.centres * dz, grid.x_m)
     findings = _diagnose(seen, correlation, lost, near_limit, plan.limit * dz)
-    return Tracked(
-        Frames(Signal.DISPLACEMENT, displacement, tracked_grid),
-        np.where(lost, 0, correlation.clip(0, 1)),
-        tuple(findings),
-    )
+    return Tracked(Frames(Signal.DISPLACEMENT, displacement, tracked_grid), quality, (*findings,))
 
 
-def _phase_plan(
-    values: Array, carrier: Carrier, parameters: TrackingParameters, dz: float
-) -> _Plan:
+def _phase_plan(frame: Array, carrier: Carrier, parameters: TrackingParameters, dz: float) -> _Plan:
     every = carrier.decimation
     window_m = parameters.tracking_window_m or _LOUPAS_WINDOW_WAVELENGTHS * 2 * carrier.period * dz
     block = max(round(window_m / dz / every / loupas.BLOCKS_PER_WINDOW), 1)
-    samples = -(-len(values) // every)
-    blocks = samples // block if samples >= 4 else 0
+    blocks = -(-len(frame) // every) // block
+    _require_rows(blocks - 2, len(frame) * dz)
 
     def run(echoes: Array) -> tuple[FloatArray, FloatArray, Mask, Mask]:
         envelope = envelope_of(echoes, carrier)
@@ -145,13 +139,14 @@ def _phase_plan(
     # The outermost blocks lose their tissue over the picture's edge.
     inner = slice(1, -1)
     centres = (np.arange(blocks) * block + (block - 1) / 2) * every
-    return _Plan(run, centres[inner], carrier.period / 2)
+    offsets = beam.lateral_offsets(envelope_of(as_single(frame[..., None]), carrier)[:, 0], block)
+    return _Plan(run, centres[inner], carrier.period / 2, offsets[inner])
 
 
 def _matching_plan(
-    values: Array, carrier: Carrier, parameters: TrackingParameters, dz: float
+    frame: Array, carrier: Carrier, parameters: TrackingParameters, dz: float
 ) -> _Plan:
-    if np.iscomplexobj(values):
+    if np.iscomplexobj(frame):
         raise InputError(
             "The cross-correlation tracker needs RF, and these echoes are IQ. "
             "Set the tracker to loupas."
@@ -159,9 +154,18 @@ def _matching_plan(
     per_window = block_matching.BLOCKS_PER_WINDOW
     block = max(round((parameters.tracking_window_m or _MATCHING_WINDOW_M) / dz / per_window), 1)
     reach = max(round(parameters.tracking_search_m / dz), 2)
-    windows = (len(values) - 2 * reach) // block - per_window + 1
+    windows = (len(frame) - 2 * reach) // block - per_window + 1
+    _require_rows(windows, len(frame) * dz)
     centres = reach + np.arange(windows) * block + (per_window * block - 1) / 2
     return _Plan(lambda rf: block_matching.match(rf, block, reach, carrier.gain), centres, reach)
+
+
+def _require_rows(rows: int, length_m: float) -> None:
+    if rows < 2:
+        raise InputError(
+            f"The lines are {length_m / MM:.3g} mm long, too short for the tracking window. "
+            "Check the depth spacing, or shorten the window (tracking_window_m)."
+        )
 
 
 def _diagnose(
