@@ -80,7 +80,8 @@ class Draft:
 def finish(draft: Draft) -> Acquisition:
     """Check a draft, and put it on even, ascending axes without copying its values."""
     setup, faults = _checked_setup(draft)
-    _require_area(draft)
+    for each in filter(None, (draft, draft.truth)):
+        _require_area(each)
     if draft.missing_axes and not draft.is_polar and draft.holds in _SHOWN_IN_PIXELS:
         return _uncalibrated(draft, Acquisition(draft.format_name, setup, faults=faults))
     ordered, grid = _on_grid(draft)

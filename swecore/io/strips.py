@@ -43,13 +43,14 @@ def side_by_side(strips: Sequence[Draft], line_delay_s: float) -> Draft:
                 )
         lines = sum(each.values.shape[1] for each in strips)
         require_within_limit((len(first.values), lines, frames), first.values.itemsize)
+        delays = [each.line_delay_s for each in strips if each.line_delay_s is not None]
         first = replace(
             first,
             format_name=f"{first.format_name}, {len(strips)} strips",
             values=np.concatenate([each.values[..., :frames] for each in strips], axis=1),
             columns=_joined_columns(strips, lines),
             t_s=None if first.t_s is None else first.t_s[:frames],
-            line_delay_s=None,
+            line_delay_s=np.concatenate(delays) if delays else None,
             bmode=None,
         )
     return replace(first, line_delay_s=_delays(strips, line_delay_s)) if line_delay_s else first
@@ -66,6 +67,7 @@ def _matches(strip: Draft, first: Draft, frames: int) -> bool:
         strip.holds is first.holds
         and strip.holds.is_movie
         and len(strip.values) == len(first.values)
+        and (strip.line_delay_s is None) == (first.line_delay_s is None)
         and same(strip.rows, first.rows)
         and same(*intervals)
     )

@@ -6,7 +6,7 @@ from itertools import count
 import h5py
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 from numpy.testing import assert_array_equal
@@ -171,6 +171,7 @@ def with_odd(*names):
 
 
 @seeded
+@example(changes={"truth_swv_m_s": np.zeros((0, 0))})
 @with_odd(*PLAIN, "frame_rate_hz", "source", "bmode", "line_delay_s", "truth_swv_m_s", "rf")
 def test_plain_layout_with_any_variable_odd(fresh, changes):
     sound_or_explained(save(fresh(), "npz", PLAIN | changes))

@@ -109,6 +109,15 @@ def test_firing_delay_is_undone(tmp_path, delay_s):
     assert np.abs(motion.values - np.sin(1000 * t_s))[..., 1:].max() < 1e-3
 
 
+def test_strips_keep_their_own_positions_and_delays(tmp_path):
+    for name, lines in (("a", slice(0, 3)), ("b", slice(3, 7))):
+        own = {"x_m": X_M[lines], "line_delay_s": T_S[lines] / 9}
+        save(tmp_path, "npz", {"velocity_m_s": MOVIE[:, lines], "z_m": Z_M} | own, stem=name)
+    found = opened(tmp_path / "a.npz", strip_files=("a.npz", "b.npz"))
+    assert_on_the_grid(found)
+    assert_allclose(found.line_delay_s, T_S[:7] / 9)
+
+
 def test_strips_that_do_not_belong_together(tmp_path):
     first = ultrasonix(tmp_path / "a.rf", RF.T)
     other = ultrasonix(tmp_path / "b.rf", RF.T, rate=2000)
