@@ -59,9 +59,9 @@ def learn(
     A tree gets one rule for each class, and up to `extra_rules` more. Every class weighs the same,
     and so does every ROI of a class. Too few ROIs to validate on raise `InputError`.
     """
+    data = training_set(labelled, quantities)  # Any refusal comes before the slow import.
     from sklearn.metrics import auc, confusion_matrix, roc_curve
 
-    data = training_set(labelled, quantities)
     features = features_for(learner, data.values, data.quantities)
     model = estimator(learner, len(data.names) + extra_rules)
     scores, predicted = _held_out(model, features, data, progress)

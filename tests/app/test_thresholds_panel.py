@@ -153,6 +153,13 @@ def test_shear_thresholds_on_a_youngs_map_give_a_reason(qtbot, session, panel, l
     assert (session.study.thresholds, panel.preset.currentText()) == (None, "Neutral")
 
 
+def test_long_names_do_not_widen_the_panel(qtbot, session, panel, liver):
+    wordy = built_in("liver").replace(name="Long " * 40, source="x" * 200)
+    session.edit("Load", session.study.replace(thresholds=wordy))
+    qtbot.wait(1)
+    assert panel.minimumSizeHint().width() <= 320
+
+
 def test_save_and_load_a_preset(qtbot, session, panel, load, maps_file, tmp_path, monkeypatch):
     load(maps_file)
     path = tmp_path / "mine.json"

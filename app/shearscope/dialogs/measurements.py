@@ -28,7 +28,6 @@ _FIGURES = {
     "contrast_db": ("Contrast", " dB", "20 log₁₀ of the ratio"),
     "cnr": ("CNR", "", "The difference of the means, divided by √(SD² + SD²)"),
 }
-_COLORS = theme.SERIES[:2]
 _LEGEND_ROOM = 1.25
 
 
@@ -124,8 +123,9 @@ class MeasurementsDialog(QDialog):
         self.histogram.reset("" if found.areas_m2.any() else "No trusted values here.")
         plot.setLabel("bottom", maps.title(quantity))
         edges = found.edges / si_per(quantity.unit)
-        tallest = 0.0
-        for roi, areas, color in zip(rois, found.areas_m2, _COLORS, strict=False):
+        own = [roi.color for roi in rois]
+        colors, tallest = own if len(set(own)) == len(own) else theme.SERIES, 0.0
+        for roi, areas, color in zip(rois, found.areas_m2, colors, strict=False):
             if areas.any():
                 shares, fill = 100 * areas / areas.sum(), QColor(color)
                 fill.setAlpha(90)

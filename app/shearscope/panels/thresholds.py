@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import (
     QColorDialog,
@@ -70,6 +71,10 @@ class ThresholdsPanel(QWidget):
 
     def _lay_out(self) -> None:
         self.combine.setFixedWidth(68)
+        self.source.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.source.setMaximumHeight(4 * self.source.fontMetrics().lineSpacing())
+        for label in (self.source, self.problem):
+            label.setMinimumWidth(60)
         column = QVBoxLayout(self)
         column.setContentsMargins(8, 8, 8, 8)
         column.addLayout(_row(self.preset, self.load, self.save))
@@ -98,8 +103,11 @@ class ThresholdsPanel(QWidget):
         is_preset = thresholds in self._presets
         self.preset.setPlaceholderText(thresholds.name or " ")
         self.preset.setCurrentIndex(self._presets.index(thresholds) if is_preset else -1)
-        self.source.setText(thresholds.source)
-        self.source.setToolTip(theme.literal("\n".join(thresholds.describe())))
+        if not self._before_drag:  # A change in its height would move the plot under the pointer.
+            self.source.setText(thresholds.source)
+        self.source.setToolTip(
+            theme.literal("\n".join([thresholds.source, *thresholds.describe()]))
+        )
         choices = list(tuning.QUANTITY_CHOICES.values())
         is_listed = thresholds.quantities in choices
         self.quantities.setPlaceholderText(" and ".join(q.label for q in thresholds.quantities))
@@ -196,6 +204,7 @@ def _combo(tip: str, items: list[str]) -> Choice:
     combo = Choice()
     combo.addItems(items)
     combo.setToolTip(tip)
+    combo.setMinimumWidth(60)  # Or else a long placeholder would widen the panel.
     return combo
 
 
