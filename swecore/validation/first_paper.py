@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from swecore.analysis.statistics import measure
 from swecore.export.figures import maps_figure
 from swecore.export.table import Cell, Column, Table
-from swecore.export.tables import left_out_notes, methods_table
+from swecore.export.tables import methods_table
 from swecore.io.inputs import EXAMPLE_PREFIX, Input
 from swecore.maps import Quantity
 from swecore.pipeline import Pipeline
@@ -19,7 +19,6 @@ from swecore.simulation.acquiring import truth_of
 from swecore.simulation.examples import EXAMPLES
 from swecore.study.model import Study
 from swecore.study.outcomes import Measured, outcome_of
-from swecore.study.summary import summarise
 from swecore.units import si_per
 
 _EXAMPLE = "needle-phantom"
@@ -51,9 +50,9 @@ class PhantomStudy:
         sets = "1 data set" if count == 1 else f"{count} data sets"
         chain = "its chain as printed" if self.as_published else "default settings"
         return (
-            f"Mean ± SD of the pixels in each 10 × 5 mm ROI, averaged over {sets}.",
+            f"ROIs are 10 × 5 mm, and n is {sets}.",
             f"The paper's methods use {chain}; {self.pictured[-1].method} is the default method.",
-            *left_out_notes(summarise(self.measured)),
+            *methods_table(self.measured).notes,
         )
 
     def figure(self) -> Figure:

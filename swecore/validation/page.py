@@ -119,8 +119,9 @@ def _picture(result: CaseResult) -> Figure:
     with house_style():
         figure = Figure(figsize=size, layout="compressed")
         row = figure.subplots(1, len(panels), squeeze=False)[0]
+        drawn = []
         for axes, (title, maps) in zip(row, panels.items(), strict=True):
-            drawn = draw_image(axes, maps.image(Quantity.SPEED), limits)
+            drawn.append(draw_image(axes, maps.image(Quantity.SPEED), limits))
             frame_axes(axes, result.truth.grid.bounds, title)
             axes.label_outer()
         add_colour_bar(row[-1], drawn, "Speed (m/s)")

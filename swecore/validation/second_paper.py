@@ -76,9 +76,11 @@ class LiverStudy:
             rows = figure.subplots(3, len(panels))
             for row, quantity in zip(rows, contrasts, strict=False):
                 most = float(self.truth[quantity].max())
-                for axes, maps in zip(row, panels.values(), strict=True):
-                    limits = -0.2 * most, 1.2 * most
-                    drawn = draw_image(axes, maps.image(quantity), limits, unit=quantity.unit)
+                limits = -0.2 * most, 1.2 * most
+                drawn = [
+                    draw_image(axes, maps.image(quantity), limits, unit=quantity.unit)
+                    for axes, maps in zip(row, panels.values(), strict=True)
+                ]
                 add_colour_bar(row[-1], drawn, self.truth.title(quantity))
             _draw_classes(rows[-1], list(panels.values()))
             for index, axes in enumerate(rows.flat):
