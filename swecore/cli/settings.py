@@ -87,9 +87,9 @@ def _allowed(declaration: "Declaration") -> str:
     if declaration.choices:
         return ", ".join(map(str, declaration.choices))
     if declaration.high is None:
-        return "any" if declaration.low is None else f"from {declaration.low:g}"
-    start = "up" if declaration.low is None else f"{declaration.low:g}"
-    return f"{start} to {declaration.high:g}"
+        return "any" if declaration.low is None else f"from {declaration.low:.10g}"
+    start = "up" if declaration.low is None else f"{declaration.low:.10g}"
+    return f"{start} to {declaration.high:.10g}"
 
 
 def _text(value: "Scalar") -> str:

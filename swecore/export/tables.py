@@ -221,7 +221,7 @@ def difference_table(
 
 
 def cautions(measured: Measured, summary: Sequence[Series]) -> tuple[str, ...]:
-    """What a reader of the summary's numbers should know is missing from them."""
+    """What a reader of the summary's numbers should know about them."""
     summarised = {series.method for series in summary}
     mapped = {each.entry.id for each in measured.outcomes if each.failure is None}
     refusals = dict.fromkeys(
@@ -229,7 +229,8 @@ def cautions(measured: Measured, summary: Sequence[Series]) -> tuple[str, ...]:
         for each in measured.outcomes
         if each.failure and each.method not in summarised and each.entry.id in mapped
     )
-    return *_left_out_notes(summary), *refusals, *_hole_notes(summary)
+    not_for_liver = [liver.NOT_FOR_MAPS] if measured.push_speeds else []
+    return *not_for_liver, *_left_out_notes(summary), *refusals, *_hole_notes(summary)
 
 
 def _left_out_notes(summary: Sequence[Series | liver.LiverReading]) -> tuple[str, ...]:

@@ -12,6 +12,10 @@ from swecore.study.summary import MIN_ACQUISITIONS, LeftOut, Spread, Verdict, ve
 from swecore.units import KPA
 
 SOURCE = "Rule of four, Society of Radiologists in Ultrasound 2020"
+NOT_FOR_MAPS = (
+    "The rule of four is not for these values from maps, which in viscous tissue differ from "
+    "those of the ROI's group speed."
+)
 
 _DISEASE = "compensated advanced chronic liver disease"
 

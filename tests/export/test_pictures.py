@@ -75,7 +75,7 @@ def test_a_liver_report(tmp_path):
     swecore.analyse(study).save_report(tmp_path / "r.pdf")
     text = pdf_text(tmp_path / "r.pdf")
     expected = "$x^$", "median 7.7 kPa", "Reliable: n = 3", "Under 9 kPa", "Rejected: <b>rib"
-    for words in (*expected, "Maps of 1.npz", "Confidence cut-off 0.5", "type 7"):
+    for words in (*expected, "Maps of 1.npz", "Confidence cut-off 0.5", "type 7", "not for these"):
         assert words in text
     assert text.count("not a medical device") == 1
 
