@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QLineEdit, QMainWindow, QMenu, QStackedWidget
+from PySide6.QtWidgets import QAbstractSpinBox, QLineEdit, QMainWindow, QMenu, QStackedWidget
 
 from shearscope import theme
 from shearscope.dialogs.about import AboutBox
@@ -180,13 +180,13 @@ class MainWindow(QMainWindow):
     def _perform(self, action: QAction, effect: Callable[[], object]) -> None:
         """A shortcut in the middle of a drag would pull the study from under it."""
         if action is self.commands.escape or not self.editor.is_dragging:
-            if action in (self.commands.save, self.commands.save_as):
-                self._finish_typing()
+            self._finish_typing()
             effect()
 
     def _finish_typing(self) -> None:
-        if isinstance(field := self.focusWidget(), QLineEdit):
-            field.clearFocus()
+        """So that a typed value is saved, and goes to the acquisition that it was meant for."""
+        if isinstance(self.focusWidget(), QLineEdit | QAbstractSpinBox):
+            self.workspace.views.setFocus()
 
     def _show_state(self) -> None:
         session, document = self.session, self.session.document

@@ -81,6 +81,16 @@ def test_a_corrected_frame_rate_changes_only_its_own_acquisition(user, session, 
     assert speeds() == pytest.approx([2, 1], rel=0.05)
 
 
+def test_a_half_typed_value_stays_with_its_acquisition(user, window, session, panel, maps_file):
+    user.open(maps_file)
+    field = row_named(panel, "frame_rate_hz").control
+    field.setFocus()
+    user.keys("9", field)
+    window.commands.previous.trigger()
+    assert [entry.overrides for entry in session.study.entries] == [{}, {"frame_rate_hz": 9}]
+    assert field.text() == ""
+
+
 def test_a_setting_can_be_one_acquisitions_own(user, session, panel):
     user.choose(panel.scope, "This acquisition only")
     user.type(row_named(panel, "min_confidence").control, "0.8")

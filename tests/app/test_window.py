@@ -16,6 +16,8 @@ from shearscope.session import Session
 from shearscope.shell.errors import ErrorReporter, log_path
 from shearscope.shell.recovery import Recovery
 from shearscope.window import MainWindow
+from swecore.io.inputs import Input
+from swecore.io.recipe import Recipe, Ruler
 from swecore.simulation.examples import EXAMPLES
 from swecore.study.storage import load_study
 from tests.app.acquisitions import write_maps
@@ -73,6 +75,34 @@ def test_an_unknown_layout_brings_up_the_import_dialog(user, window, session, ma
     assert [entry.name for entry in session.study.entries] == ["maps.npz"]
 
 
+def test_a_recipe_serves_the_next_file_and_can_be_corrected(qtbot, user, window, session, tmp_path):
+    paths = [tmp_path / f"{number}.npz" for number in (1, 2)]
+    for path in paths:
+        np.savez(path, picture=np.random.default_rng(0).uniform(size=(30, 20)))
+    step = Ruler(unit="mm", step=0.5)
+    recipe = Recipe(
+        variable="picture", holds="bmode", axes=("depth", "lateral"), depth=step, lateral=step
+    )
+
+    def ready():
+        dialog = user.dialog(ImportDialog)
+        qtbot.waitUntil(lambda: not dialog.is_busy, timeout=60_000)
+        return dialog
+
+    def confirm():
+        user.press(ready().open_button)
+        user.wait()
+
+    session.edit("Open", session.study.adding(Input(path=str(paths[0]), recipe=recipe)))
+    user.wait()
+    window.commands.import_settings.trigger()
+    user.type(ready().form.rulers["depth"].step, "0.25")
+    confirm()
+    user.open(paths[1])
+    confirm()
+    assert [entry.input.recipe.depth.step for entry in session.study.entries] == [0.25, 0.25]
+
+
 def test_acquisitions_are_renamed_rejected_and_removed(user, window, session, maps_file, tmp_path):
     user.open(maps_file, write_maps(tmp_path / "second.npz"))
     opened = session.study
@@ -115,6 +145,15 @@ def test_closing_asks_and_a_failed_save_keeps_the_window(saved, user, window, se
     user.answer("Save")
     assert not window.isVisible()
     assert load_study(saved) == session.study
+
+
+def test_a_study_never_replaces_a_file_unasked(saved, user, window, tmp_path):
+    earlier = tmp_path / "scan.v2.shearscope"
+    earlier.write_text("earlier")
+    window.commands.save_as.trigger()
+    user.give_path(tmp_path / "scan.v2")
+    assert "already exists" in user.answer("Cancel")
+    assert earlier.read_text() == "earlier"
 
 
 def test_a_moved_input_is_named_and_relinked(saved, user, window, session, maps_file, tmp_path):

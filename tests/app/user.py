@@ -5,6 +5,8 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QMessageBox
 
+from tests.app.combos import choose
+
 LEFT = Qt.MouseButton.LeftButton
 
 
@@ -47,11 +49,8 @@ class User:
         QApplication.processEvents()
 
     def choose(self, combo, text):
-        combo.showPopup()
-        rows = combo.view()
-        rows.setCurrentIndex(combo.model().index(combo.findText(text), 0))
-        assert rows.currentIndex().isValid(), f"{text} is not on offer"
-        QTest.keyClick(rows, Qt.Key.Key_Return)
+        assert combo.findText(text) >= 0, f"{text} is not on offer"
+        choose(QTest, combo, text)
 
     def pixel(self, place, view=1):
         return self.views.marks[view].to_pixels().map(QPointF(*place) / 1000).toPoint()

@@ -65,7 +65,7 @@ def status_of(session: Session, entry: Entry) -> tuple[str, str]:
     if isinstance(own.error, BrokenInput):
         return "File missing" if own.error.is_missing else "File changed", theme.ERROR
     if own.error:
-        return ("Picture only", theme.MUTED) if own.is_picture else ("Failed", theme.ERROR)
+        return ("Picture only", theme.MUTED) if own.is_picture else ("No map", theme.ERROR)
     for status in (Status.RUNNING, Status.WAITING, Status.CANCELLED):
         if status in statuses:
             return status, theme.ACCENT if status is Status.RUNNING else theme.MUTED

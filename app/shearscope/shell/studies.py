@@ -66,7 +66,7 @@ class Studies(QObject):
             "Save the study",
             str(proposal),
             STUDY_FILTER,
-            lambda path: self._write(_with_suffix(Path(path)), then),
+            lambda path: self._write_chosen(Path(path), then),
         )
 
     def choose_relink(self) -> None:
@@ -82,6 +82,15 @@ class Studies(QObject):
     def accept_changes(self) -> None:
         if entry := self._session.entry:
             self._relink(entry.id, entry.input.path, accept_changes=True)
+
+    def _write_chosen(self, chosen: Path, then: Then) -> None:
+        """A name such as "scan.npz" must not put a study in an acquisition's place."""
+        path = chosen if chosen.suffix == SUFFIX else chosen.with_name(chosen.name + SUFFIX)
+        if path != chosen and path.exists():
+            answers = {"Replace": lambda: self._write(path, then)}
+            prompts.ask(self._window, "Save the study", f"{path.name} already exists.", answers)
+        else:
+            self._write(path, then)
 
     def _write(self, path: Path, then: Then) -> None:
         study = self._session.study
@@ -119,8 +128,3 @@ class Studies(QObject):
         entries = tuple(entry.replace(**links.get(entry.id, {})) for entry in study.entries)
         self._session.edit("Relink", study.replace(entries=entries))
         self._session.results.resume()
-
-
-def _with_suffix(path: Path) -> Path:
-    """A name such as "scan.npz" must not put a study in an acquisition's place."""
-    return path if path.suffix == SUFFIX else path.with_name(path.name + SUFFIX)

@@ -1,6 +1,7 @@
 """The arrangement of the panels around the views."""
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
     QHBoxLayout,
     QLineEdit,
@@ -57,6 +58,9 @@ class Workspace(QWidget):
         self.reset_layout()
         self.title.editingFinished.connect(self._retitle)
         session.study_changed.connect(self._show_title)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.views.setFocus()  # The title would otherwise swallow the tools' keys.
 
     def reset_layout(self) -> None:
         for name, splitter in self.splitters.items():

@@ -1,7 +1,7 @@
 """How the middle view colours its map, and the controls that change it."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QSlider, QWidget
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QFrame, QSlider
 
 from shearscope import theme
 from shearscope.session import Session
@@ -15,7 +15,7 @@ _SIGNED = Quantity.ELASTICITY_CONTRAST, Quantity.VISCOSITY_CONTRAST
 _DEFAULT_OPACITY_PERCENT = 70
 
 
-class Coloring(QWidget):
+class Coloring(QFrame):
     """A typed range belongs to its quantity, and stays from one acquisition to the next."""
 
     changed = Signal()
@@ -55,6 +55,7 @@ class Coloring(QWidget):
         return DIVERGING if self._session.quantity in _SIGNED else self.colors.currentData()
 
     def _lay_out(self) -> None:
+        self.setProperty("role", "popup")
         form = QFormLayout(self)
         form.addRow(self.automatic)
         form.addRow("Highest", self.high)

@@ -143,7 +143,8 @@ class PictureView(QFrame):
 
     def _lay_out(self) -> None:
         for side in ("left", "bottom"):
-            self.plot.getAxis(side).setStyle(maxTickLevel=1)
+            self.plot.getAxis(side).setStyle(maxTickLevel=1, maxTextLevel=0)
+            self.plot.getAxis(side).setTickDensity(1.3)
         self.plot.getAxis("left").setWidth(44)
         self.plot.getPlotItem().setContentsMargins(3, 1, 1, 1)
         self.plot.getAxis("bottom").setHeight(36)

@@ -46,6 +46,7 @@ class Triptych(QWidget):
             layout.addWidget(view, 1)
             Interaction(view, marks, session, editor).pointed.connect(self._point)
         link_views(*self.views)
+        self.setFocusProxy(self.map.plot)
         session.scene_changed.connect(self._show_scene)
         for signal in (session.result_changed, session.quantity_changed, self.coloring.changed):
             signal.connect(self._show_map)
@@ -82,6 +83,8 @@ class Triptych(QWidget):
         def enlarge(alone: bool) -> None:
             for other in self.views:
                 other.setVisible(other is view or not alone)
+            self.setFocusProxy(view.plot)
+            self.setFocus()
 
         button = tool_button("arrow-expand", "Show this view alone")
         button.setCheckable(True)
@@ -133,7 +136,7 @@ class Triptych(QWidget):
         session = self._session
         maps, thresholds = session.maps, session.thresholds
         self.classes.title.setText(f"Classes: {thresholds.name}" if thresholds else "Classes")
-        if not (maps and thresholds) or session.classes is None:
+        if not (maps and thresholds and maps.valid.any()) or session.classes is None:
             self.classes.clear_overlay()
             return
         areas = class_areas(maps.grid, session.classes, len(thresholds.classes)) / MM**2
