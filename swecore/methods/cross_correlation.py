@@ -43,6 +43,8 @@ _NEAR_FIELD_ERROR = 0.25
 _EARLY_ERROR, _LATE_ERROR = 0.13, 0.4
 # Amplitude that grows by a factor e over a length L counts as a source L / this away.
 _GROWTH_NEARNESS = 4.0
+# A push's near field reaches this much further when other pushes' waves pass through it.
+_COMB_NEARNESS = 1.4
 
 
 class CorrelationParameters(Parameters):
@@ -136,11 +138,13 @@ class _Gauge:
         omega = power @ wave.omega.astype(np.float32) / (power.sum(axis=-1) + 1e-30)
         wavenumber = omega / self.motion.frame_interval_s * slowness + 1e-3
         nearness = _GROWTH_NEARNESS * growth.clip(0) / self.steps_m[1]
-        source_x_m, source_z_m = self.survey.source_x_m, self.survey.source_z_m
-        if source_x_m is not None:
-            z, x = self.grid.positions
-            distance_m = np.hypot(x - source_x_m, 0 if source_z_m is None else z - source_z_m)
+        z, x = self.grid.positions
+        below_m = 0 if self.survey.source_z_m is None else z - self.survey.source_z_m
+        if self.survey.source_x_m is not None:
+            distance_m = np.hypot(x - self.survey.source_x_m, below_m)
             nearness = np.maximum(nearness, 1 / (distance_m + 1e-6))
+        for source_x_m in self.survey.several_sources_x_m:
+            nearness = np.maximum(nearness, _COMB_NEARNESS / (np.abs(x - source_x_m) + 1e-6))
         return _NEAR_FIELD_ERROR * (nearness / wavenumber) ** 2
 
     def _cut_off(self, wave: Spectra, energy: FloatArray) -> list[FloatArray]:

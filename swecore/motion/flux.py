@@ -8,12 +8,14 @@ many cells. Lengths are in columns and times in frames, so a wrong scale cannot 
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from swecore.arrays import ComplexArray, FloatArray, Mask
 from swecore.motion.drift import without_trend
 
 _BANDS = 16
 _CELLS = 64
+_SEGMENTS = 4
 # Fluxes are compared this many (bands, cells) apart, where neither the beam's noise nor a line's
 # jitter is shared. Between the pushes of a comb the flux reverses, so the gap must stay short.
 _GAP, _GAP_IN_ONE_BAND = (1, 2), (0, 4)
@@ -25,7 +27,7 @@ _ROUNDING = 1e-6
 
 @dataclass(frozen=True, eq=False)
 class Flow:
-    """A travelling wave. Arrays are (band of rows, cell, octave), for the octaves that hold it.
+    """A travelling wave. Arrays are (band of rows, segment of time, cell, octave that holds it).
 
     flux: positive towards higher columns, and 0 where neighbouring cells disagree.
     slowness: frames per column.
@@ -35,6 +37,12 @@ class Flow:
     flux: FloatArray
     slowness: FloatArray
     columns: FloatArray
+
+    @property
+    def net(self) -> FloatArray:
+        """Each cell's whole flux, as a signed amplitude."""
+        total = self.flux.sum(axis=(0, 1, 3))
+        return np.sign(total) * np.sqrt(np.abs(total))
 
     def slowness_quantile(self, share: float) -> float:
         # The root keeps the strong wave beside the source from outvoting all the rest.
@@ -63,21 +71,41 @@ def find_flow(bands: FloatArray, is_displacement: bool) -> Flow | None:
     velocity[velocity.std(axis=-1) <= _ROUNDING * np.abs(cells).max(axis=-1)] = 0
     if not velocity.any():
         return None
-    cross, omega = _octave_cross_spectra(velocity / np.abs(velocity).max())
+    velocity /= np.abs(velocity).max()
+    # Opposing waves cancel each other's flux over the whole record, but pass at different times.
+    whole, brief = _flow_in(velocity[:, None], size), _flow_in(_in_segments(velocity), size)
+    if whole and brief and brief.slowness_quantile(0.5) > 2 * whole.slowness_quantile(0.5):
+        return brief
+    return whole or brief
+
+
+def _in_segments(velocity: FloatArray) -> FloatArray:
+    """(band, segment, cell, time), tapered and overlapping by half."""
+    frames = velocity.shape[-1]
+    length = min(max(frames // _SEGMENTS, 12), frames)
+    segments = sliding_window_view(velocity, length, axis=-1)[:, :, :: length // 2]
+    return segments.swapaxes(1, 2) * np.hanning(length + 2)[1:-1].astype(np.float32)
+
+
+def _flow_in(velocity: FloatArray, cell_columns: int) -> Flow | None:
+    """The flow in (band, segment, cell, time)."""
+    cross, omega = _octave_cross_spectra(velocity)
     flux = -cross.imag
-    down, gap = _GAP if len(bands) > _BANDS // 2 else _GAP_IN_ONE_BAND
-    gap = min(gap, flux.shape[1] // 2)
-    here, there = np.s_[: len(flux) - down, :-gap], np.s_[down:, gap:]
+    bands, _, cells, octaves = flux.shape
+    down, gap = _GAP if bands > _BANDS // 2 else _GAP_IN_ONE_BAND
+    gap = min(gap, cells // 2)
+    here, there = np.s_[: bands - down, :, :-gap], np.s_[down:, :, gap:]
     agreement = flux[here] * flux[there]
-    holds_wave = _is_significant(np.sign(agreement) * np.sqrt(np.abs(agreement)), gap)
+    votes = np.sign(agreement) * np.sqrt(np.abs(agreement))
+    holds_wave = _is_significant(votes.reshape(len(votes), -1, octaves), gap)
     if not holds_wave.any():
         return None
     support = np.zeros_like(flux)
     support[there] = agreement.clip(0)
     support[here] = np.maximum(support[here], agreement)
     flux = np.sign(flux) * np.minimum(np.abs(flux), np.sqrt(support))
-    slowness = np.abs(np.angle(cross)) / omega / size
-    columns = (np.arange(cross.shape[1]) + 1.5) * size - 0.5
+    slowness = np.abs(np.angle(cross)) / omega / cell_columns
+    columns = (np.arange(cells) + 1.5) * cell_columns - 0.5
     return Flow(flux[..., holds_wave], slowness[..., holds_wave], columns)
 
 
@@ -85,8 +113,8 @@ def _octave_cross_spectra(velocity: FloatArray) -> tuple[ComplexArray, FloatArra
     """Cross-spectra over runs of three cells, and their mean frequency in radians per frame."""
     frames = velocity.shape[-1]
     spectra = np.fft.rfft(velocity)[..., : (frames + 1) // 2]
-    cross = spectra[:, 1:] * spectra[:, :-1].conj()
-    cross = cross[:, 1:] + cross[:, :-1]
+    cross = spectra[:, :, 1:] * spectra[:, :, :-1].conj()
+    cross = cross[:, :, 1:] + cross[:, :, :-1]
     bins = np.arange(spectra.shape[-1])
     firsts = 2 ** np.arange(int(np.log2(bins[-1])) + 1)
     size = np.abs(cross).astype(float) + 1e-30

@@ -12,7 +12,9 @@ _REACH_SHARE = 1 / 16
 _OUTFLOW_SHARE = 0.7
 # The least correlation between the two sides of a source.
 _MIN_SYMMETRY = 0.5
+# Symmetry does not count where the motion has under this share of its greatest energy.
 _FAINTEST = 0.005
+_STRONG_SHARE = 0.3
 # On a mirror plane the gradient vanishes: its energy is under this share of that nearby.
 _FLAT_EDGE = 0.4
 
@@ -50,10 +52,18 @@ def source_column(bands: FloatArray, good: Mask, flow: Flow) -> float | None:
     return float(first + places[outflow >= 0.98 * outflow.max()].mean())
 
 
+def spreading_columns(flow: Flow) -> list[float]:
+    """Every column, to about a cell, from which strong flux leads away on both sides."""
+    net = flow.net
+    strong = np.abs(net) > _STRONG_SHARE * np.abs(net).max()
+    columns, rightwards = flow.columns[strong], net[strong] > 0
+    turns = rightwards[1:] & ~rightwards[:-1]
+    return ((columns[1:] + columns[:-1]) / 2)[turns].tolist()
+
+
 def _outflow(flow: Flow, columns: FloatArray) -> FloatArray:
     """The flux that leads away from each column, less the flux that leads towards it."""
-    net = flow.flux.sum(axis=(0, 2))
-    net = np.sign(net) * np.sqrt(np.abs(net))
+    net = flow.net
     return np.interp(columns, flow.columns, net.sum() - 2 * net.cumsum() + net)
 
 

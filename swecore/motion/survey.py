@@ -12,7 +12,7 @@ from swecore.motion.drift import without_trend
 from swecore.motion.flux import Flow, find_flow, in_bands
 from swecore.motion.movie import POOR_QUALITY, Motion
 from swecore.motion.phasor import fit_phasor
-from swecore.motion.source import source_column
+from swecore.motion.source import source_column, spreading_columns
 
 # Tissue spans about 0.5 to 12 m/s. The margin allows for the roughness of a first look.
 PLAUSIBLE_SPEEDS_M_S = (0.3, 18.0)
@@ -40,12 +40,14 @@ class Survey:
         the picture. Only a needle across the plane has a depth; a ray scan's source is at (0, 0).
     speed_m_s: a typical speed, good to a few tens of percent.
     fault: why no map can be trusted, if that is so.
+    several_sources_x_m: roughly where each of several pushes lies; empty for a single source.
     """
 
     source_x_m: float | None = None
     source_z_m: float | None = None
     speed_m_s: float = float("nan")
     fault: Finding | None = None
+    several_sources_x_m: tuple[float, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +68,14 @@ class _View:
 
     def source_m(self) -> float | None:
         column = None if self.flow is None else source_column(self.bands, self.good, self.flow)
-        return None if column is None else float(self.axis_m[0] + column * step(self.axis_m))
+        return None if column is None else self._position_m(column)
+
+    def several_sources_m(self) -> tuple[float, ...]:
+        columns = [] if self.flow is None else spreading_columns(self.flow)
+        return tuple(map(self._position_m, columns)) if len(columns) > 1 else ()
+
+    def _position_m(self, column: float) -> float:
+        return float(self.axis_m[0] + column * step(self.axis_m))
 
 
 def survey(motion: Motion) -> Survey:
@@ -91,7 +100,7 @@ def survey(motion: Motion) -> Survey:
         # Most rows pass to one side of the needle, and meet its wave obliquely.
         speed = slow
     fault = fault or _wrong_frequency(motion, view.bands) or _implausible(speed, slow)
-    return Survey(x_m, z_m, speed, fault)
+    return Survey(x_m, z_m, speed, fault, () if is_ray_scan else across.several_sources_m())
 
 
 def _implausible(speed_m_s: float, slow_quartile_m_s: float) -> Finding | None:

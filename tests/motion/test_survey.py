@@ -50,6 +50,22 @@ def test_the_source_is_found_behind_a_shadow_and_blank_borders():
     assert survey(push(quality=quality)).source_x_m == pytest.approx(12e-3, abs=0.1e-3)
 
 
+def test_several_pushes_are_told_from_one():
+    sources = (4e-3, 14e-3, 24e-3)
+    values = sum(cylindrical_pulse(X - x, T_S, 2) for x in sources)
+    assert survey(motion_of(values, GRID, T_S)).several_sources_x_m == pytest.approx(
+        sources, abs=6e-4
+    )
+    assert survey(push()).several_sources_x_m == ()
+
+
+def test_opposing_waves_that_carry_no_net_energy_are_found():
+    rightwards = plane_pulse(GRID, T_S, 3)
+    found = survey(motion_of(rightwards + rightwards[:, ::-1], GRID, T_S))
+    assert found.fault is None
+    assert found.speed_m_s == pytest.approx(3, rel=0.4)
+
+
 def test_a_stated_source_stands():
     assert survey(replace(push(), setup=push().setup.replace(source_x_m=0.0))).source_x_m == 0
 

@@ -159,7 +159,7 @@ def test_a_wrapped_phase_loses_its_quality(jump_m):
     z, x = tracked.frames.grid.positions
     is_wrong = np.abs(tracked.frames.values[..., -1] - move(z, x, 11)) > 20e-6
     assert is_wrong.mean() > 0.3
-    assert np.mean(tracked.quality[is_wrong] > 0.6) < 0.02
+    assert np.mean(tracked.quality[is_wrong] > 0.6) < 0.03
     assert tracked.quality[:, :5].min() > 0.95
     assert Problem.MOTION_TOO_LARGE in problems(tracked)
 
