@@ -57,6 +57,8 @@ def linux_obstacle() -> str | None:
             f"ShearScope's window needs these system libraries: {', '.join(missing)}.\n"
             f"On Debian or Ubuntu: sudo apt install {' '.join(missing.values())}"
         )
+    if platform == "xcb" and not _x_display_answers():
+        return f"ShearScope could not connect to the display {os.environ.get('DISPLAY', '')!r}."
     return None
 
 
@@ -67,6 +69,15 @@ def _platform() -> str:
     if os.environ.get("WAYLAND_DISPLAY"):
         return "wayland"
     return "xcb" if os.environ.get("DISPLAY") else ""
+
+
+def _x_display_answers() -> bool:
+    xcb = ctypes.CDLL("libxcb.so.1")
+    xcb.xcb_connect.restype = ctypes.c_void_p
+    connection = ctypes.c_void_p(xcb.xcb_connect(None, None))
+    has_failed = xcb.xcb_connection_has_error(connection)
+    xcb.xcb_disconnect(connection)
+    return not has_failed
 
 
 def _loads(library: str) -> bool:

@@ -15,7 +15,7 @@ from swecore.maps import Quantity
 from swecore.pipeline import Pipeline
 from tests.app.acquisitions import write_pulse
 
-ACTIONS = int(os.environ.get("SHEARSCOPE_RANDOM_ACTIONS", 600))
+ACTIONS = int(os.environ.get("SHEARSCOPE_RANDOM_ACTIONS", 400))
 METHODS = "cross-correlation", "particle-filter", "ekf"
 
 

@@ -15,7 +15,7 @@ from swecore.arrays import Array, IntArray
 from swecore.grid import Bounds, Grid, Image
 from swecore.units import MM, si_per
 
-_HEADER_HEIGHT = 30
+_HEADER_HEIGHT = 32
 
 
 class PictureView(QFrame):
