@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.ndimage import gaussian_filter
 
-from swecore.arrays import Array, FloatArray
+from swecore.arrays import Array, FloatArray, Mask
 from swecore.grid import CartesianGrid, step
 from swecore.maps import Maps, Quantity, SpeedKind
 from swecore.methods.base import Method
@@ -32,6 +32,8 @@ _FWHM_PER_SD = 2.355
 _SLOWEST = 5.0
 # Rows are averaged until a pair of pixels spans fewer than about twice this many.
 _ROWS_PER_PAIR = 4
+# A wave with under this share of the opposite one's energy would have no say, and is not timed.
+_FAINT_SHARE = 0.1
 # The expected relative error at which confidence is one half.
 _TOLERATED_ERROR = 0.15
 # The correlations at which trust starts to rise from 0, and at which it reaches 1.
@@ -93,12 +95,14 @@ class _Gauge:
         sigma = self.parameters.averaging_window_m / _FWHM_PER_SD / self.steps_m
         return gaussian_filter(values.astype(np.float32), sigma, truncate=2.5)
 
-    def read(self, wave: Spectra, heading: int, progress: Progress) -> _Reading:
-        down, down_variance, down_match = self._component(wave, 0, progress.part(0, 0.5))
-        across, across_variance, across_match = self._component(wave, 1, progress.part(0.5, 1))
+    def read(self, wave: Spectra, heading: int, wanted: Mask, progress: Progress) -> _Reading:
+        (down, down_variance, down_match), (across, across_variance, across_match) = (
+            self._component(wave, axis, wanted, progress.part(axis / 2, (axis + 1) / 2))
+            for axis in (0, 1)
+        )
         slowness = np.hypot(down, across) + 1e-6
         scatter = np.sqrt(down_variance * down**2 + across_variance * across**2) / slowness**2
-        energy = self.average(wave.energy()) + 1e-30
+        energy = self.average(wave.energy) + 1e-30
         errors = (
             _SCATTER_ERROR * scatter,
             self._near_field(wave, slowness, heading * np.gradient(np.log(energy) / 2, axis=1)),
@@ -110,17 +114,19 @@ class _Gauge:
         return _Reading(slowness, confidence, energy * ramp(heading * across / slowness, -0.5, 0))
 
     def _component(
-        self, wave: Spectra, axis: int, progress: Progress
+        self, wave: Spectra, axis: int, wanted: Mask, progress: Progress
     ) -> tuple[FloatArray, FloatArray, FloatArray]:
         """The window's mean slowness along one axis, its variance, and its mean correlation."""
         count, step_m = self.grid.shape[axis], self.steps_m[axis]
         half = max(round(self.parameters.pair_distance_m / 2 / step_m), 1)
         pixels = np.arange(self.motion.quality.size).reshape(self.grid.shape)
         ends = [(np.arange(count) + offset).clip(0, count - 1) for offset in (-half, half)]
-        first, second = (pixels.take(end, axis) for end in ends)
+        first, second = (pixels.take(end, axis)[wanted] for end in ends)
         interval_s = self.motion.frame_interval_s
         longest = _SLOWEST * 2 * half * step_m / self.survey.speed_m_s / interval_s
-        delay, correlation = delays(wave, first, second, longest, progress)
+        delay, correlation = np.zeros((2, *self.grid.shape), np.float32)
+        if wanted.any():
+            delay[wanted], correlation[wanted] = delays(wave, first, second, longest, progress)
         slowness = delay * interval_s / np.expand_dims((ends[1] - ends[0]) * step_m, 1 - axis)
         weight = np.square(np.square(correlation)) + 1e-9
         total = self.average(weight)
@@ -134,9 +140,7 @@ class _Gauge:
         growth: of the log amplitude per column travelled. A wave grows only where it is being
         made, which betrays sources that the survey does not know of.
         """
-        power = np.square(np.abs(wave.values))
-        omega = power @ wave.omega.astype(np.float32) / (power.sum(axis=-1) + 1e-30)
-        wavenumber = omega / self.motion.frame_interval_s * slowness + 1e-3
+        wavenumber = wave.mean_omega() / self.motion.frame_interval_s * slowness + 1e-3
         nearness = _GROWTH_NEARNESS * growth.clip(0) / self.steps_m[1]
         z, x = self.grid.positions
         below_m = 0 if self.survey.source_z_m is None else z - self.survey.source_z_m
@@ -187,9 +191,10 @@ def _measure(gauge: _Gauge, progress: Progress) -> tuple[FloatArray, FloatArray]
     spectra = replace(spectra, values=_blurred(spectra.values))
     typical = gauge.steps_m[1] / gauge.survey.speed_m_s / motion.frame_interval_s
     right, left = split_by_direction(spectra, typical)
+    rightwards, leftwards = gauge.average(right.energy), gauge.average(left.energy)
     readings = (
-        gauge.read(right, 1, progress.part(0.4, 0.7)),
-        gauge.read(left, -1, progress.part(0.7, 1)),
+        gauge.read(right, 1, rightwards > _FAINT_SHARE * leftwards, progress.part(0.4, 0.7)),
+        gauge.read(left, -1, leftwards > _FAINT_SHARE * rightwards, progress.part(0.7, 1)),
     )
     slowness, confidence, weight = (np.stack(each) for each in zip(*readings, strict=True))
     share = np.square(weight / (weight.max(axis=0) + 1e-30))

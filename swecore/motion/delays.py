@@ -9,7 +9,7 @@ from swecore.progress import Progress, chunks
 
 # Trial lags are this far apart in the phase of the highest frequency.
 _LAG_STEP_RAD = 1.0
-_PAIRS_PER_CHUNK = 8192
+_PAIRS_PER_CHUNK = 2048
 
 
 def delays(
@@ -26,18 +26,16 @@ def delays(
     table = np.ascontiguousarray(turns.conj().view(np.float32).T)
     traces = spectra.values.reshape(-1, len(omega))
     scaled = (omega / omega[-1]).astype(np.float32)
-    one, other = first.ravel(), second.ravel()
 
     def run(part: slice) -> FloatArray:
-        cross = traces[one[part]].conj() * traces[other[part]]
+        cross = traces[first[part]].conj() * traces[second[part]]
         best = (cross.view(np.float32) @ table).argmax(axis=1)
         offset, height = _refine(cross, turns, best, scaled)
         return np.stack([lags[best] + offset / omega[-1], height])
 
-    delay, height = np.hstack(progress.map(run, chunks(len(one), _PAIRS_PER_CHUNK)))
-    level = np.sqrt(spectra.energy().ravel())
-    correlation = height / (level[one] * level[other] + 1e-30)
-    return delay.reshape(first.shape), correlation.clip(0, 1).reshape(first.shape)
+    delay, height = np.hstack(progress.map(run, chunks(len(first), _PAIRS_PER_CHUNK)))
+    level = np.sqrt(spectra.energy.ravel())
+    return delay, (height / (level[first] * level[second] + 1e-30)).clip(0, 1)
 
 
 @kernel

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from scipy.ndimage import uniform_filter1d
 
 from swecore.arrays import ComplexArray, FloatArray, Mask
 from swecore.motion.drift import without_trend
@@ -104,7 +105,9 @@ def _flow_in(velocity: FloatArray, cell_columns: int) -> Flow | None:
     support[there] = agreement.clip(0)
     support[here] = np.maximum(support[here], agreement)
     flux = np.sign(flux) * np.minimum(np.abs(flux), np.sqrt(support))
-    slowness = np.abs(np.angle(cross)) / omega / cell_columns
+    # Pooling bands keeps noise from passing for delay.
+    pooled = uniform_filter1d(cross, 3, axis=0)
+    slowness = np.abs(np.angle(pooled)) / omega / cell_columns
     columns = (np.arange(cells) + 1.5) * cell_columns - 0.5
     return Flow(flux[..., holds_wave], slowness[..., holds_wave], columns)
 

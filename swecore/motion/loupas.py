@@ -48,7 +48,7 @@ def follow(
     lines, frames, depths = envelope.shape
     shift = np.zeros((depths // block, lines, frames), F32)
     figures = np.zeros((lines, 3, depths // block), F32)
-    _follow(envelope, F32(wavenumber), block, shift, figures)
+    _follow(envelope.view(F32), F32(wavenumber), block, shift, figures)
     correlation, lost, largest_step = figures.transpose(1, 2, 0)
     # The fit carries a slip into the neighbouring blocks.
     return shift, correlation, maximum_filter1d(lost, 5, axis=0) > 0, largest_step
@@ -56,7 +56,7 @@ def follow(
 
 @kernel
 def _follow(
-    envelope: ComplexArray, wavenumber: F32, block: int, shifts: FloatArray, figures: FloatArray
+    envelope: FloatArray, wavenumber: F32, block: int, shifts: FloatArray, figures: FloatArray
 ) -> None:
     blocks, lines, frames = shifts.shape
     count = blocks * block
@@ -74,10 +74,10 @@ def _follow(
         for frame in range(1, frames):
             _spread(shift, block, offsets)
             if age == 0:
-                _move_back(envelope[line, frame - 1], offsets, wavenumber, key)
+                _move_back(envelope[line, frame - 1], offsets, block, wavenumber, key)
                 _weigh(key, wavenumber, block, share, keyed)
                 _design_fit(keyed, fit)
-            _move_back(envelope[line, frame], offsets, wavenumber, moved)
+            _move_back(envelope[line, frame], offsets, block, wavenumber, moved)
             _correlate(key, moved, share, offsets, block, sums)
             _measure(keyed, sums, evidence, seen)
             _apply_fit(fit, evidence, shift)
@@ -102,20 +102,29 @@ def _spread(shift: FloatArray, block: int, offsets: FloatArray) -> None:
 
 
 @kernel
-def _move_back(trace: ComplexArray, offsets: FloatArray, wavenumber: F32, out: FloatArray) -> None:
-    """The echo at n + offsets[n], as (real or imaginary, n): a cubic, then the carrier's turn."""
-    real, imag = out[0], out[1]
-    end, one = F32(len(trace) - 1), F32(1)
-    for n in range(len(offsets)):
-        position = min(max(F32(n) + offsets[n], F32(0)), end)
-        first = min(max(np.int32(position) - 1, 0), len(trace) - 4)
-        t = position - F32(first + 1)
-        outer, inner = t * (t - one) * F32(1 / 6), (t + one) * (t - F32(2)) * F32(0.5)
-        wa, wb, wc, wd = outer * (F32(2) - t), inner * (t - one), -inner * t, outer * (t + one)
-        a, b = trace[np.uintp(first)], trace[np.uintp(first + 1)]
-        c, d = trace[np.uintp(first + 2)], trace[np.uintp(first + 3)]
-        real[n] = wa * a.real + wb * b.real + wc * c.real + wd * d.real
-        imag[n] = wa * a.imag + wb * b.imag + wc * c.imag + wd * d.imag
+def _move_back(
+    trace: FloatArray, offsets: FloatArray, block: int, wavenumber: F32, out: FloatArray
+) -> None:
+    """The echo at n + offsets[n], as (real or imaginary, n), and 0 beyond the line's ends.
+
+    `trace` alternates real and imaginary parts. It is interpolated in runs of blocks that share a
+    whole number of samples of shift, within which memory is read in order.
+    """
+    real, imag, one, count = out[0], out[1], F32(1), len(offsets)
+    start = 0
+    while start < count:
+        whole, end = np.rint(offsets[start + block // 2]), start + block
+        while end < count and abs(offsets[np.uintp(end + block // 2)] - whole) < F32(0.6):
+            end += block
+        first = min(max(start, 2 - int(whole)), end)
+        last = max(min(end, len(trace) // 2 - 2 - int(whole)), first)
+        for n in range(start, first):
+            real[n] = imag[n] = 0
+        for n in range(last, end):
+            real[n] = imag[n] = 0
+        run, source = slice(first, last), trace[2 * (first + int(whole) - 2) :]
+        _interpolate(source, offsets[run], whole, real[run], imag[run])
+        start = end
     for n in range(len(offsets)):
         # Series for a quarter of the angle, doubled twice: unlike sin and cos, they vectorise.
         turns = offsets[n] * wavenumber * F32(0.5 / np.pi)
@@ -126,6 +135,21 @@ def _move_back(trace: ComplexArray, offsets: FloatArray, wavenumber: F32, out: F
         cos, sin = cos * cos - sin * sin, F32(2) * cos * sin
         cos, sin = cos * cos - sin * sin, F32(2) * cos * sin
         real[n], imag[n] = real[n] * cos - imag[n] * sin, real[n] * sin + imag[n] * cos
+
+
+@kernel
+def _interpolate(
+    source: FloatArray, offsets: FloatArray, whole: F32, real: FloatArray, imag: FloatArray
+) -> None:
+    """Lagrange's quartic through samples n to n + 4, at offsets[n] − whole from their middle."""
+    for n in range(len(offsets)):
+        t = min(max(offsets[n] - whole, F32(-2)), F32(2))
+        outer, inner = t * (t * t - F32(1)) * F32(1 / 24), t * (F32(4) - t * t) * F32(1 / 6)
+        a, b = outer * (t - F32(2)), inner * (t - F32(1))
+        d, e = inner * (t + F32(1)), outer * (t + F32(2))
+        c, s, i = F32(1) - a - b - d - e, source, 2 * n
+        real[n] = a * s[i] + b * s[i + 2] + c * s[i + 4] + d * s[i + 6] + e * s[i + 8]
+        imag[n] = a * s[i + 1] + b * s[i + 3] + c * s[i + 5] + d * s[i + 7] + e * s[i + 9]
 
 
 @kernel

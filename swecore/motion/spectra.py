@@ -1,6 +1,8 @@
 """A pulse as the few frequencies that hold it, and its parts that travel each way along rows."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import accumulate
 
 import numpy as np
 from scipy import fft
@@ -19,6 +21,7 @@ _SAMPLED_PIXELS = 1000
 _FAINTEST = 0.02
 # A frequency counts half where the wave has this many times the noise's power.
 _HALF_WEIGHT_SNR = 4.0
+_ROLL_OFF = 2.0
 # Waves this many times slower than the typical one are halved.
 _SLOWEST = 3.0
 _ROWS_PER_CHUNK = 32
@@ -40,8 +43,15 @@ class Spectra:
     omega: FloatArray
     frames: int
 
+    @cached_property
     def energy(self) -> FloatArray:
-        return np.vecdot(self.values, self.values).real
+        parts = self.values.view(np.float32)
+        return np.einsum("rcf,rcf->rc", parts, parts)
+
+    def mean_omega(self) -> FloatArray:
+        """Each pixel's mean frequency."""
+        moment = np.square(self.values.view(np.float32)) @ self.omega.astype(np.float32).repeat(2)
+        return moment / (self.energy + 1e-30)
 
     def power_at(self, frame: float) -> FloatArray:
         """The squared envelope of each pixel's trace at one time."""
@@ -56,22 +66,25 @@ def wave_spectra(values: FloatArray, signal: Signal, good: Mask, progress: Progr
     omega = 2 * np.pi * fft.rfftfreq(length)
     fade = _fade(frames)
 
-    def transform(traces: FloatArray) -> ComplexArray:
-        velocity = np.diff(traces) if is_displacement else traces
-        drift = velocity @ (fade / fade.sum())
-        return fft.rfft((velocity - drift[..., None]) * fade, length)
-
     rows, columns = np.nonzero(good)
     chosen = np.linspace(0, len(rows) - 1, _SAMPLED_PIXELS).astype(int)
     sample = values[rows[chosen], columns[chosen]]
     colour = (2 * np.sin(omega / 2)) ** 2 if is_displacement else np.ones_like(omega)
     noise = np.quantile(noise_level(sample).astype(float), 0.6) ** 2 * (fade @ fade) * colour
-    band, weights = _band(np.abs(transform(sample)).astype(float) ** 2, noise)
-    parts = progress.map(
-        lambda part: transform(values[part])[..., band] * weights,
-        chunks(len(values), _ROWS_PER_CHUNK),
-    )
-    return Spectra(np.concatenate(parts) * good[..., None], omega[band], frames)
+    velocity = np.diff(sample) if is_displacement else sample
+    velocity = (velocity - (velocity @ fade / fade.sum())[:, None]) * fade
+    band, weights = _band(np.abs(fft.rfft(velocity, length)).astype(float) ** 2, noise)
+
+    # The same steps as one matrix, which is quicker than an FFT for so few frequencies.
+    matrix = np.exp(-1j * np.arange(frames)[:, None] * omega[band]) * fade[:, None] * weights
+    matrix -= np.outer(fade / fade.sum(dtype=float), matrix.sum(axis=0))
+    if is_displacement:
+        matrix = -np.diff(matrix, axis=0, prepend=0, append=0)
+    pairs = matrix.astype(np.complex64).view(np.float32)
+    parts = progress.map(lambda part: values[part] @ pairs, chunks(len(values), _ROWS_PER_CHUNK))
+    spectra = np.concatenate(parts).view(np.complex64)
+    spectra[~good] = 0
+    return Spectra(spectra, omega[band], frames)
 
 
 def _fade(frames: int) -> FloatArray:
@@ -89,6 +102,9 @@ def _band(power: FloatArray, noise: FloatArray) -> tuple[slice, FloatArray]:
     weights = wave / (wave + _HALF_WEIGHT_SNR * noise + 1e-300)
     passed = wave * weights**2
     peak = int(passed.argmax())
+    # Above the peak, velocity holds ever more noise for the same timing information.
+    weights /= np.hypot(1, np.arange(len(weights)) / (_ROLL_OFF * max(peak, 1)))
+    passed = wave * weights**2
     faint = np.flatnonzero(passed[peak:] < _FAINTEST * passed[peak])
     band = slice(1, max(peak + faint[0], 4) if faint.size else None)
     return band, (weights[band] / np.sqrt(passed[peak] + 1e-60)).astype(np.float32)
@@ -129,4 +145,5 @@ def _continued(edge: ComplexArray) -> ComplexArray:
     turn = (edge[:, 1:] * edge[:, :-1].conj()).sum(axis=1, keepdims=True)
     turn /= np.abs(turn) + np.float32(1e-30)
     fade = np.cos(np.linspace(0, np.pi / 2, _CONTINUED_COLUMNS + 2, dtype=np.float32)[1:-1]) ** 2
-    return edge[:, -1:] * turn.repeat(_CONTINUED_COLUMNS, axis=1).cumprod(axis=1) * fade[:, None]
+    onward = accumulate([turn] * _CONTINUED_COLUMNS, np.multiply)
+    return edge[:, -1:] * np.hstack(list(onward)) * fade[:, None]

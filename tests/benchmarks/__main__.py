@@ -7,6 +7,7 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
+from swecore import progress
 from tests.benchmarks.harness import HEADER, row
 
 
@@ -18,6 +19,7 @@ def main():
     arguments = parser.parse_args()
     names = arguments.modules or [name for name in found if not name.startswith("_")]
     modules = [import_module(f"tests.benchmarks.{name}") for name in names]
+    progress.CORES = 1
     print(HEADER)
     with threadpool_limits(1):
         for module in modules:

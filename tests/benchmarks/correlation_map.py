@@ -17,7 +17,8 @@ GRID = image_grid(150, 128)
 T_S = np.arange(130) / 8000
 SPEED = 2.0
 DISTANCE = GRID.positions[1] - 19e-3
-HALF_PAIR = 2
+# In pixels, as our defaults come to on this grid.
+HALF_PAIR, WINDOW_SD = 2, (2.12, 2.83)
 
 
 def scipy_slowness(wave, axis, step_m):
@@ -32,7 +33,7 @@ def scipy_slowness(wave, axis, step_m):
     delay = best - (wave.shape[-1] - 1) + (after - before) / (4 * peak - 2 * (before + after))
     weight = (peak / np.linalg.norm(first, axis=-1) / np.linalg.norm(second, axis=-1)) ** 4
     slowness = delay * step(T_S) / np.expand_dims((ends[1] - ends[0]) * step_m, 1 - axis)
-    return gaussian_filter(weight * slowness, 2.5) / gaussian_filter(weight, 2.5)
+    return gaussian_filter(weight * slowness, WINDOW_SD) / gaussian_filter(weight, WINDOW_SD)
 
 
 def scipy_map(motion):
