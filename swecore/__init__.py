@@ -9,6 +9,7 @@ from typing import Any
 __version__ = "0.1.0"
 
 _NAMES_BY_MODULE = {
+    "analysis.map_comparison": ["compare"],
     "analysis.presets": ["load_preset"],
     "analysis.statistics": ["measure"],
     "analysis.thresholds": ["classify", "default_thresholds"],
@@ -27,7 +28,6 @@ _NAMES_BY_MODULE = {
     "export.tables": ["roi_table"],
     "io.writing": ["write_maps"],
     "maps": ["Quantity"],
-    "study.comparison": ["compare"],
     "study.storage": ["check_inputs", "load_study", "relink", "save_study"],
 }
 _MODULES = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names}

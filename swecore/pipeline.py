@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from swecore.analysis.contrast import NormalTissue, with_contrast
 from swecore.cache import Cache
 from swecore.errors import InputError
 from swecore.experiment import EchoSetup, Spacing, Timing, WaveSetup
@@ -14,7 +15,6 @@ from swecore.io.inputs import Input
 from swecore.io.reading import read
 from swecore.maps import Maps
 from swecore.methods import AUTO, all_methods, auto
-from swecore.methods.contrast import NormalTissue, with_contrast
 from swecore.motion.movie import Motion
 from swecore.motion.survey import Survey, survey
 from swecore.motion.timing import even_motion

@@ -6,10 +6,10 @@ from typing import TypeVar
 
 from pydantic import ValidationError
 
+from swecore.analysis.contrast import NormalTissue
 from swecore.errors import InputError
 from swecore.experiment import Setup, Spacing, Timing
 from swecore.methods import AUTO, all_methods
-from swecore.methods.contrast import NormalTissue
 from swecore.parameters import Model, Parameters, Scalar, parameter
 
 P = TypeVar("P", bound=Parameters)

@@ -6,9 +6,7 @@ import numpy as np
 
 from swecore.analysis.roi import Roi
 from swecore.arrays import ComplexArray, FloatArray
-from swecore.errors import InputError
-from swecore.grid import CartesianGrid, step
-from swecore.methods.kelvin_voigt import (
+from swecore.dispersion.kelvin_voigt import (
     MAX_ERROR,
     MIN_PATCH_M,
     NO_SOURCE,
@@ -18,7 +16,9 @@ from swecore.methods.kelvin_voigt import (
     measure_moduli,
     push_objection,
 )
-from swecore.methods.strips import Patches, clearance_m, patches_between, strip_of
+from swecore.dispersion.strips import Patches, clearance_m, patches_between, strip_of
+from swecore.errors import InputError
+from swecore.grid import CartesianGrid, step
 from swecore.motion.movie import Motion
 from swecore.motion.survey import Survey
 from swecore.units import MM

@@ -12,12 +12,12 @@ from swecore.analysis.dispersion_curve import DispersionCurve, dispersion_curve
 from swecore.analysis.radon import Basis, RadonSpeed, radon_speed
 from swecore.analysis.roi import Roi
 from swecore.arrays import FloatArray
+from swecore.arrival.time_of_flight import RowFit, fit_depth
+from swecore.arrival.time_to_peak import ArrivalParameters, Arrivals, time_to_peak
+from swecore.dispersion.strips import MIN_QUALITY, pulse_objection
 from swecore.errors import InputError
 from swecore.grid import step
 from swecore.methods import particle_filter, piecewise_linear
-from swecore.methods.arrival import ArrivalParameters, Arrivals, time_to_peak
-from swecore.methods.strips import MIN_QUALITY, pulse_objection
-from swecore.methods.time_of_flight import RowFit, fit_depth
 from swecore.motion.movie import Motion
 from swecore.motion.survey import Survey
 from swecore.progress import SILENT, Progress

@@ -9,8 +9,8 @@ from scipy.ndimage import gaussian_filter1d, uniform_filter1d
 
 from swecore.analysis.roi import Roi
 from swecore.arrays import FloatArray, IntArray, Mask
+from swecore.dispersion.strips import MIN_QUALITY, clearance_m, polarity, pulse_objection
 from swecore.kernel import kernel
-from swecore.methods.strips import MIN_QUALITY, clearance_m, polarity, pulse_objection
 from swecore.motion.movie import Motion
 from swecore.motion.survey import Survey
 from swecore.units import MM

@@ -11,7 +11,7 @@ from swecore.analysis.tuning import palette
 from swecore.arrays import FloatArray
 from swecore.grid import PolarGrid
 from swecore.maps import Maps, Quantity
-from swecore.methods.viscoelastic import wave_of
+from swecore.viscoelastic import wave_of
 
 SWEEP_STEPS = 10
 

@@ -20,6 +20,7 @@ from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
 
 from swecore import __version__
+from swecore.analysis.map_comparison import Limits
 from swecore.analysis.roi import Polygon, Rectangle, Roi
 from swecore.arrays import Array, FloatArray
 from swecore.export.formats import FIGURE
@@ -27,7 +28,6 @@ from swecore.export.table import one_line
 from swecore.files import replacing
 from swecore.grid import Bounds, CartesianGrid, Image, step
 from swecore.progress import SILENT, Progress
-from swecore.study.comparison import Limits
 from swecore.units import MM, si_per
 
 Drawn = AxesImage | QuadMesh

@@ -6,6 +6,7 @@ from string import ascii_lowercase
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 
+from swecore.analysis.map_comparison import Comparison, Limits, limits_of
 from swecore.analysis.roi import Roi
 from swecore.export.drawing import (
     DIFFERENCE_COLOURS,
@@ -21,7 +22,6 @@ from swecore.export.drawing import (
 from swecore.grid import Bounds, Image
 from swecore.maps import Maps, Quantity, SpeedKind
 from swecore.result import Result
-from swecore.study.comparison import Comparison, Limits, limits_of
 
 __all__ = ["comparison_figure", "draw_maps", "maps_figure", "save_figure"]
 

@@ -8,6 +8,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from swecore.analysis.inspection import movie_of
+from swecore.dispersion.strips import MIN_QUALITY
 from swecore.export.drawing import (
     DIFFERENCE_COLOURS,
     add_colour_bar,
@@ -18,7 +19,6 @@ from swecore.export.drawing import (
 from swecore.export.formats import MOVIE
 from swecore.files import replacing
 from swecore.grid import Image
-from swecore.methods.strips import MIN_QUALITY
 from swecore.motion.movie import Motion
 from swecore.progress import SILENT, Progress
 from swecore.units import MM, MS

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import astuple, replace
 from math import nan
 
+from swecore.analysis.map_comparison import overlap_means
 from swecore.analysis.roi import Roi
 from swecore.analysis.statistics import Measurement, Statistics, measure
 from swecore.export.table import Cell, Column, Table
@@ -11,7 +12,6 @@ from swecore.io.inputs import Input
 from swecore.maps import Maps, Quantity
 from swecore.result import Result
 from swecore.study import liver
-from swecore.study.comparison import overlap_means
 from swecore.study.model import Entry, Study
 from swecore.study.outcomes import (
     MIN_VALID_SHARE,

@@ -3,11 +3,7 @@
 import numpy as np
 
 from swecore.arrays import FloatArray
-from swecore.findings import Finding, Problem
-from swecore.grid import CartesianGrid, step
-from swecore.maps import Maps, Quantity
-from swecore.methods.base import Method
-from swecore.methods.kelvin_voigt import (
+from swecore.dispersion.kelvin_voigt import (
     MAX_ERROR,
     MIN_PATCH_M,
     NO_SOURCE,
@@ -17,7 +13,11 @@ from swecore.methods.kelvin_voigt import (
     measure_moduli,
     push_objection,
 )
-from swecore.methods.strips import MIN_QUALITY, Patches, clearance_m, patches_between, strip_of
+from swecore.dispersion.strips import MIN_QUALITY, Patches, clearance_m, patches_between, strip_of
+from swecore.findings import Finding, Problem
+from swecore.grid import CartesianGrid, step
+from swecore.maps import Maps, Quantity
+from swecore.methods.base import Method
 from swecore.motion.movie import Motion
 from swecore.motion.survey import Survey
 from swecore.parameters import Parameters, parameter

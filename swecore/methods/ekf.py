@@ -11,18 +11,18 @@ from swecore.arrays import ComplexArray, FloatArray
 from swecore.experiment import Setup
 from swecore.findings import Finding, Problem
 from swecore.grid import step
+from swecore.kalman.filter import track_wave
+from swecore.kalman.ray_model import misfit, source_exponent, unwrapped_wavenumber, wrapped
+from swecore.kalman.rays import Rays, rays_of
 from swecore.maps import Maps, Quantity, SpeedKind
 from swecore.methods.base import Method
-from swecore.methods.kalman import track_wave
-from swecore.methods.ray_model import misfit, source_exponent, unwrapped_wavenumber, wrapped
-from swecore.methods.rays import Rays, rays_of
 from swecore.methods.trust import precision, ramp, tracking_trust
-from swecore.methods.viscoelastic import moduli_of
 from swecore.motion.movie import Motion
 from swecore.motion.phasor import Phasor, fit_phasor
 from swecore.motion.survey import Survey
 from swecore.parameters import Parameters, parameter
 from swecore.progress import Progress, chunks
+from swecore.viscoelastic import moduli_of
 
 # The amplitude, in standard errors, at which trust starts to rise and at which it is full.
 _SIGNIFICANCE = (3.0, 7.0)

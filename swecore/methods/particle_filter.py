@@ -6,17 +6,17 @@ from typing import NamedTuple
 import numpy as np
 
 from swecore.arrays import FloatArray
-from swecore.grid import step
-from swecore.methods.arrival import objection
-from swecore.methods.base import Method
-from swecore.methods.particles import random_pool, smooth
-from swecore.methods.time_of_flight import (
+from swecore.arrival.particles import random_pool, smooth
+from swecore.arrival.time_of_flight import (
     SPECKLE_WIDTH_M,
     RowFit,
     TimeOfFlightParameters,
     line_error,
     speed_map,
 )
+from swecore.arrival.time_to_peak import objection
+from swecore.grid import step
+from swecore.methods.base import Method
 from swecore.parameters import parameter
 
 # The first guess of q allows one interface in this distance.

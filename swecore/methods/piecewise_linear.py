@@ -7,10 +7,10 @@ import numpy as np
 from pydantic import model_validator
 
 from swecore.arrays import FloatArray
-from swecore.methods.arrival import objection
+from swecore.arrival.breakpoint_search import best_lines
+from swecore.arrival.time_of_flight import RowFit, TimeOfFlightParameters, line_error, speed_map
+from swecore.arrival.time_to_peak import objection
 from swecore.methods.base import Method
-from swecore.methods.breakpoint_search import best_lines
-from swecore.methods.time_of_flight import RowFit, TimeOfFlightParameters, line_error, speed_map
 from swecore.parameters import parameter
 
 # Residuals under this share of the row's span of times are rounding, and earn no more segments.

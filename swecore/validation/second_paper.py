@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from swecore.analysis.agreement import Truth, confusion
+from swecore.analysis.contrast import NormalTissue, with_contrast
 from swecore.analysis.thresholds import NO_CLASS, built_in, classify
 from swecore.analysis.truth import normalised_error, ray_profile, threshold_sweeps
 from swecore.export.drawing import HOLE_COLOUR, add_colour_bar, draw_image, frame_axes, house_style
@@ -18,7 +19,6 @@ from swecore.grid import Image
 from swecore.io.inputs import EXAMPLE_PREFIX, Input
 from swecore.maps import Maps, Quantity
 from swecore.methods import AUTO
-from swecore.methods.contrast import NormalTissue, with_contrast
 from swecore.pipeline import Pipeline
 from swecore.progress import SILENT, Progress
 from swecore.settings import Settings

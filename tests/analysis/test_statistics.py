@@ -3,9 +3,9 @@ from dataclasses import astuple
 import numpy as np
 import pytest
 
-from swecore.analysis.comparison import compare_rois
 from swecore.analysis.profile import line_profile, roi_histograms
 from swecore.analysis.roi import Circle, Line, Roi
+from swecore.analysis.roi_comparison import compare_rois
 from swecore.analysis.statistics import measure, weighted_statistics
 from swecore.errors import InputError
 from swecore.maps import Quantity

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 import pwlf
 
-from swecore.methods.breakpoint_search import best_lines
-from swecore.methods.kalman import track_wave
+from swecore.arrival.breakpoint_search import best_lines
+from swecore.kalman.filter import track_wave
 from tests.benchmarks._filterpy_ekf import filtered
 from tests.benchmarks.harness import Comparison
 from tests.methods.arrival_plots import normalised, random_plot, slsqp_line, squared_error

@@ -5,13 +5,13 @@ import pytest
 from scipy.special import hankel2, hankel2e
 
 from swecore.acquisition import Signal
+from swecore.dispersion.hankel import fit_wavenumbers, hankel_envelope
 from swecore.errors import Cancelled
 from swecore.experiment import Setup
 from swecore.findings import Problem
 from swecore.grid import CartesianGrid
 from swecore.maps import Quantity, SpeedKind
 from swecore.methods.dispersion import METHOD, DispersionParameters, estimate
-from swecore.methods.hankel import fit_wavenumbers, hankel_envelope
 from swecore.motion.survey import Survey
 from swecore.progress import Progress
 from swecore.units import MM, UM

@@ -6,17 +6,17 @@ from numpy.testing import assert_allclose
 from scipy.special import hankel2
 
 from swecore.acquisition import Signal
+from swecore.analysis.contrast import NormalTissue, with_contrast
 from swecore.experiment import Setup
 from swecore.findings import Problem
 from swecore.grid import CartesianGrid, PolarGrid
+from swecore.kalman.filter import track_wave
 from swecore.maps import Quantity, SpeedKind
-from swecore.methods.contrast import NormalTissue, with_contrast
 from swecore.methods.ekf import METHOD, KalmanParameters
-from swecore.methods.kalman import track_wave
-from swecore.methods.viscoelastic import moduli_of, wave_of
 from swecore.motion.movie import Motion
 from swecore.motion.survey import Survey
 from swecore.progress import SILENT
+from swecore.viscoelastic import moduli_of, wave_of
 
 RAYS = PolarGrid(np.radians(np.arange(0, 91, 6.0)), 1.05e-3 + 0.3e-3 * np.arange(43))
 NEEDLE_M, AMPLITUDE, PHASE = 0.75e-3, 8.6e-3, 0.7

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from swecore.methods.breakpoint_search import best_lines
+from swecore.arrival.breakpoint_search import best_lines
 from swecore.methods.piecewise_linear import PiecewiseParameters, fit_row
 from tests.methods.arrival_plots import normalised, random_plot, slsqp_line, squared_error
 

@@ -25,6 +25,7 @@ from shearscope.views.picture import PictureView, link_views, rect_of
 from shearscope.views.raster import DIVERGING
 from shearscope.widgets.controls import Choice
 from shearscope.widgets.data_table import DataTable
+from swecore.analysis.map_comparison import Comparison, common_quantities, compare
 from swecore.analysis.roi import Polygon, Rectangle, Roi
 from swecore.errors import InputError
 from swecore.export.formats import FIGURE
@@ -34,7 +35,6 @@ from swecore.maps import Quantity
 from swecore.methods import AUTO, all_methods
 from swecore.progress import Progress
 from swecore.result import Result
-from swecore.study.comparison import Comparison, common_quantities, compare
 from swecore.study.model import Entry, Study
 from swecore.units import MM
 

@@ -24,11 +24,11 @@ from shearscope.inspector.chart import Chart
 from shearscope.panels.thresholds_files import ask_to_load, ask_to_save
 from shearscope.panels.thresholds_tables import ConfusionTable
 from shearscope.session import Session
-from swecore.analysis.labels import labelled_entries, labelled_maps
 from swecore.analysis.learning import LEARNERS, Learned, learn
 from swecore.analysis.thresholds import Thresholds
 from swecore.analysis.tuning import QUANTITY_CHOICES, colored_like
 from swecore.errors import InputError
+from swecore.study.labels import labelled_entries, labelled_maps
 
 
 class LearningDialog(QDialog):

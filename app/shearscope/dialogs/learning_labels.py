@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QComboBox, QHeaderView, QLineEdit, QTreeWidget, QT
 
 from shearscope import theme
 from shearscope.session import Session
-from swecore.analysis.labels import with_label
 from swecore.analysis.roi import Roi
+from swecore.study.labels import with_label
 from swecore.study.model import Entry
 
 _KEY = Qt.ItemDataRole.UserRole

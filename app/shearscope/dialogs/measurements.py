@@ -13,9 +13,9 @@ from shearscope import theme
 from shearscope.inspector.chart import Chart
 from shearscope.session import Session
 from shearscope.widgets.controls import Choice, significant
-from swecore.analysis.comparison import compare_rois
 from swecore.analysis.profile import line_profile, roi_histograms
 from swecore.analysis.roi import Line, Roi
+from swecore.analysis.roi_comparison import compare_rois
 from swecore.analysis.statistics import measure
 from swecore.maps import Maps, Quantity
 from swecore.units import MM, si_per

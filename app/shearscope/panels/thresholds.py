@@ -22,11 +22,11 @@ from shearscope.session import Session
 from shearscope.widgets.controls import Choice, tool_button
 from swecore.analysis import tuning
 from swecore.analysis.agreement import class_areas
-from swecore.analysis.labels import with_label_renamed
 from swecore.analysis.presets import built_in_presets
 from swecore.analysis.thresholds import Thresholds, built_in
 from swecore.errors import InputError
 from swecore.maps import Quantity
+from swecore.study.labels import with_label_renamed
 
 AUTOMATIC = "The default for each map"
 

@@ -7,8 +7,8 @@ from shearscope import theme
 from shearscope.session import Session
 from shearscope.views.raster import DIVERGING, GRAY
 from shearscope.widgets.controls import Choice, NumberField
+from swecore.analysis.map_comparison import Limits, shared_limits
 from swecore.maps import Maps, Quantity
-from swecore.study.comparison import Limits, shared_limits
 
 _COLORMAPS = {"Viridis": "viridis", "Inferno": "inferno", "Turbo": "turbo", "Grey": GRAY}
 _SIGNED = Quantity.ELASTICITY_CONTRAST, Quantity.VISCOSITY_CONTRAST

@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from swecore.acquisition import Signal
-from swecore.methods.arrival import ArrivalParameters, objection, time_to_peak
+from swecore.arrival.time_to_peak import ArrivalParameters, objection, time_to_peak
 from swecore.motion.survey import Survey
 from tests.methods.pulses import GRID, T_S, arrival_s, as_motion, pulse
 

@@ -8,9 +8,9 @@ import numpy as np
 from pydantic import model_validator
 
 from swecore.arrays import FloatArray, IntArray
+from swecore.arrival.time_to_peak import ArrivalParameters, Arrivals, time_to_peak
 from swecore.grid import step
 from swecore.maps import Maps, Quantity, SpeedKind
-from swecore.methods.arrival import ArrivalParameters, Arrivals, time_to_peak
 from swecore.methods.trust import precision, ramp
 from swecore.motion.movie import Motion
 from swecore.motion.survey import Survey

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from swecore.arrays import ComplexArray, FloatArray
-from swecore.methods.hankel import detrended, fit_wavenumbers
-from swecore.methods.strips import Patches, Strip, pulse_objection
+from swecore.dispersion.hankel import detrended, fit_wavenumbers
+from swecore.dispersion.strips import Patches, Strip, pulse_objection
 from swecore.motion.movie import Motion
 from swecore.motion.survey import Survey
 from swecore.units import MM

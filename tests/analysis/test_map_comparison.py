@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 import swecore
+from swecore.analysis.map_comparison import compare, shared_limits
 from swecore.export.tables import difference_table
 from swecore.grid import CartesianGrid
 from swecore.maps import Quantity, SpeedKind
-from swecore.study.comparison import compare, shared_limits
 from tests.study.studies import CIRCLE, GRID, result_of
 
 

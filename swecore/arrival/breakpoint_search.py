@@ -8,8 +8,8 @@ Maidstone and Letchford 2019, but keeping only one quadratic for each end point)
 import numpy as np
 
 from swecore.arrays import FloatArray, IntArray
+from swecore.arrival.broken_line import refine, running_sums
 from swecore.kernel import kernel
-from swecore.methods.broken_line import refine, running_sums
 
 # Longer rows are searched at this many of their points, so time grows only with their length.
 _MAX_NODES = 96

@@ -1,0 +1,1 @@
+"""Wavenumbers and moduli across frequency: the workings of the `dispersion` method."""
