@@ -26,7 +26,8 @@ _RADIAL_CELL_M = 0.3e-3
 _DEPTH_CELL_M = 0.4e-3
 # The spring that ties tissue inside the needle to it, in N/m⁴: 10⁴ times the stiffest cell's.
 _BOND = 1e16
-_STEPS_PER_NEEDLE_PULSE = 60
+# The pulse's corners carry ten times its main frequency, which longer steps would slow by percents.
+_STEPS_PER_NEEDLE_PULSE = 240
 _STEPS_TO_CROSS_PUSH = 4
 
 
