@@ -155,7 +155,7 @@ class _Gauge:
         """The relative errors from a pulse that the record's start, or its end, cuts through."""
         # A brief pulse's peak power is about its energy times the frequencies that it fills.
         spectrum = np.square(np.abs(wave.values[::4, ::4])).sum(axis=(0, 1), dtype=float)
-        peak = energy * spectrum.sum() ** 2 / (spectrum @ spectrum + 1e-60)
+        peak = energy * spectrum.sum() ** 2 / (spectrum @ spectrum + 1e-60) + 1e-30
         early = self.average(wave.power_at(0.02 * wave.frames)) / peak
         late = self.average(wave.power_at(0.93 * wave.frames)) / peak
         return [_EARLY_ERROR * early, _LATE_ERROR * late]

@@ -1,6 +1,7 @@
 """Bring RF and IQ alike to one form: the complex envelope, sampled no finer than it needs."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -69,6 +70,7 @@ def envelope_of(echoes: Array, carrier: Carrier) -> ComplexArray:
     return envelope.reshape(lines, frames, -1)
 
 
+@lru_cache(maxsize=4)
 def _taps(carrier: Carrier, is_complex: bool) -> ComplexArray:
     """The centre and one wing of a Hermitian band-pass filter about the stored carrier."""
     if is_complex and carrier.decimation == 1:

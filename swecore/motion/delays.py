@@ -8,7 +8,7 @@ from swecore.motion.spectra import Spectra
 from swecore.progress import Progress, chunks
 
 # Trial lags are this far apart in the phase of the highest frequency.
-_LAG_STEP_RAD = 1.0
+_LAG_STEP_RAD = 1.5
 _PAIRS_PER_CHUNK = 2048
 
 
@@ -55,8 +55,8 @@ def _refine(
             c4 += term.real * w * w * w * w
         t = 0.0
         for _ in range(3):
-            slope = c1 + t * (c2 + t * (c3 / 2 + t * c4 / 6))
-            curvature = min(c2 + t * (c3 + t * c4 / 2), -1e-30)
+            slope = float(c1 + t * (c2 + t * (c3 / 2 + t * c4 / 6)))
+            curvature = min(float(c2 + t * (c3 + t * c4 / 2)), -1e-30)
             t = min(max(t - slope / curvature, -_LAG_STEP_RAD), _LAG_STEP_RAD)
         peaks[0, pair] = t
         peaks[1, pair] = c0 + t * (c1 + t * (c2 / 2 + t * (c3 / 6 + t * c4 / 24)))

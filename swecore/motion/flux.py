@@ -137,7 +137,9 @@ def _is_significant(votes: FloatArray, gap: int) -> Mask:
             # A cap keeps a few strong cells from making all the others count for nothing.
             cap = np.quantile(np.abs(cast), 0.9)
             each = each.clip(-cap, cap)
+            # Few votes cannot reach the full mark even when all agree.
+            needed = np.clip(0.6 * np.sqrt(cast.size), _SIGNIFICANT / 2, _SIGNIFICANT)
             # A line's jitter repeats one vote in every band, which shows as rough column sums.
             chance = max(np.linalg.norm(each), np.linalg.norm(np.diff(each.sum(axis=0))) / 2)
-            significant[octave] = each.sum() > min(_SIGNIFICANT, 0.6 * np.sqrt(cast.size)) * chance
+            significant[octave] = each.sum() > needed * chance
     return significant

@@ -15,7 +15,7 @@ Lengths here are in samples of the envelope, and wavenumbers in radians per samp
 import numpy as np
 from scipy.ndimage import maximum_filter1d
 
-from swecore.arrays import ComplexArray, FloatArray
+from swecore.arrays import ComplexArray, FloatArray, Mask
 from swecore.kernel import kernel
 
 F32 = np.float32
@@ -39,7 +39,7 @@ _TINY = F32(1e-15)
 
 def follow(
     envelope: ComplexArray, wavenumber: float, block: int
-) -> tuple[FloatArray, FloatArray, FloatArray, FloatArray]:
+) -> tuple[FloatArray, FloatArray, Mask, FloatArray]:
     """Track (line, frame, depth) in blocks of `block` samples.
 
     Returns the displacement since the first frame (block, line, frame) and, as (block, line), the
@@ -70,7 +70,7 @@ def _follow(
     for line in range(lines):
         for b in range(blocks):
             shift[b] = 0
-        age, first_match, last_match = 0, 0.0, 0.0
+        age, first_match, last_match = 0, F32(0), F32(0)
         for frame in range(1, frames):
             _spread(shift, block, offsets)
             if age == 0:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from swecore.arrays import FloatArray, Mask
+from swecore.arrays import Array, FloatArray, Mask
 from swecore.motion.drift import without_trend
 from swecore.motion.flux import Flow
 
@@ -67,7 +67,7 @@ def _outflow(flow: Flow, columns: FloatArray) -> FloatArray:
     return np.interp(columns, flow.columns, net.sum() - 2 * net.cumsum() + net)
 
 
-def _mirror_sums(gram: FloatArray, reach: int) -> tuple[FloatArray, FloatArray]:
+def _mirror_sums(gram: FloatArray, reach: int) -> tuple[Array, Array]:
     """For each half-column: −Σ g(x + d) g(x − d) of the gradient g, and the mean Σ g² of a side."""
     left, right = np.triu_indices(len(gram))
     near = right - left < 2 * reach + 1

@@ -21,9 +21,12 @@ _SAMPLED_PIXELS = 1000
 _FAINTEST = 0.02
 # A frequency counts half where the wave has this many times the noise's power.
 _HALF_WEIGHT_SNR = 4.0
+# Power is halved again at this multiple of the peak frequency.
 _ROLL_OFF = 2.0
 # Waves this many times slower than the typical one are halved.
 _SLOWEST = 3.0
+# A wave passes whole from this share of the typical wavenumber upwards.
+_FULLY_PASSED = 0.75
 _ROWS_PER_CHUNK = 32
 _CONTINUED_COLUMNS = 32
 # Directions cannot be told apart with fewer wavelengths across the picture than the first number,
@@ -126,7 +129,7 @@ def split_by_direction(spectra: Spectra, slowness: float) -> tuple[Spectra, Spec
     typical = omega * slowness
     strength = np.interp(typical * columns / (2 * np.pi), _WAVELENGTHS_TO_SEPARATE, (0, 1))
     wavenumber = 2 * np.pi * fft.fftfreq(length)[:, None]
-    lean = strength / 2 * np.sin(np.pi / 2 * (2 * wavenumber / typical).clip(-1, 1))
+    lean = strength / 2 * np.sin(np.pi / 2 * (wavenumber / typical / _FULLY_PASSED).clip(-1, 1))
     # One-way noise would look like a slow wave, so what is far slower than tissue goes too.
     too_slow = strength / (1 + (_SLOWEST * typical / (np.abs(wavenumber) + 1e-6)) ** 4)
     wide = fft.fft(wide, axis=1, overwrite_x=True)
