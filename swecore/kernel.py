@@ -1,9 +1,11 @@
 """The one way in which hot loops are compiled."""
 
 from collections.abc import Callable
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import numba
+
+from swecore.compiling.store import Store
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
@@ -15,7 +17,10 @@ def kernel(function: Function) -> Function:
     """Compile a serial loop that releases the GIL; `Progress.map` spreads it over the cores.
 
     Numba's own `parallel=True` is avoided: its fallback threading layer aborts the process when
-    two threads enter it at once.
+    two threads enter it at once. `compiling.rehearsal` must reach every kernel.
     """
-    compiler = numba.njit(nogil=True, cache=True, fastmath=_FAST_MATH, error_model="numpy")
-    return cast(Function, compiler(function))
+    dispatcher: Any = numba.njit(
+        function, nogil=True, fastmath=_FAST_MATH, error_model="numpy", no_cfunc_wrapper=True
+    )
+    dispatcher._cache = Store(dispatcher)
+    return cast(Function, dispatcher)

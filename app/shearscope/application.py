@@ -10,10 +10,12 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from shearscope import theme
+from shearscope.first_run import FirstRun
 from shearscope.launch import FAILURE
 from shearscope.session import Session
 from shearscope.shell.errors import ErrorReporter
 from shearscope.window import DEFAULT_SIZE, MainWindow
+from swecore.compiling.background import Compilation
 from swecore.errors import InputError
 from swecore.files import replacing
 
@@ -46,6 +48,8 @@ def run(paths: list[str], screenshot: Path | None) -> int:
 
 def _start_work(window: MainWindow, paths: list[str]) -> None:
     session = window.session
+    if compilation := Compilation.if_needed():
+        FirstRun(window, compilation)
     # Libraries make a million objects that never die. Walking them would stall a drag.
     session.jobs.lane(window).run(lambda _: session.pipeline, lambda _: gc.freeze())
     window.open(paths)
@@ -81,6 +85,8 @@ class _Photographer:
             QApplication.exit()
 
     def _save(self) -> None:
+        if first_run := self._window.findChild(FirstRun):
+            first_run.notice.hide()
         with replacing(self._path) as temporary:
             if not self._window.grab().save(str(temporary)):
                 raise InputError(

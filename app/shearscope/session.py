@@ -52,6 +52,7 @@ class Session(QObject):
     point_changed = Signal()
     results_changed = Signal()
     notified = Signal(str)
+    closing = Signal()
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -153,6 +154,7 @@ class Session(QObject):
 
     def close(self) -> None:
         """Stop all work and wait for its threads."""
+        self.closing.emit()
         self.jobs.shut_down()
         self.document.undo_stack.blockSignals(True)  # It signals even as it is destroyed.
 
