@@ -29,6 +29,8 @@ def quick_method(motion: Motion) -> str | None:
 def choose(motion: Motion, survey: Survey, run: Callable[[str], Maps]) -> Choice:
     """Invert the wave equation where its model fits, and fall back on local delays elsewhere."""
     maps = run(INVERSION)
+    if survey.fault:
+        return Choice(INVERSION, "", maps)
     mismatches = [each for each in maps.findings if each.problem is Problem.MODEL_MISMATCH]
     if mismatches and not maps.valid.any() and quick_method(motion):
         return Choice(CORRELATION, mismatches[0].message, run(CORRELATION))

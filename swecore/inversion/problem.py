@@ -1,0 +1,107 @@
+"""Turn measured motion into an inverse problem: nodes, snapshots, their errors, and equations."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.ndimage import distance_transform_edt, gaussian_filter
+
+from swecore.arrays import FloatArray
+from swecore.inversion import noise, snapshots
+from swecore.inversion.geometry import Geometry
+from swecore.inversion.misfit import Allowance, Misfit
+from swecore.inversion.nodes import Nodes
+from swecore.motion.drift import noise_level
+from swecore.motion.movie import POOR_QUALITY, Motion
+from swecore.motion.phasor import fit_phasor
+
+# Larger pictures get wider cells, which bounds time and memory.
+_MOST_NODES = 9000
+_NODES_PER_WAVELENGTH = 8
+# Pulses are used up to the frequency at which a wave turns by this phase from node to node.
+_MOST_PHASE_PER_NODE_RAD = 1.2
+# Simulations may hold no noise at all. This much is assumed, relative to the motion's power.
+_LEAST_VARIANCE = 1e-8
+_VARIANCE_SMOOTHING = 0.7
+
+
+@dataclass(frozen=True, eq=False)
+class Patch:
+    """The misfit on some columns of the nodes."""
+
+    misfit: Misfit
+    columns: slice
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """angular_frequency, modulus_pa: typical of the wave, and where the descent starts."""
+
+    nodes: Nodes
+    patches: tuple[Patch, ...]
+    angular_frequency: float
+    modulus_pa: float
+    penalty_weight: float
+
+
+def pose(motion: Motion, geometry: Geometry, speed_m_s: float) -> Problem:
+    """The problem for a wave of about this speed. It has no patches if there is no room for any."""
+    spacing_m = _spacing_m(motion, geometry, speed_m_s)
+    nodes = Nodes.covering(motion.grid, spacing_m, geometry.axis_x_m)
+    regions = geometry.equations(nodes.grid)
+    movie, gap_m = _bridged_movie(motion, nodes)
+    pictures, leftover = _snapshots(movie, motion, speed_m_s / nodes.sides_m[1])
+    if geometry.is_tracked:
+        pictures = noise.with_roughness(pictures)
+    pictures = noise.with_misplacement(pictures, geometry.jitter_m + gap_m, nodes.sides_m)
+    pictures = noise.with_gaps(pictures, gap_m / speed_m_s)
+    density, correlation = motion.setup.density, noise.Correlation.of(leftover)
+    allowance = Allowance(density, correlation, geometry.stray_force_per_m, geometry.smoothing)
+    patches = tuple(
+        Patch(Misfit(equations, pictures.columns(columns), allowance), columns)
+        for equations, columns in regions
+    )
+    modulus_pa = density * speed_m_s**2
+    return Problem(nodes, patches, pictures.angular_frequency, modulus_pa, geometry.penalty_weight)
+
+
+def _spacing_m(motion: Motion, geometry: Geometry, speed_m_s: float) -> float:
+    spacing_m = geometry.spacing_m
+    if frequency_hz := motion.setup.vibration_frequency_hz:
+        spacing_m = min(spacing_m, speed_m_s / frequency_hz / _NODES_PER_WAVELENGTH)
+    while np.prod(Nodes.covering(motion.grid, spacing_m).grid.shape) > _MOST_NODES:
+        spacing_m *= 1.05
+    return spacing_m
+
+
+def _bridged_movie(motion: Motion, nodes: Nodes) -> tuple[FloatArray, FloatArray]:
+    """The motion at the nodes, with unit power, and how far away each node had to borrow it."""
+    values, gap_m = motion.values, np.zeros(nodes.grid.shape)
+    if (lost := motion.quality < POOR_QUALITY).any():
+        nearest = tuple(distance_transform_edt(lost, return_distances=False, return_indices=True))
+        z, x = motion.grid.positions
+        values, gap_m = values[nearest], abs(nodes.mean(np.hypot(z[nearest] - z, x[nearest] - x)))
+    movie = nodes.mean(values).astype(float)
+    movie -= movie.mean(axis=-1, keepdims=True)
+    return movie / movie.std(), gap_m
+
+
+def _snapshots(
+    movie: FloatArray, motion: Motion, nodes_per_s: float
+) -> tuple[snapshots.Snapshots, FloatArray]:
+    """The snapshots, and a movie of little but noise."""
+    interval_s = motion.frame_interval_s
+    if frequency_hz := motion.setup.vibration_frequency_hz:
+        fit = fit_phasor(movie, motion.t_s, frequency_hz)
+        recurrence = 2 * np.cos(2 * np.pi * frequency_hz * interval_s)
+        leftover = movie[..., 2:] + movie[..., :-2] - recurrence * movie[..., 1:-1]
+        pictures = snapshots.of_vibration(fit.amplitude, _steadied(fit.variance / 2), frequency_hz)
+    else:
+        leftover = np.diff(movie, 2)
+        highest_hz = _MOST_PHASE_PER_NODE_RAD * nodes_per_s / (2 * np.pi)
+        variance = _steadied(noise_level(movie) ** 2)
+        pictures = snapshots.of_pulse(movie, variance, interval_s, highest_hz)
+    return pictures, np.diff(leftover, 2)
+
+
+def _steadied(variance: FloatArray) -> FloatArray:
+    return gaussian_filter(variance, _VARIANCE_SMOOTHING) + _LEAST_VARIANCE

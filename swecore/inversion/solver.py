@@ -1,0 +1,138 @@
+"""Gauss–Newton descent on misfit plus penalty, shared by pulses and vibrations in any geometry.
+
+The misfit is in units of its own noise, so one penalty weight suits every noise level. The
+penalty starts heavy and eases off, which keeps the descent among simple tissues: one frequency
+alone cannot tell apart tissues that differ along the wave's own paths.
+"""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.ndimage import gaussian_filter
+
+from swecore.arrays import FloatArray
+from swecore.inversion import banded
+from swecore.inversion.objective import Objective
+from swecore.inversion.penalty import Springs, total_variation
+from swecore.inversion.problem import Problem
+from swecore.progress import Progress
+
+_STEPS = 12
+_EASING_STEPS = 5
+# The first penalty is this many times the first misfit per residual too heavy.
+_CAUTION = 3.0
+_LONGEST_STEP = 0.7
+_FLAT_PER_MM = (0.1, 0.005)
+_TALL_STEP = 0.4
+# Springs that hold unknowns on which no equation bears, and that push viscosity back to zero.
+_ANCHOR, _WALL = 1e-3, 1e3
+
+_CONJUGATE_STEPS = 25
+_CONJUGATE_TOLERANCE = 0.05
+# The preconditioner stands in for the misfit with this share of its local curvature.
+_CURVATURE_SHARE = 0.025
+
+# Uncertainty is that of a patch of tissue with this SD, in metres.
+_PATCH_M = 1.8e-3
+_UNCERTAINTY_SAMPLES = 24
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """Pictures on the nodes.
+
+    uncertainty: the SD of log μ₁ over a patch of a few millimetres, from the data there alone.
+    excess: the residuals' variance over what noise and stray forces explain, and at least 1.
+    """
+
+    elasticity_pa: FloatArray
+    viscosity_pa_s: FloatArray
+    uncertainty: FloatArray
+    excess: FloatArray
+
+
+def solve(problem: Problem, smoothing: float, progress: Progress) -> Solution:
+    misfits = [patch.misfit for patch in problem.patches]
+    with ThreadPoolExecutor(len(misfits), "swecore") as pool:
+        objective = Objective(problem, pool, progress)
+        unknowns = objective.start()
+        for number in range(_STEPS):
+            gradient = objective.linearise(unknowns)
+            if number == 0:
+                caution = max(1, _CAUTION * max(misfit.chi_square for misfit in misfits))
+            is_eased = number > _EASING_STEPS
+            springs = total_variation(
+                unknowns,
+                problem.nodes.sides_m,
+                problem.penalty_weight * smoothing * caution ** max(0, 1 - number / _EASING_STEPS),
+                max(_FLAT_PER_MM[0] / 2**number, _FLAT_PER_MM[1]),
+                _TALL_STEP if is_eased else np.inf,
+            )
+            change = _newton_step(objective, unknowns, gradient, springs)
+            unknowns = objective.bounded(unknowns + change.clip(-_LONGEST_STEP, _LONGEST_STEP))
+            for misfit in misfits if is_eased else ():
+                misfit.reweigh()
+            progress.report((number + 1) / (_STEPS + 1))
+        return _solution(problem, objective, unknowns)
+
+
+def _newton_step(
+    objective: Objective, unknowns: FloatArray, gradient: FloatArray, springs: Springs
+) -> FloatArray:
+    wall = np.zeros_like(unknowns)
+    wall[1] = _WALL * (unknowns[1] < 0)
+    width = 1.5
+    per_node = objective.information(width, samples=2) / (np.pi * width**2)
+    stand_in = _CURVATURE_SHARE * gaussian_filter(per_node, 2, axes=(1, 2))
+    factors = [springs.factor(each) for each in _ANCHOR + wall + stand_in]
+
+    def precondition(residual: FloatArray) -> FloatArray:
+        solved = residual.reshape(2, 1, -1).copy()
+        for factor, part in zip(factors, solved, strict=True):
+            banded.solve_lower(factor, part)
+            banded.solve_upper(factor, part)
+        return solved.reshape(residual.shape)
+
+    return _conjugate_gradients(
+        lambda x: objective.curvature(x) + springs.force(x) + (_ANCHOR + wall) * x,
+        precondition,
+        -(gradient + springs.force(unknowns) + wall * unknowns),
+    )
+
+
+def _conjugate_gradients(
+    matrix: Callable[[FloatArray], FloatArray],
+    precondition: Callable[[FloatArray], FloatArray],
+    residual: FloatArray,
+) -> FloatArray:
+    """Unlike SciPy's, this stops on the preconditioned residual, in half as many steps."""
+    solution, direction = np.zeros_like(residual), precondition(residual)
+    first = size = np.vdot(residual, direction)
+    for _ in range(_CONJUGATE_STEPS):
+        if size <= _CONJUGATE_TOLERANCE**2 * first:
+            break
+        bent = matrix(direction)
+        length = size / np.vdot(direction, bent)
+        solution += length * direction
+        residual = residual - length * bent
+        preconditioned, previous = precondition(residual), size
+        size = np.vdot(residual, preconditioned)
+        direction = preconditioned + size / previous * direction
+    return solution
+
+
+def _solution(problem: Problem, objective: Objective, unknowns: FloatArray) -> Solution:
+    modulus = objective.modulus(unknowns)
+    excess = np.ones(modulus.shape)
+    for patch in problem.patches:
+        excess[:, patch.columns] = np.exp(np.log(patch.misfit.excess).mean(axis=0))
+    width = np.clip(_PATCH_M / problem.nodes.sides_m[1], 2, 5)
+    information = objective.information(width, _UNCERTAINTY_SAMPLES)
+    return Solution(
+        elasticity_pa=modulus.real,
+        viscosity_pa_s=modulus.imag.clip(min=0) / problem.angular_frequency,
+        uncertainty=np.sqrt(objective.elasticity_variance(information)),
+        excess=excess,
+    )

@@ -1,0 +1,82 @@
+"""Elasticity and viscosity from the wave equation itself, for pulses and vibrations alike.
+
+Time of flight fails when the wavelength exceeds the lesion and when waves reflect. The wave
+equation holds in both cases. See `swecore.inversion` for the parts, in the order in which they
+run: geometry, nodes, snapshots, noise, equations, misfit, penalty, solver and trust.
+"""
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from swecore.findings import Finding, Problem
+from swecore.grid import PolarGrid
+from swecore.inversion import trust
+from swecore.inversion.geometry import geometry_of
+from swecore.inversion.problem import pose
+from swecore.inversion.solver import solve
+from swecore.maps import Maps
+from swecore.methods.base import Method
+from swecore.motion.movie import POOR_QUALITY, Motion
+from swecore.motion.survey import Survey
+from swecore.parameters import Parameters, parameter
+from swecore.progress import Progress
+
+_TOO_SMALL = Finding(
+    Problem.MODEL_MISMATCH,
+    "The picture is too small for the wave inversion, which needs 12 rows and 12 columns, and "
+    "7 mm each way, beside the source.",
+)
+
+
+class WaveInversionParameters(Parameters):
+    smoothing: float = parameter(
+        1.0,
+        "Smoothing",
+        "Multiplies the penalty that the data's own noise sets. More gives a calmer map, and "
+        "less contrast in small lesions.",
+        low=0.1,
+        high=10,
+    )
+
+
+def estimate(
+    motion: Motion, wave: Survey, parameters: WaveInversionParameters, progress: Progress
+) -> Maps:
+    geometry, density = geometry_of(motion, wave), motion.setup.density
+    if fault := trust.unusable_source(motion, geometry):
+        return Maps.empty(motion.grid, fault)
+    # The matrices are small, so BLAS's own threads would only fight the two sides for the cores.
+    with threadpool_limits(1, "blas"):
+        problem = pose(motion, geometry, wave.speed_m_s)
+        if not problem.patches:
+            return Maps.empty(motion.grid, _TOO_SMALL)
+        solution = solve(problem, parameters.smoothing, progress)
+    if fault := trust.misfit_as_a_whole(solution, wave, density):
+        return Maps.empty(motion.grid, fault)
+    to_pixels = problem.nodes.to_pixels
+    is_tissue = geometry.distance_m(motion.grid) > geometry.radius_m
+    is_measured = is_tissue & (motion.quality >= POOR_QUALITY)
+    return Maps.from_moduli(
+        motion.grid,
+        np.where(is_measured, np.exp(to_pixels(np.log(solution.elasticity_pa))), np.nan),
+        to_pixels(solution.viscosity_pa_s),
+        to_pixels(trust.confidence(solution, density)).clip(0, 1),
+        density,
+    )
+
+
+def objection(motion: Motion) -> str | None:
+    if isinstance(motion.grid, PolarGrid) and motion.setup.source in ("needle", "push"):
+        return "A ray scan needs a needle across the plane. Set the source to needle-across."
+    return None
+
+
+METHOD = Method(
+    name="wave-inversion",
+    title="Wave inversion",
+    summary="Fits the wave equation itself, for elasticity and viscosity. The most accurate on "
+    "lesions; needs one needle or push in the picture.",
+    parameters=WaveInversionParameters,
+    estimate=estimate,
+    objection=objection,
+)
