@@ -163,7 +163,7 @@ class Analysis:
         from swecore.export.figures import maps_figure
 
         rois = self.measured.study.rois_for(self._entry(acquisition))
-        return maps_figure(self.results(acquisition), rois, quantity)
+        return maps_figure(self.results(acquisition), rois, quantity, self.measured.study.colors)
 
     def save_figure(self, path: str | Path, acquisition: int | None = None) -> None:
         from swecore.export.figures import save_figure

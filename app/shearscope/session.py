@@ -126,10 +126,6 @@ class Session(QObject):
     def line(self) -> Line | None:
         return next((line for line in self.lines if line.id == self.selected_id), None)
 
-    def result_of(self, entry_id: str, method: str | None = None) -> Result | None:
-        """The final, up-to-date result of one of `Study.methods_for`, or None if there is none."""
-        return self.results.outcome(entry_id, method).result
-
     def edit(self, label: str, study: Study, merge_key: Hashable = None) -> None:
         """Make an undoable change; see `Document.edit`."""
         self.document.edit(label, study, merge_key)

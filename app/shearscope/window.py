@@ -11,9 +11,9 @@ from PySide6.QtWidgets import QAbstractSpinBox, QLineEdit, QMainWindow, QMenu, Q
 
 from shearscope import theme
 from shearscope.dialogs.about import AboutBox
-from shearscope.dialogs.exporting import add_export_actions
 from shearscope.editing import edits, entries
 from shearscope.editing.editor import Editor
+from shearscope.exporting.menu import add_export_actions
 from shearscope.panels.status import StatusBar
 from shearscope.panels.welcome import Welcome
 from shearscope.session import Session
@@ -199,6 +199,7 @@ class MainWindow(QMainWindow):
 
     def _begin(self, study: Study, path: Path | None = None, *, modified: bool = False) -> None:
         self.opener.cancel()
+        self.commands.share_new.setChecked(False)
         # Results are filed under paths, and the files may have changed since they were computed.
         self.session.document.reset(Study())
         self.session.document.reset(study, path, modified=modified)
@@ -212,10 +213,8 @@ class MainWindow(QMainWindow):
 
     def _choose_files(self) -> None:
         patterns = " ".join(f"*{suffix}" for suffix in (SUFFIX, *FILE_SUFFIXES))
-        filters = [f"Acquisitions and studies ({patterns})", STUDY_FILTER, "All files (*)"]
-        prompts.choose_files(
-            self, "Open", self.preferences.folder, filters, self.open, several=True
-        )
+        filters = [f"Acquisitions and studies ({patterns})", STUDY_FILTER, prompts.ANY_FILE]
+        prompts.choose_files(self, "Open", self.preferences.folder, filters, self.open)
 
     def _list_recent(self) -> None:
         self.recent_menu.clear()

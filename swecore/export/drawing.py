@@ -37,6 +37,7 @@ DIFFERENCE_COLOURS = "RdBu_r"
 HOLE_COLOUR = "#c8c8c8"
 
 _DOTS_PER_INCH = 300
+_NEAR_A_SIDE = 0.25
 # For names in scripts that Matplotlib's own font lacks.
 _WIDER_FONTS = ("Noto Sans CJK JP", "Microsoft YaHei", "Malgun Gothic", "Arial Unicode MS")
 
@@ -96,7 +97,7 @@ def draw_image(
     if isinstance(grid, CartesianGrid):
         top, bottom, left, right = np.divide(grid.bounds, MM)
         # Smoothing a map would invent values at the edges of its holes.
-        sampling = "auto" if colours == "gray" else "nearest"
+        sampling = "auto" if colours == "gray" and np.isfinite(values).all() else "nearest"
         return axes.imshow(
             values, palette, norm, interpolation=sampling, extent=(left, right, bottom, top)
         )
@@ -131,12 +132,15 @@ def draw_rois(axes: Axes, rois: Sequence[Roi], *, named: bool = True) -> None:
         axes.add_artist(patch)
         if named:
             top, _, left, right = np.divide(roi.shape.bounds, MM)
+            # Near a side the name hangs from the ROI's outer edge, and so stays in the picture.
+            place = np.interp((left + right) / 2, axes.get_xlim(), (0, 1))
+            side = int(place > _NEAR_A_SIDE) + int(place > 1 - _NEAR_A_SIDE)
             label = axes.annotate(
                 shortened(roi.name, 24),
-                ((left + right) / 2, top),
+                ((left, (left + right) / 2, right)[side], top),
                 xytext=(0, 3),
                 textcoords="offset points",
-                horizontalalignment="center",
+                horizontalalignment=("left", "center", "right")[side],
                 verticalalignment="bottom",
                 color="white",
                 fontsize=6,

@@ -6,7 +6,7 @@ from string import ascii_lowercase
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 
-from swecore.analysis.map_comparison import Comparison, Limits, limits_of
+from swecore.analysis.map_comparison import Comparison
 from swecore.analysis.roi import Roi
 from swecore.export.drawing import (
     DIFFERENCE_COLOURS,
@@ -21,32 +21,39 @@ from swecore.export.drawing import (
 )
 from swecore.grid import Bounds, Image
 from swecore.maps import Maps, Quantity, SpeedKind
+from swecore.methods import all_methods
 from swecore.result import Result
+from swecore.study.colors import DEFAULT_COLORS, SIGNED, Colors
 
-__all__ = ["comparison_figure", "draw_maps", "maps_figure", "save_figure"]
+__all__ = ["comparison_figure", "draw_maps", "maps_figure", "method_title", "save_figure"]
 
 _PANEL_INCHES = 2.1
 _PANELS_IN_A_ROW = 4
+_TITLE_POINTS = 7.5
 
 
 def maps_figure(
     results: Sequence[Result],
     rois: Sequence[Roi] = (),
     quantity: Quantity | str = Quantity.SPEED,
-    *,
-    limits: Limits | None = None,
+    colors: Colors = DEFAULT_COLORS,
 ) -> Figure:
     """Figure 2 of Ingle and Varghese (2013): the B-mode with its ROIs, then a map for each result.
 
-    The results are of one acquisition. The maps share one scale; `limits` sets it, in SI.
+    The results are of one acquisition. The maps share one scale.
     """
     first = results[0]
-    panels = [(result.method, result.maps) for result in results]
+    panels = [(method_title(result.method), result.maps) for result in results]
     bounds = _bounds(first.bmode, panels)
     with house_style():
         figure = _figure(len(panels) + bool(first.bmode), bounds)
-        draw_maps(figure, first.bmode, panels, rois, Quantity(quantity), limits)
+        draw_maps(figure, first.bmode, panels, rois, Quantity(quantity), colors)
     return figure
+
+
+def method_title(name: str) -> str:
+    method = all_methods().get(name)
+    return method.title if method else name.capitalize()
 
 
 def draw_maps(
@@ -55,17 +62,21 @@ def draw_maps(
     panels: Sequence[tuple[str, Maps]],
     rois: Sequence[Roi],
     quantity: Quantity,
-    limits: Limits | None = None,
+    colors: Colors = DEFAULT_COLORS,
 ) -> None:
     """Fill a figure with titled maps on one scale, after the B-mode if there is one."""
-    limits = limits or limits_of((maps for _, maps in panels), quantity)
-    titles = [f"{title}\n{_meaning(maps)}" for title, maps in panels]
+    limits = colors.limits((maps for _, maps in panels), quantity)
+    titles = [f"{title}\n{_meaning(maps, quantity)}" for title, maps in panels]
     grid = _panels(figure, ["B-mode\n", *titles] if bmode else titles, _bounds(bmode, panels))
     if bmode:
         draw_image(grid[0], bmode, (0, 1), "gray")
     drawn = []
     for axes, (_, maps) in zip(grid[bool(bmode) :], panels, strict=True):
-        drawn.append(draw_image(axes, maps.image(quantity), limits, unit=quantity.unit))
+        drawn.append(
+            draw_image(
+                axes, maps.image(quantity), limits, _palette(colors, quantity), quantity.unit
+            )
+        )
         if not maps.valid.any():
             axes.text(0.5, 0.5, "No trusted pixels", transform=axes.transAxes, ha="center")
     for axes in grid:
@@ -80,15 +91,16 @@ def comparison_figure(
     comparison: Comparison,
     titles: tuple[str, str],
     rois: tuple[Sequence[Roi], Sequence[Roi]] = ((), ()),
+    colors: Colors = DEFAULT_COLORS,
 ) -> Figure:
     """Two maps on one scale, and the second minus the first."""
     quantity, pair = comparison.quantity, (comparison.first, comparison.second)
-    bounds = enclosing(pair)
+    bounds, shared = enclosing(pair), colors.ranges.get(quantity, comparison.limits)
     with house_style():
         figure = _figure(3, bounds, bars=2)
         grid = _panels(figure, [*titles, "Difference, (b) − (a)"], bounds)
         drawn = [
-            draw_image(axes, image, comparison.limits, unit=quantity.unit)
+            draw_image(axes, image, shared, colors.palette, quantity.unit)
             for axes, image in zip(grid, pair, strict=False)
         ]
         add_colour_bar(grid[1], drawn, _plain_title(quantity))
@@ -102,8 +114,16 @@ def comparison_figure(
     return figure
 
 
-def _meaning(maps: Maps) -> str:
-    return "" if maps.speed_kind is SpeedKind.UNSTATED else maps.speed_kind.value
+def _palette(colors: Colors, quantity: Quantity) -> str:
+    return DIFFERENCE_COLOURS if quantity in SIGNED else colors.palette
+
+
+def _meaning(maps: Maps, quantity: Quantity) -> str:
+    """Which kind of speed a map shows, or was converted from."""
+    kind = maps.speed_kind
+    if kind is SpeedKind.UNSTATED or quantity not in (Quantity.SPEED, Quantity.YOUNGS_MODULUS):
+        return ""
+    return kind.value if quantity is Quantity.SPEED else f"From {kind[0].lower()}{kind[1:]}"
 
 
 def _plain_title(quantity: Quantity) -> str:
@@ -135,7 +155,7 @@ def _panels(figure: Figure | SubFigure, titles: Sequence[str], bounds: Bounds) -
         frame_axes(axes, bounds)
         letter = f"({ascii_lowercase[index]}) " if len(titles) > 1 else ""
         lines = (shortened(line, 32) for line in f"{letter}{title}".split("\n", 1))
-        axes.set_title("\n".join(lines), loc="left")
+        axes.set_title("\n".join(lines), loc="left", fontsize=_TITLE_POINTS)
         if index % columns:
             axes.set_ylabel("")
             axes.tick_params(labelleft=False)

@@ -8,7 +8,6 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from swecore.analysis.inspection import movie_of
-from swecore.dispersion.strips import MIN_QUALITY
 from swecore.export.drawing import (
     DIFFERENCE_COLOURS,
     add_colour_bar,
@@ -19,7 +18,7 @@ from swecore.export.drawing import (
 from swecore.export.formats import MOVIE
 from swecore.files import replacing
 from swecore.grid import Image
-from swecore.motion.movie import Motion
+from swecore.motion.movie import GOOD_QUALITY, Motion
 from swecore.progress import SILENT, Progress
 from swecore.units import MM, MS
 
@@ -36,7 +35,7 @@ def save_movie(
     path = MOVIE.require(path)
     shown = _frames_to_show(motion)
     movie = movie_of(motion, "velocity")
-    tracked = motion.quality[..., None] >= min(MIN_QUALITY, motion.quality.max())
+    tracked = motion.quality[..., None] >= min(GOOD_QUALITY, motion.quality.max())
     velocity, reach = np.where(tracked, movie.values[..., shown] / MM, np.nan), movie.limit / MM
     with house_style():
         canvas = FigureCanvasAgg(Figure(figsize=(4.8, 4), dpi=100, layout="compressed"))

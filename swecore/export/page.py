@@ -56,22 +56,22 @@ class Page:
         box = MARGIN / WIDTH, 1 - self.top / HEIGHT, TEXT_WIDTH / WIDTH, height / HEIGHT
         self.figure.set_layout_engine("compressed", rect=box)
 
-    def table(self, title: str, table: Table, keep_free: float = 0) -> None:
+    def table(
+        self, title: str, table: Table, keep_free: float = 0, *, only_whole: bool = False
+    ) -> None:
         """As many rows as fit above the last `keep_free` points, then how many did not."""
         table = table.brief()
         rows = table.shown()
-        headings = [_heading_lines(column.name) for column in table.columns]
-        depth = max(map(len, headings))
+        head = _head(table, rows)
         room = self.bottom - keep_free - self.top - _HEADING_HEIGHT - 8
-        fitting = int(room / _ROW_HEIGHT) - depth
+        fitting = int(room / _ROW_HEIGHT) - len(head)
         shown = rows if len(rows) <= fitting else rows[: max(fitting - 1, 0)]
         if not rows:
             return
-        if len(shown) < min(len(rows), _FEWEST_ROWS):
+        if len(shown) < (len(rows) if only_whole else min(len(rows), _FEWEST_ROWS)):
             self.top += 4
             self.text(f"{title}: see the exported tables.", SMALL, GREY)
             return
-        head = [[[*each, *[""] * depth][line] for each in headings] for line in range(depth)]
         widths = _column_widths(table, head, shown)
         self.heading(title)
         for cells in head:
@@ -115,15 +115,23 @@ def wrapped(text: str, width: float, size: float, most: int, bold: bool = False)
     return [_elided(line, width, size, bold) for line in lines[: max(most, 0)]]
 
 
-def _heading_lines(heading: str) -> list[str]:
-    name, unit = split_unit(heading)
-    lines = name.split(", " if ", " in name else " ", 1)
-    return [*lines, unit] if unit else lines
+def _head(table: Table, rows: list[list[str]]) -> list[list[str]]:
+    """The headings, line by line. Names are broken only if the table is otherwise too wide."""
+    names, units = zip(*(split_unit(column.name) for column in table.columns), strict=True)
+    width = sum(_widest(cells) + _COLUMN_GAP for cells in zip(names, *rows, strict=True))
+    if width <= TEXT_WIDTH:
+        return [list(names), list(units)]
+    parts = [name.partition(", " if ", " in name else " ") for name in names]
+    return [[first for first, _, _ in parts], [rest for _, _, rest in parts], list(units)]
+
+
+def _widest(cells: Sequence[str]) -> float:
+    return max(_width(cell, BODY) for cell in cells)
 
 
 def _column_widths(table: Table, head: list[list[str]], rows: list[list[str]]) -> list[float]:
     """When the page is too narrow, the widest text gives way."""
-    widths = [max(_width(cell, BODY) for cell in cells) for cells in zip(*head, *rows, strict=True)]
+    widths = [_widest(cells) for cells in zip(*head, *rows, strict=True)]
     room = TEXT_WIDTH - _COLUMN_GAP * (len(widths) - 1)
     widths = [min(width, room) for width in widths]
     texts = [index for index, column in enumerate(table.columns) if column.decimals is None]

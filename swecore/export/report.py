@@ -6,7 +6,7 @@ from pathlib import Path
 
 from swecore import __version__
 from swecore.export.drawing import house_style, save_figure, shortened
-from swecore.export.figures import draw_maps
+from swecore.export.figures import draw_maps, method_title
 from swecore.export.formats import REPORT
 from swecore.export.page import GREY, LEADING, SMALL, TEXT_WIDTH, Page, wrapped
 from swecore.export.tables import (
@@ -30,7 +30,7 @@ from swecore.units import si_per
 
 STATEMENT = "ShearScope is research software, not a medical device."
 
-_PICTURES_HEIGHT = 185
+_PICTURES_HEIGHT, _PICTURES_HEIGHT_UNDER_A_READING = 235, 205
 _MAX_MAPS = 3
 _MAX_READINGS = 2
 _LINES_A_PARAGRAPH = 4
@@ -99,10 +99,14 @@ def _set_liver_reading(page: Page, measured: Measured) -> None:
 def _set_pictures(page: Page, measured: Measured, entry: Entry, results: Sequence[Result]) -> None:
     rejected = " (rejected)" if entry.rejection is not None else ""
     page.heading(f"Maps of {shortened(entry.name, 45)}{rejected}")
-    page.reserve_for_axes(_PICTURES_HEIGHT)
-    panels = [(result.method, result.maps) for result in results[:_MAX_MAPS]]
+    page.reserve_for_axes(
+        _PICTURES_HEIGHT_UNDER_A_READING if measured.push_speeds else _PICTURES_HEIGHT
+    )
+    panels = [(method_title(result.method), result.maps) for result in results[:_MAX_MAPS]]
     rois = measured.study.rois_for(entry)
-    draw_maps(page.figure, results[0].bmode, panels, rois, Quantity.YOUNGS_MODULUS)
+    draw_maps(
+        page.figure, results[0].bmode, panels, rois, Quantity.YOUNGS_MODULUS, measured.study.colors
+    )
     findings = dict.fromkeys(each.message for result in results for each in result.findings)
     page.text(" ".join(["Light grey marks pixels with no trusted value.", *findings]), SMALL, GREY)
 
@@ -118,7 +122,11 @@ def _set_tables(page: Page, measured: Measured) -> None:
         if len({series.method for series in summary}) > 1:
             title = "Maps: mean ± SD within each ROI, averaged over acquisitions"
             page.table(title, methods_table(measured))
-    page.table("Maps: each measurement", measurement_table(measured))
+    page.table(
+        "Maps: each measurement",
+        measurement_table(measured),
+        only_whole=bool(summary) and len(measured.study.entries) > 1,
+    )
 
 
 def _small_print(measured: Measured, results: Sequence[Result]) -> list[str]:

@@ -13,6 +13,7 @@ from swecore.analysis.thresholds import Thresholds
 from swecore.io.inputs import Input
 from swecore.parameters import Model, Scalar
 from swecore.settings import Settings
+from swecore.study.colors import Colors
 
 
 class Entry(Model):
@@ -50,6 +51,7 @@ class Study(Model):
     rois: tuple[Roi, ...] = ()
     thresholds: Thresholds | None = None
     liver_exam: bool = False
+    colors: Colors = Field(default_factory=Colors)
 
     def entry(self, entry_id: str) -> Entry:
         return {entry.id: entry for entry in self.entries}[entry_id]

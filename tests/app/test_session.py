@@ -29,7 +29,7 @@ def test_every_acquisition_and_method_gets_the_pipelines_result(session, load, s
     settle()
     for method in ("particle-filter", "cross-correlation"):
         expected = Pipeline().result(entry.input, session.settings.replace(method=method))
-        found = session.result_of(entry.id, method).maps
+        found = session.results.outcome(entry.id, method).result.maps
         np.testing.assert_array_equal(found[Quantity.SPEED], expected.maps[Quantity.SPEED])
         assert np.nanmedian(found[Quantity.SPEED]) == pytest.approx(2, rel=0.05)
 
@@ -39,7 +39,7 @@ def test_the_acquisition_on_screen_is_computed_first(session, settle, tmp_path):
     session.edit("Open", session.study.adding(*(Input(path=str(path)) for path in paths)))
     entries, order = session.study.entries, []
     session.results_changed.connect(
-        lambda: order.extend(e for e in entries if session.result_of(e.id))
+        lambda: order.extend(e for e in entries if session.results.outcome(e.id).result)
     )
     session.show_entry(entries[2].id)
     settle()

@@ -9,8 +9,8 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QInputDialog
 
-from shearscope.dialogs.importing import ImportDialog
 from shearscope.editing.editor import Tool
+from shearscope.importing.dialog import ImportDialog
 from shearscope.panels.acquisitions import status_of
 from shearscope.session import Session
 from shearscope.shell.errors import ErrorReporter, log_path

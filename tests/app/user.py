@@ -3,9 +3,9 @@
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QMessageBox
+from PySide6.QtWidgets import QApplication, QDialog, QLineEdit, QMessageBox
 
-from tests.app.combos import choose
+from tests.app.controls import choose, give_paths
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -105,10 +105,8 @@ class User:
         self.wait()
         return text
 
-    def give_path(self, path):
-        dialog = self.dialog(QFileDialog)
-        dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
-        dialog.accept()
+    def give_path(self, *paths):
+        give_paths(self.window, *paths)
         self.wait()
 
     def table(self, row=0):

@@ -92,7 +92,7 @@ def test_a_large_study_with_long_names_stays_within_its_page(tmp_path, monkeypat
     assert max(box.x1 for box in boxes) / figures[0].dpi * 72 < page.WIDTH - page.MARGIN / 2
     assert min(box.y0 for box in boxes) > 0
     assert max(box.count_overlaps(boxes) for box in boxes if box.width) == 1
-    assert any("more rows" in text.get_text() for text in figures[0].texts)
+    assert any("the exported tables" in text.get_text() for text in figures[0].texts)
 
 
 @pytest.mark.parametrize(

@@ -4,12 +4,10 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-import pyqtgraph as pg
-from PySide6.QtCore import QPointF, Qt, Signal
-from PySide6.QtGui import QHideEvent, QPainterPath, QPolygonF, QShowEvent
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import (
     QDialog,
-    QGraphicsPathItem,
     QGridLayout,
     QHBoxLayout,
     QProgressBar,
@@ -18,15 +16,16 @@ from PySide6.QtWidgets import (
 )
 
 from shearscope import theme
-from shearscope.dialogs.saving import Saver
+from shearscope.exporting.saver import Saver
 from shearscope.results import LazyPipeline
 from shearscope.session import Session
-from shearscope.views.picture import PictureView, link_views, rect_of
+from shearscope.views.outline import Outlines
+from shearscope.views.picture import PictureView, link_views
 from shearscope.views.raster import DIVERGING
 from shearscope.widgets.controls import Choice
 from shearscope.widgets.data_table import DataTable
 from swecore.analysis.map_comparison import Comparison, common_quantities, compare
-from swecore.analysis.roi import Polygon, Rectangle, Roi
+from swecore.analysis.roi import Roi
 from swecore.errors import InputError
 from swecore.export.formats import FIGURE
 from swecore.export.tables import difference_table
@@ -36,7 +35,6 @@ from swecore.methods import AUTO, all_methods
 from swecore.progress import Progress
 from swecore.result import Result
 from swecore.study.model import Entry, Study
-from swecore.units import MM
 
 _TABLE_HEIGHT = 132
 
@@ -75,8 +73,8 @@ class _Picker(QWidget):
     def offer(self, study: Study, methods: list[str], entry: Entry, method: str) -> None:
         """What was chosen stays chosen while it exists; `entry` and `method` are for when not."""
         entries = {each.id: each.name for each in study.entries}
-        _fill(self.acquisition, entries, entry.id)
-        _fill(self.method, {name: name for name in methods}, method)
+        self.acquisition.offer(entries, self.acquisition.currentData(), entry.id)
+        self.method.offer({name: name for name in methods}, self.method.currentData(), method)
 
 
 class CompareDialog(QDialog):
@@ -90,11 +88,11 @@ class CompareDialog(QDialog):
         self._lane, self._saver = session.jobs.lane(self), Saver(session, self)
         self._methods: list[str] = []
         self._sides: list[_Side] = []
-        self._outlines: list[tuple[PictureView, QGraphicsPathItem]] = []
         self.comparison: Comparison | None = None
         self.first, self.second, self.quantity = _Picker(), _Picker(), Choice()
         self.quantity.setToolTip("What is compared")
         self.views = [PictureView(title) for title in ("A", "B", "Difference, B − A")]
+        self._outlines = [Outlines(view.box) for view in self.views]
         self.table = DataTable()
         self.caution = theme.label(role="warning", wrap=True)
         self.save_button = QPushButton(
@@ -179,15 +177,14 @@ class CompareDialog(QDialog):
     def _receive(self, sides: list[_Side]) -> None:
         self._sides = sides
         offered = common_quantities(side.result.maps for side in sides if side.result)
-        _fill(self.quantity, {each: each.label for each in offered}, self._session.quantity)
+        labels = {each.value: each.label for each in offered}
+        self.quantity.offer(labels, self.quantity.currentData(), self._session.quantity.value)
         self._draw()
 
     def _clear(self, note: str) -> None:
         self._sides, self.comparison = [], None
-        for view, outline in self._outlines:
-            view.box.removeItem(outline)
-        self._outlines.clear()
-        for view in self.views:
+        for view, outlines in zip(self.views, self._outlines, strict=True):
+            outlines.show_rois()
             view.clear_overlay()
             view.set_note(note)
         self.table.show_table(None)
@@ -201,7 +198,7 @@ class CompareDialog(QDialog):
         self._clear("")
         self._sides = first, second = sides
         for view, side, letter in zip(self.views, sides, "AB", strict=False):
-            view.title.setText(f"{letter}   {side.result.method if side.result else ''}")
+            view.title.setText(f"{letter}   {'  ·  '.join(side.title.splitlines())}")
             view.set_underlay(side.bmode)
             view.set_note(side.failure)
         self.views[2].set_underlay(first.bmode)
@@ -213,17 +210,21 @@ class CompareDialog(QDialog):
     def _draw_comparison(self, first: Result, second: Result) -> None:
         quantity = Quantity(self.quantity.currentData())
         self.comparison = found = compare(first.maps, second.maps, quantity)
+        colors = self._session.study.colors
+        shared = colors.ranges.get(quantity, found.limits)
         for view, result in zip(self.views, (first, second), strict=False):
             maps = result.maps
-            view.show_map(maps.image(quantity), maps.title(quantity), found.limits, quantity.unit)
+            view.show_map(
+                maps.image(quantity), maps.title(quantity), shared, quantity.unit, colors.palette
+            )
             if not maps.valid.any():
                 view.set_note(" ".join(each.message for each in result.findings))
         title = f"B − A ({quantity.unit})" if quantity.unit else "B − A"
         limits = found.difference_limits
         self.views[2].show_map(found.difference, title, limits, quantity.unit, DIVERGING)
         rois = [side.rois for side in self._sides]
-        for view, own in zip(self.views, (*rois, rois[0]), strict=True):
-            self._outlines += [(view, _outline(view, roi)) for roi in own]
+        for outlines, own in zip(self._outlines, (*rois, rois[0]), strict=True):
+            outlines.show_rois(*own)
         self.table.show_table(difference_table(first.maps, second.maps, quantity, *rois))
         self.caution.setText(found.caution or "")
         self.save_button.setEnabled(True)
@@ -231,13 +232,13 @@ class CompareDialog(QDialog):
     def _save(self) -> None:
         if (comparison := self.comparison) is None:
             return
-        first, second = self._sides
+        (first, second), colors = self._sides, self._session.study.colors
 
         def write(path: Path, progress: Progress) -> None:
             from swecore.export.figures import comparison_figure, save_figure
 
             titles, rois = (first.title, second.title), (first.rois, second.rois)
-            save_figure(comparison_figure(comparison, titles, rois), path, progress)
+            save_figure(comparison_figure(comparison, titles, rois, colors), path, progress)
 
         self._saver.save("comparison", FIGURE, write)
 
@@ -255,27 +256,3 @@ def _both_sides(
         except InputError as error:
             sides.append(_Side(entry, rois, failure=str(error)))
     return sides
-
-
-def _fill(choice: Choice, texts: dict, fallback: str) -> None:
-    chosen = choice.currentData()
-    choice.clear()
-    for value, text in texts.items():
-        choice.addItem(text, value)
-    choice.show_value(next(v for v in (chosen, fallback, *texts) if v in texts))
-
-
-def _outline(view: PictureView, roi: Roi) -> QGraphicsPathItem:
-    path, box = QPainterPath(), rect_of(roi.shape.bounds)
-    if isinstance(roi.shape, Polygon):
-        path.addPolygon(QPolygonF([QPointF(x / MM, z / MM) for x, z in roi.shape.points_m]))
-        path.closeSubpath()
-    elif isinstance(roi.shape, Rectangle):
-        path.addRect(box)
-    else:
-        path.addEllipse(box)
-    item = QGraphicsPathItem(path)
-    item.setPen(pg.mkPen(roi.color, width=1.5))
-    item.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
-    view.box.addItem(item, ignoreBounds=True)
-    return item

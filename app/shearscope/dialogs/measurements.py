@@ -10,8 +10,8 @@ from PySide6.QtGui import QColor, QShowEvent
 from PySide6.QtWidgets import QDialog, QGridLayout, QHBoxLayout, QVBoxLayout, QWidget
 
 from shearscope import theme
-from shearscope.inspector.chart import Chart
 from shearscope.session import Session
+from shearscope.widgets.chart import Chart
 from shearscope.widgets.controls import Choice, significant
 from swecore.analysis.profile import line_profile, roi_histograms
 from swecore.analysis.roi import Line, Roi
@@ -93,7 +93,7 @@ class MeasurementsDialog(QDialog):
             return
         session, maps = self._session, self._session.maps
         quantities = maps.quantities if maps else ()
-        _offer(self.quantity, {q.value: q.label for q in quantities}, session.quantity.value)
+        self.quantity.offer({q.value: q.label for q in quantities}, session.quantity.value)
         target = _choose(self.target, session.rois, wanted)
         reference = _choose(self.reference, [roi for roi in session.rois if roi != target])
         line = _choose(self.line, session.lines, wanted)
@@ -148,19 +148,7 @@ class MeasurementsDialog(QDialog):
         plot.setXRange(0, line.length_m / MM)
 
 
-def _offer(combo: Choice, titles: dict[str, str], wanted: object) -> None:
-    """List the titles by key, and choose the wanted key, or else the one chosen before."""
-    key = wanted if wanted in titles else combo.currentData()
-    if list(titles.items()) != [
-        (combo.itemData(i), combo.itemText(i)) for i in range(combo.count())
-    ]:
-        combo.clear()
-        for each, title in titles.items():
-            combo.addItem(title, each)
-    combo.setCurrentIndex(max(combo.findData(key), 0))
-    combo.setEnabled(bool(titles))
-
-
 def _choose(combo: Choice, items: Sequence[Item], wanted: object = None) -> Item | None:
-    _offer(combo, {item.id: item.name for item in items}, wanted)
+    combo.offer({item.id: item.name for item in items}, wanted, combo.currentData())
+    combo.setEnabled(bool(items))
     return items[combo.currentIndex()] if items else None

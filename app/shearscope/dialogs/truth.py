@@ -15,8 +15,8 @@ from PySide6.QtWidgets import (
 )
 
 from shearscope import theme
-from shearscope.inspector.chart import Chart
 from shearscope.session import Session
+from shearscope.widgets.chart import Chart
 from shearscope.widgets.controls import significant
 from swecore.analysis.truth import (
     RayProfile,

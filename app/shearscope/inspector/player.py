@@ -3,9 +3,10 @@
 import numpy as np
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QMouseEvent
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QSlider, QToolButton, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QSlider, QToolButton, QWidget
 
 from shearscope import theme
+from shearscope.widgets.controls import Choice
 from swecore.arrays import FloatArray
 from swecore.units import MS
 
@@ -40,9 +41,8 @@ class Player(QWidget):
         self.clock = theme.label()
         self.clock.setFixedWidth(self.fontMetrics().horizontalAdvance("00000.00 ms"))
         self.clock.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.rate = QComboBox()
-        self.rate.addItems([f"{rate} frames/s" for rate in _RATES_HZ])
-        self.rate.setToolTip("Playback speed")
+        self.rate = Choice([f"{rate} frames/s" for rate in _RATES_HZ], "Playback speed")
+        self.rate.setMinimumContentsLength(7)
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 0, 0)
         for widget in (self.button, self.slider, self.clock, self.rate):

@@ -8,11 +8,12 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from shearscope import theme
-from shearscope.inspector.chart import MOTION_UNITS, WAVE_COLORS, Chart, motion_title
+from shearscope.inspector.units import MOTION_UNITS, motion_title
 from shearscope.jobs import Jobs
 from shearscope.views.key import Key
 from shearscope.views.picture import rect_of
-from shearscope.views.raster import map_pixels
+from shearscope.views.raster import WAVE_COLORS, map_pixels
+from shearscope.widgets.chart import Chart
 from swecore.grid import CartesianGrid, PolarGrid
 from swecore.progress import Progress
 from swecore.units import MM, MS, si_per

@@ -4,11 +4,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QLabel, QVBoxLayout, QWidget
 
 from shearscope import theme
-from shearscope.inspector.chart import Chart
 from shearscope.jobs import Jobs
+from shearscope.widgets.chart import Chart
+from shearscope.widgets.controls import ElidedLabel
 from swecore.analysis.roi import Roi
 from swecore.arrays import FloatArray
 from swecore.progress import Progress
@@ -33,8 +34,7 @@ class RoiPage(QWidget):
         super().__init__()
         self._lane = jobs.lane(self)
         self._roi_id: str | None = None
-        self.name = theme.label(role="heading")
-        self.name.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.name = ElidedLabel(role="heading")
         self.figures: dict[str, QLabel] = {key: theme.label(role="figure") for key in _CAPTIONS}
         self.remarks = theme.label(role="warning", wrap=True)
         self.speed = Chart("Phase speed", "Frequency (Hz)", "Phase speed (m/s)")

@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QPen
-from PySide6.QtWidgets import QCheckBox, QComboBox
+from PySide6.QtWidgets import QCheckBox
 
 from shearscope import theme
-from shearscope.inspector.chart import MOTION_UNITS, WAVE_COLORS, motion_title
+from shearscope.inspector.units import MOTION_UNITS, motion_title
+from shearscope.views.outline import HALO, HALO_WIDTH, Outlines
 from shearscope.views.picture import PictureView
-from swecore.analysis.roi import Polygon, Rectangle, Roi, Shape
-from swecore.arrays import FloatArray
+from shearscope.views.raster import WAVE_COLORS
+from shearscope.widgets.controls import Choice
 from swecore.grid import Image
 from swecore.units import MM, MS
 
@@ -32,13 +32,11 @@ class WaveView(PictureView):
         self._wave: Wave | None = None
         self._movie: Movie | None = None
         self._frame = 0
-        self.layer = QComboBox()
-        self.layer.addItems([MOVIE, ARRIVAL, QUALITY])
-        self.layer.setToolTip("What the colours show")
-        self.basis = QComboBox()
-        for basis in MOTION_UNITS:
-            self.basis.addItem(basis.capitalize(), basis)
-        self.basis.setToolTip("The motion shown in the movie, the trace and the space-time plot")
+        self.layer = Choice([MOVIE, ARRIVAL, QUALITY], "What the colours show")
+        self.basis = Choice(tip="The motion shown in the movie, the trace and the space-time plot")
+        self.basis.offer({basis: basis.capitalize() for basis in MOTION_UNITS})
+        for choice in (self.layer, self.basis):
+            choice.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
         self.contours = QCheckBox("Contours")
         self.header.setSpacing(8)
         for control in (self.contours, self.basis, self.layer):
@@ -46,8 +44,8 @@ class WaveView(PictureView):
         self.contour_marks = pg.ItemGroup()
         self.contour_marks.hide()
         self.point_mark = pg.ScatterPlotItem(symbol="+", size=15, pen="k", brush=theme.TEXT)
-        self.roi_mark = pg.PlotCurveItem(shadowPen=_edge())
-        for item in (self.contour_marks, self.roi_mark, self.point_mark):
+        self.outlines = Outlines(self.box)
+        for item in (self.contour_marks, self.point_mark):
             self.box.addItem(item, ignoreBounds=True)
         self.contours.toggled.connect(self.contour_marks.setVisible)
         self.layer.currentIndexChanged.connect(self._draw)
@@ -66,7 +64,7 @@ class WaveView(PictureView):
         self._wave = self._movie = None
         self._draw_contours(())
         self.mark_point(None)
-        self.mark_roi(None)
+        self.outlines.show_rois()
         self.clear_overlay()
         self.set_note(note)
 
@@ -77,12 +75,6 @@ class WaveView(PictureView):
 
     def mark_point(self, point: tuple[float, float] | None) -> None:
         self.point_mark.setData(pos=[np.flip(point) / MM] if point else [])
-
-    def mark_roi(self, roi: Roi | None) -> None:
-        self.roi_mark.setVisible(roi is not None)
-        if roi:
-            x_m, z_m = _outline(roi.shape)
-            self.roi_mark.setData(x_m / MM, z_m / MM, pen=pg.mkPen(roi.color), antialias=True)
 
     def _draw(self) -> None:
         if self._wave is None or self._movie is None:
@@ -112,10 +104,11 @@ class WaveView(PictureView):
     def _draw_contours(self, contours: "tuple[Contour, ...]") -> None:
         for item in self.contour_marks.childItems():
             self.box.scene().removeItem(item)
+        edge = pg.mkPen(HALO, width=HALO_WIDTH)
         for index, contour in enumerate(contours):
             gap = np.full((1, 2), np.nan)
             z, x = np.vstack([part for line in contour.lines_m for part in (line, gap)]).T / MM
-            curve = pg.PlotCurveItem(x, z, pen=theme.TEXT, shadowPen=_edge(), connect="finite")
+            curve = pg.PlotCurveItem(x, z, pen=theme.TEXT, shadowPen=edge, connect="finite")
             self.contour_marks.addItem(curve)
             label = pg.TextItem(
                 f"{contour.time_s / MS:g} ms", theme.TEXT, anchor=(0.5, 0.5), fill=(0, 0, 0, 170)
@@ -126,23 +119,3 @@ class WaveView(PictureView):
             label.setPos(x_m / MM, z_m / MM)
             label.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
             self.contour_marks.addItem(label)
-
-
-def _edge() -> QPen:
-    """Under a light line, so that it shows on light colours too."""
-    return pg.mkPen(theme.CANVAS, width=3)
-
-
-def _outline(shape: Shape) -> FloatArray:
-    """The x and z of a closed path around a shape."""
-    if isinstance(shape, Polygon):
-        return np.transpose([*shape.points_m, shape.points_m[0]])
-    top, bottom, left, right = shape.bounds
-    if isinstance(shape, Rectangle):
-        return np.array([[left, right, right, left, left], [top, top, bottom, bottom, top]])
-    turn = np.exp(2j * np.pi * np.linspace(0, 1, 65))
-    x_m, z_m = (
-        np.interp(turn.real, (-1, 1), (left, right)),
-        np.interp(turn.imag, (-1, 1), (top, bottom)),
-    )
-    return np.array([x_m, z_m])

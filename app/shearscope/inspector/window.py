@@ -165,7 +165,7 @@ class Inspector(QWidget):
 
     def _show_roi(self) -> None:
         if self._loaded:
-            self.view.mark_roi(self._session.roi)
+            self.view.outlines.show_rois(*filter(None, [self._session.roi]))
             if self.pages.currentWidget() is self.roi_page:
                 self.roi_page.show_roi(self._loaded[0], self._session.roi)
             else:

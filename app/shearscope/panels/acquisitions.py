@@ -3,24 +3,21 @@
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QRect, QSize, Qt
+from PySide6.QtCore import QAbstractListModel, QRect, QSize, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPixmap
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from shearscope import theme
-from shearscope.panels.roi_model import Index
 from shearscope.results import BrokenInput, Status
 from shearscope.session import Session
-from shearscope.views.coloring import automatic_levels
 from shearscope.views.raster import GRAY, map_pixels
+from shearscope.widgets.items import ROOT, Index, Role
+from swecore.analysis.map_comparison import limits_of
 from swecore.grid import Image
 from swecore.maps import Quantity
 from swecore.study.model import Entry
 
-Role = Qt.ItemDataRole
-
 _THUMBNAIL, _PADDING = 42, 5
-_NO_PARENT = QModelIndex()
 
 
 class AcquisitionList(QListView):
@@ -83,7 +80,7 @@ class _Entries(QAbstractListModel):
         self.rows = session.study.entries
         session.study_changed.connect(self._follow)
 
-    def rowCount(self, parent: Index = _NO_PARENT) -> int:
+    def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.rows)
 
     def flags(self, index: Index) -> Qt.ItemFlag:
@@ -156,7 +153,7 @@ class _Card(QStyledItemDelegate):
             if isinstance(shown, Image):
                 self._thumbnails[shown] = _miniature(shown, (0, 1), GRAY)
             else:
-                levels = automatic_levels(shown, Quantity.SPEED)
+                levels = limits_of([shown], Quantity.SPEED)
                 self._thumbnails[shown] = _miniature(shown.image(Quantity.SPEED), levels, "viridis")
         return None if shown is None else self._thumbnails[shown]
 

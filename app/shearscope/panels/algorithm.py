@@ -61,15 +61,16 @@ class AlgorithmPanel(QScrollArea):
         }
         placed = {Trust, *_CORRECTION_GROUPS, *(each.parameters for each in all_methods().values())}
         general = {title: group for title, group in groups.items() if group not in placed}
+        self.also_run = Fold("Also run on every acquisition", _column(*self.extras.values()))
         body = _column(
             _line("Settings for", self.scope),
             _line("Method", self.method),
             self.summary,
             _line("Preset", self.preset),
             cut_off,
+            self.also_run,
             *self._sections.values(),
             *(Fold(t, _column(*map(self._row, declarations(g)))) for t, g in general.items()),
-            Fold("Also run on every acquisition", _column(*self.extras.values())),
             self._section("Corrections to the file", _CORRECTIONS.values(), self.correction_scope),
             margin=10,
         )
@@ -190,7 +191,9 @@ class AlgorithmPanel(QScrollArea):
             in_use.add(result.method if result and not result.is_preview else INVERSION)
         for name, section in self._sections.items():
             section.setVisible(name in in_use)
-            self.extras[name].setChecked(name in session.study.extra_methods)
+            is_extra = name in session.study.extra_methods
+            self.extras[name].setChecked(is_extra)
+            self.extras[name].setVisible(is_extra or name != session.study.settings.method)
 
 
 def _choices(settings: Settings) -> dict[str, Scalar]:
@@ -217,9 +220,7 @@ def _facts(session: Session) -> dict[str, Scalar]:
 
 def _scope(*, shared: bool) -> Choice:
     choice = Choice()
-    choice.addItem("All acquisitions", True)
-    choice.addItem("This acquisition only", False)
-    choice.show_value(shared)
+    choice.offer({True: "All acquisitions", False: "This acquisition only"}, shared)
     choice.setToolTip("Which acquisitions the next change below applies to")
     return choice
 

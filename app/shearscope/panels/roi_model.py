@@ -5,20 +5,18 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QColor
 
 from shearscope import theme
 from shearscope.editing import edits
 from shearscope.session import Session
 from shearscope.widgets.controls import significant
+from shearscope.widgets.items import ROOT, Index, Role
 from swecore.analysis.roi import Roi
 from swecore.analysis.statistics import Measurement, measure
 from swecore.maps import Maps, Quantity
 from swecore.units import MM, si_per
-
-Index = QModelIndex | QPersistentModelIndex
-Role = Qt.ItemDataRole
 
 _STATISTICS = {
     "Mean": "mean",
@@ -32,7 +30,6 @@ _STATISTICS = {
 _MOSTLY_VALID = 0.5
 _VALID = "Valid"
 _TEXT_ROLES = Role.DisplayRole, Role.EditRole
-_NO_PARENT = QModelIndex()
 
 
 @dataclass(frozen=True)
@@ -65,10 +62,10 @@ class RoiModel(QAbstractTableModel):
         session.rois_changed.connect(self._follow_rois)
         self._rebuild()
 
-    def rowCount(self, parent: Index = _NO_PARENT) -> int:
+    def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self._rows)
 
-    def columnCount(self, parent: Index = _NO_PARENT) -> int:
+    def columnCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.columns)
 
     def roi_at(self, row: int) -> Roi:

@@ -109,10 +109,7 @@ class RoiProperties(QWidget):
 
     def _relabel(self, color: str, tissue: str | None, names: tuple[str, ...], unit: str) -> None:
         self.color.setIcon(theme.icon("square-rounded", color))
-        self.tissue.clear()
-        for name in dict.fromkeys([None, *names, tissue]):
-            self.tissue.addItem(name or "Unknown", name)
-        self.tissue.show_value(tissue)
+        self.tissue.offer({name: name or "Unknown" for name in (None, *names, tissue)}, tissue)
         for name, field in self.fields.items():
             field.set_unit(unit, MM)
             field.setToolTip(f"{_FIELDS[name]} ({unit})")

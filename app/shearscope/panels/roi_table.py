@@ -9,20 +9,19 @@ from PySide6.QtWidgets import (
     QStyle,
     QStyledItemDelegate,
     QStyleOptionViewItem,
-    QTableView,
 )
 
 from shearscope import theme
-from shearscope.panels.roi_model import Index, RoiModel
+from shearscope.panels.roi_model import RoiModel
 from shearscope.session import Session
+from shearscope.widgets.data_table import HintedTable
+from shearscope.widgets.items import LEFT, RIGHT, Index
 
 _NAME_WIDTH, _NUMBER_WIDTH, _ROW_HEIGHT, _LINE_HEIGHT = 150, 54, 22, 17
-_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _HINT = "No ROIs yet. Choose a shape in the toolbar, then click or drag in any view."
 
 
-class RoiTable(QTableView):
+class RoiTable(HintedTable):
     """Its selection and the views' are one."""
 
     def __init__(self, session: Session) -> None:
@@ -33,6 +32,7 @@ class RoiTable(QTableView):
         self.setModel(self.rois)
         self.setItemDelegate(_Cell(self.rois))
         self.setShowGrid(False)
+        self.set_hint(_HINT)
         self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
         self.setSelectionMode(self.SelectionMode.SingleSelection)
         self.setEditTriggers(self.EditTrigger.DoubleClicked | self.EditTrigger.EditKeyPressed)
@@ -44,13 +44,6 @@ class RoiTable(QTableView):
         self.rois.modelReset.connect(self._show_selection)
         session.selection_changed.connect(self._show_selection)
         self._show_selection()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        super().paintEvent(event)
-        if not self.rois.rowCount():
-            with QPainter(self.viewport()) as painter:
-                painter.setPen(QColor(theme.MUTED))
-                painter.drawText(self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, _HINT)
 
     def _row_chosen(self) -> None:
         if rows := self.selectionModel().selectedRows():
@@ -80,13 +73,13 @@ class _Cell(QStyledItemDelegate):
             painter.fillRect(box, QColor(theme.SELECTION))
         painter.setPen(self._model.color_of(row, column))
         if column:
-            painter.drawText(box.adjusted(0, 0, -6, 0), _RIGHT, text)
+            painter.drawText(box.adjusted(0, 0, -6, 0), RIGHT, text)
             return
         swatch = QRect(box.left() + 8, box.center().y() - 4, 10, 10)
         painter.fillRect(swatch, QColor(self._model.roi_at(row).color))
         box = box.adjusted(24, 0, 0, 0)
         elided = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, box.width())
-        painter.drawText(box, _LEFT, elided)
+        painter.drawText(box, LEFT, elided)
 
 
 class _Header(QHeaderView):
@@ -114,15 +107,19 @@ class _Header(QHeaderView):
             span |= QRect(left, 2, width, _LINE_HEIGHT)
             below = QRect(left + 8, 2 + _LINE_HEIGHT, width - 14, _LINE_HEIGHT)
             painter.setPen(QColor(theme.MUTED))
-            flags = (_RIGHT if section else _LEFT) | Qt.TextFlag.TextDontClip
+            flags = (RIGHT if section else LEFT) | Qt.TextFlag.TextDontClip
             painter.drawText(below, flags, self._model.columns[section].title)
         if len(sections) > 1:
             painter.setPen(QColor(theme.BORDER))
             painter.drawLine(span.left() + 4, 4, span.left() + 4, self.height() - 4)
             painter.setPen(QColor(theme.TEXT))
-            painter.drawText(span, Qt.AlignmentFlag.AlignCenter, group)
+            seen = (span & self.rect()).adjusted(8, 0, 0, 0)
+            title = painter.fontMetrics().elidedText(
+                group, Qt.TextElideMode.ElideRight, seen.width()
+            )
+            painter.drawText(seen, Qt.AlignmentFlag.AlignCenter, title)
         elif sections == [0]:
             painter.setPen(QColor(theme.WARNING))
-            painter.drawText(span.adjusted(8, 0, 0, 0), _LEFT, group)
+            painter.drawText(span.adjusted(8, 0, 0, 0), LEFT, group)
         else:
-            painter.drawText(span.adjusted(0, 0, -6, 0), _RIGHT, group)
+            painter.drawText(span.adjusted(0, 0, -6, 0), RIGHT, group)

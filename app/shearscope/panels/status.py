@@ -40,7 +40,7 @@ class StatusBar(QStatusBar):
         self._show_busy()
 
     def show_point(self, point: Point | None) -> None:
-        self.readout.show_text(readout(self._session, point) if point else "")
+        self.readout.setText(readout(self._session, point) if point else "")
 
     def _show_busy(self) -> None:
         is_busy = any(lane.is_busy for lane in self._lanes)

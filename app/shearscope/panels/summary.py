@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication, QShowEvent
-from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
 
 from shearscope import theme
 from shearscope.measuring import measuring, unfinished
 from shearscope.session import Session
-from shearscope.widgets.controls import Choice, tool_button
+from shearscope.shell import prompts
+from shearscope.widgets.controls import Choice, ElidedLabel, tool_button
 from shearscope.widgets.data_table import DataTable
 from swecore.export.table import Table
 from swecore.export.tables import study_tables
@@ -28,7 +29,7 @@ _VIEWS = {
     LIVER: "Liver: group speeds",
 }
 _ROLES = {Verdict.RELIABLE: "good", Verdict.UNRELIABLE: "error", Verdict.TOO_FEW: "warning"}
-_SIDE_WIDTH = 300
+_SIDE_WIDTH = 400
 # Measuring a large study at every step of a drag would slow the drag.
 _SETTLE_S = 0.08
 
@@ -40,7 +41,10 @@ class _Contents:
 
 
 class SummaryPanel(QWidget):
-    """Shows numbers only for a complete, current set of results: part of an exam has no verdict."""
+    """Shows numbers only for a complete, current set of results: part of an exam has no verdict.
+
+    controls: for the owner to place, since the table needs all the panel's height.
+    """
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -58,8 +62,10 @@ class SummaryPanel(QWidget):
         )
         self.copy_button = tool_button("content-copy", "Copy this table, in full", self.copy)
         self.table = DataTable()
-        self.notes = theme.label(role="muted", wrap=True)
-        self._words, self._readings = QWidget(), QVBoxLayout()
+        self.notes = ElidedLabel(role="muted")
+        self.notes_button = tool_button("text-long", "Read this table's notes in full", self._tell)
+        self.controls, self._side = QWidget(self), QScrollArea(widgetResizable=True)
+        self._readings = QVBoxLayout()
         self._lay_out()
         self.view.activated.connect(self._show)
         self.liver_exam.clicked.connect(self._set_liver_exam)
@@ -79,30 +85,27 @@ class SummaryPanel(QWidget):
         self._refresh()
 
     def _lay_out(self) -> None:
-        controls = QHBoxLayout()
-        controls.addWidget(self.view)
-        controls.addWidget(self.liver_exam)
-        controls.addStretch()
-        controls.addWidget(self.copy_button)
-        column = QVBoxLayout(self._words)
-        column.setContentsMargins(0, 0, 4, 0)
-        self._readings.setSpacing(0)
+        controls = QHBoxLayout(self.controls)
+        self.controls.hide()
+        controls.setContentsMargins(0, 0, 6, 2)
+        for widget in (self.liver_exam, self.view, self.notes_button, self.copy_button):
+            controls.addWidget(widget)
+        column = QVBoxLayout(words := QWidget())
+        column.setContentsMargins(8, 4, 4, 0)
+        self._readings.setSpacing(3)
         column.addLayout(self._readings)
-        column.addWidget(self.notes)
         column.addStretch()
-        side = QScrollArea(widgetResizable=True)
-        side.setWidget(self._words)
-        side.setFixedWidth(_SIDE_WIDTH)
-        side.setFrameShape(side.Shape.NoFrame)
-        side.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        right = QVBoxLayout()
-        right.setSpacing(2)
-        right.addLayout(controls)
-        right.addWidget(side)
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(0, 2, 0, 0)
-        layout.addWidget(self.table, 1)
-        layout.addLayout(right)
+        self._side.setWidget(words)
+        self._side.setFixedWidth(_SIDE_WIDTH)
+        self._side.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._side.hide()
+        self.notes.setContentsMargins(6, 0, 6, 0)
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setSpacing(2)
+        grid.addWidget(self.table, 0, 0)
+        grid.addWidget(self._side, 0, 1)
+        grid.addWidget(self.notes, 1, 0, 1, 2)
 
     def _set_liver_exam(self, is_liver: bool) -> None:
         label = "Read as a liver exam" if is_liver else "Stop reading as a liver exam"
@@ -131,11 +134,8 @@ class SummaryPanel(QWidget):
         if self.view.count() and is_liver == (self.view.findData(LIVER) >= 0):
             return
         self.liver_exam.setChecked(is_liver)
-        self.view.clear()
-        for title, text in _VIEWS.items():
-            if is_liver or title != LIVER:
-                self.view.addItem(text, title)
-        self.view.show_value(LIVER if is_liver else SUMMARY)
+        views = {title: text for title, text in _VIEWS.items() if is_liver or title != LIVER}
+        self.view.offer(views, LIVER)
 
     def _failed(self, error: Exception) -> None:
         self._status = f"The study could not be summarised. {error}"
@@ -162,11 +162,16 @@ class SummaryPanel(QWidget):
         table = self._contents.tables.get(self.view.currentData()) if self._contents else None
         self.table.show_table(table)
         self._grey_if_stale()
-        if table and table.rows:
-            methods = {str(each): each.method for each in self.liver_readings}  # Shown above.
-            self.notes.setText("\n\n".join(methods.get(note, note) for note in table.notes))
-        else:
-            self.notes.setText(self._status or "Place an ROI. Those of one name are summarised.")
+        self._side.setVisible(bool(self.liver_readings) and self.view.currentData() == LIVER)
+        self.table.set_hint(self._status or "Place an ROI. Those of one name are summarised.")
+        notes = table.notes if table and table.rows else ()
+        methods = {str(each): each.method for each in self.liver_readings}  # The rest is beside it.
+        self.notes.setText("  ".join(methods.get(note, note) for note in notes))
+        self.notes_button.setEnabled(bool(notes))
+
+    def _tell(self) -> None:
+        if table := self.table.table:
+            prompts.inform(self, "Notes", "\n\n".join(table.notes))
 
     def _grey_if_stale(self) -> None:
         """Numbers are greyed, and cannot be copied, while newer ones are on their way."""
@@ -174,4 +179,4 @@ class SummaryPanel(QWidget):
             self._is_current and bool(self.table.table and self.table.table.rows)
         )
         self.table.setEnabled(self._is_current)
-        self._words.setEnabled(self._is_current)
+        self._side.setEnabled(self._is_current)

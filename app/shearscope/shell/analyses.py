@@ -5,8 +5,8 @@ from collections.abc import Callable
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
+from shearscope.classes.learning import LearningDialog
 from shearscope.dialogs.compare import CompareDialog
-from shearscope.dialogs.learning import LearningDialog
 from shearscope.dialogs.measurements import MeasurementsDialog
 from shearscope.dialogs.truth import TruthDialog
 from shearscope.inspector.window import Inspector

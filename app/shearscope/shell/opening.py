@@ -100,8 +100,8 @@ class Opener(QObject):
         if not self._has_shown_one:
             self._has_shown_one = True
             session.show_entry(entry.id)
-        if not source.example:
-            self._preferences.remember(source.path)
+            if not source.example:  # Ten files at once must not push every study off the list.
+                self._preferences.remember(source.path)
         self._skip()
 
     def _refuse(self, source: Input, error: Exception) -> None:
@@ -124,7 +124,7 @@ class Opener(QObject):
     def _ask_recipe(
         self, source: Input, then: Callable[[Recipe], None], otherwise: Callable[[], None]
     ) -> None:
-        from shearscope.dialogs.importing import ImportDialog
+        from shearscope.importing.dialog import ImportDialog
 
         def accept() -> None:
             if recipe := dialog.recipe():

@@ -1,6 +1,7 @@
 """Messages, questions and file choosers. None blocks: each calls back with its answer."""
 
 from collections.abc import Callable, Mapping
+from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QInputDialog, QMessageBox, QWidget
@@ -8,6 +9,8 @@ from PySide6.QtWidgets import QDialog, QFileDialog, QInputDialog, QMessageBox, Q
 from shearscope import theme
 
 Answer = Callable[[], object]
+
+ANY_FILE = "All files (*)"
 
 
 def show(dialog: QDialog) -> None:
@@ -23,6 +26,10 @@ def tell(parent: QWidget | None, title: str, text: str, details: str = "") -> QM
     box.setEscapeButton(QMessageBox.StandardButton.Ok)
     show(box)
     return box
+
+
+def inform(parent: QWidget, title: str, text: str) -> None:
+    show(_box(parent, title, text, "information-outline", theme.ACCENT))
 
 
 def ask(
@@ -61,23 +68,54 @@ def choose_files(
     filters: list[str],
     then: Callable[[list[str]], object],
     *,
-    several: bool = False,
+    several: bool = True,
 ) -> None:
-    dialog = QFileDialog(parent, title, folder, ";;".join(filters))
+    dialog = _chooser(parent, title, folder, filters)
     mode = QFileDialog.FileMode
     dialog.setFileMode(mode.ExistingFiles if several else mode.ExistingFile)
     dialog.accepted.connect(lambda: then(dialog.selectedFiles()))
     show(dialog)
 
 
-def choose_destination(
-    parent: QWidget, title: str, proposal: str, name_filter: str, then: Callable[[str], object]
+def choose_file(
+    parent: QWidget, title: str, folder: str, name_filter: str, then: Callable[[Path], object]
 ) -> None:
-    dialog = QFileDialog(parent, title, proposal, name_filter)
+    filters = [name_filter, ANY_FILE] if name_filter != ANY_FILE else [ANY_FILE]
+    choose_files(parent, title, folder, filters, lambda paths: then(Path(paths[0])), several=False)
+
+
+def choose_destination(
+    parent: QWidget,
+    title: str,
+    proposal: Path,
+    formats: Mapping[str, str],
+    then: Callable[[Path], object],
+) -> None:
+    """`formats` holds names by suffix. The chosen one's suffix is added unless one was typed.
+
+    So a name such as "scan.npz" never puts a study in an acquisition's place.
+    """
+    suffixes = {f"{name} (*{suffix})": suffix for suffix, name in formats.items()}
+    dialog = _chooser(parent, title, str(proposal), list(suffixes))
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setDefaultSuffix(proposal.rpartition(".")[2])
-    dialog.accepted.connect(lambda: then(dialog.selectedFiles()[0]))
+
+    def complete() -> None:
+        typed = Path(dialog.selectedFiles()[0])
+        ending = "" if typed.suffix.lower() in formats else suffixes[dialog.selectedNameFilter()]
+        path = typed.with_name(typed.name + ending)
+        if ending and path.exists():  # The dialog asked only about the name as it was typed.
+            ask(parent, title, f"{path.name} already exists.", {"Replace": lambda: then(path)})
+        else:
+            then(path)
+
+    dialog.accepted.connect(complete)
     show(dialog)
+
+
+def _chooser(parent: QWidget, title: str, start: str, filters: list[str]) -> QFileDialog:
+    dialog = QFileDialog(parent, title, start, ";;".join(filters))
+    dialog.setViewMode(QFileDialog.ViewMode.List)
+    return dialog
 
 
 def _box(parent: QWidget | None, title: str, text: str, icon: str, color: str) -> QMessageBox:

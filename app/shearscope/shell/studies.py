@@ -1,6 +1,7 @@
 """Open, save and relink study files, and never drop unsaved work without asking."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
@@ -61,36 +62,22 @@ class Studies(QObject):
 
     def save_as(self, then: Then = lambda: None) -> None:
         proposal = self._session.document.path or Path(self._preferences.folder, f"study{SUFFIX}")
-        prompts.choose_destination(
-            self._window,
-            "Save the study",
-            str(proposal),
-            STUDY_FILTER,
-            lambda path: self._write_chosen(Path(path), then),
-        )
+        formats, write = {SUFFIX: "ShearScope study"}, partial(self._write, then=then)
+        prompts.choose_destination(self._window, "Save the study", proposal, formats, write)
 
     def choose_relink(self) -> None:
         if entry := self._session.entry:
-            prompts.choose_files(
+            prompts.choose_file(
                 self._window,
                 f"Find {entry.input.name}",
                 self._preferences.folder,
-                ["All files (*)"],
-                lambda paths: self._relink(entry.id, paths[0], accept_changes=False),
+                prompts.ANY_FILE,
+                lambda path: self._relink(entry.id, str(path), accept_changes=False),
             )
 
     def accept_changes(self) -> None:
         if entry := self._session.entry:
             self._relink(entry.id, entry.input.path, accept_changes=True)
-
-    def _write_chosen(self, chosen: Path, then: Then) -> None:
-        """A name such as "scan.npz" must not put a study in an acquisition's place."""
-        path = chosen if chosen.suffix == SUFFIX else chosen.with_name(chosen.name + SUFFIX)
-        if path != chosen and path.exists():
-            answers = {"Replace": lambda: self._write(path, then)}
-            prompts.ask(self._window, "Save the study", f"{path.name} already exists.", answers)
-        else:
-            self._write(path, then)
 
     def _write(self, path: Path, then: Then) -> None:
         study = self._session.study

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
 )
 
 from shearscope import theme
+from shearscope.classes.panel import ThresholdsPanel
 from shearscope.editing.editor import Editor
 from shearscope.panels.acquisitions import AcquisitionList
 from shearscope.panels.algorithm import AlgorithmPanel
@@ -20,13 +21,12 @@ from shearscope.panels.banner import Banner
 from shearscope.panels.roi_properties import RoiProperties
 from shearscope.panels.roi_table import RoiTable
 from shearscope.panels.summary import SummaryPanel
-from shearscope.panels.thresholds import ThresholdsPanel
 from shearscope.session import Session
 from shearscope.shell.commands import Commands
 from shearscope.views.triptych import Triptych
 
 # In pixels, on a 1366 × 768 screen. The views take whatever a larger one adds.
-_SIZES = {"list": [176, 860], "tables": [470, 180], "panels": [1040, 322]}
+_SIZES = {"list": [176, 860], "tables": [438, 212], "panels": [1040, 322]}
 
 
 class Workspace(QWidget):
@@ -41,8 +41,9 @@ class Workspace(QWidget):
         self.summary = SummaryPanel(session)
         self.algorithm, self.thresholds = AlgorithmPanel(session), ThresholdsPanel(session)
         self.tables = _tabs({"ROIs": self.roi_table, "Study summary": self.summary})
-        self.tables.setCornerWidget(self.roi_properties)
-        self.tables.currentChanged.connect(lambda page: self.roi_properties.setVisible(page == 0))
+        self._controls = self.roi_properties, self.summary.controls
+        self.tables.currentChanged.connect(self._show_controls)
+        self._show_controls(0)
         self.panels = _tabs({"Algorithm": self.algorithm, "Thresholds": self.thresholds})
         across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
         top = _split(across, self._study_column(commands), _stack(self.banner, self.views), 1)
@@ -68,6 +69,10 @@ class Workspace(QWidget):
             if self.isVisible():
                 sizes[stretchy] = sum(splitter.sizes()) - sizes[1 - stretchy]
             splitter.setSizes(sizes)
+
+    def _show_controls(self, page: int) -> None:
+        self.tables.setCornerWidget(self._controls[page])
+        self._controls[page].show()
 
     def _study_column(self, commands: Commands) -> QWidget:
         self.title.setToolTip("The study's title, as printed on reports")

@@ -7,28 +7,26 @@ from shearscope import theme
 from shearscope.session import Session
 from shearscope.views.raster import DIVERGING, GRAY
 from shearscope.widgets.controls import Choice, NumberField
-from swecore.analysis.map_comparison import Limits, shared_limits
-from swecore.maps import Maps, Quantity
+from swecore.analysis.map_comparison import Limits
+from swecore.study.colors import SIGNED, Colors
 
-_COLORMAPS = {"Viridis": "viridis", "Inferno": "inferno", "Turbo": "turbo", "Grey": GRAY}
-_SIGNED = Quantity.ELASTICITY_CONTRAST, Quantity.VISCOSITY_CONTRAST
+_COLORMAPS = {"viridis": "Viridis", "inferno": "Inferno", "turbo": "Turbo", GRAY: "Grey"}
 _DEFAULT_OPACITY_PERCENT = 70
 
 
 class Coloring(QFrame):
-    """A typed range belongs to its quantity, and stays from one acquisition to the next."""
+    """Edits the study's `Colors`. The opacity is only the window's, as no export uses it."""
 
     changed = Signal()
 
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._fixed: dict[Quantity, Limits] = {}
+        self._shown = session.study.colors
         self.automatic = QCheckBox("Fit the range to each map")
         self.low, self.high = NumberField(), NumberField()
         self.colors = Choice()
-        for title, name in _COLORMAPS.items():
-            self.colors.addItem(title, name)
+        self.colors.offer(_COLORMAPS)
         self.opacity = QSlider(Qt.Orientation.Horizontal)
         self.opacity.setRange(10, 100)
         self.opacity.setValue(_DEFAULT_OPACITY_PERCENT)
@@ -38,21 +36,22 @@ class Coloring(QFrame):
         self.automatic.clicked.connect(lambda on: self._fix(None if on else self.levels))
         self.low.entered.connect(lambda low: self._enter(low, self.levels[1]))
         self.high.entered.connect(lambda high: self._enter(self.levels[0], high))
-        self.colors.activated.connect(self.changed)
+        self.colors.activated.connect(self._choose_palette)
         self.opacity.valueChanged.connect(self.changed)
         for field in (self.low, self.high):
             field.refused.connect(self._complain)
         session.result_changed.connect(self._refresh)
         session.quantity_changed.connect(self._refresh)
+        session.study_changed.connect(self._follow_study)
 
     @property
     def levels(self) -> Limits:
-        quantity = self._session.quantity
-        return self._fixed.get(quantity) or automatic_levels(self._session.maps, quantity)
+        session = self._session
+        return session.study.colors.limits(filter(None, [session.maps]), session.quantity)
 
     @property
     def colormap(self) -> str:
-        return DIVERGING if self._session.quantity in _SIGNED else self.colors.currentData()
+        return DIVERGING if self._session.quantity in SIGNED else self._session.study.colors.palette
 
     def _lay_out(self) -> None:
         self.setProperty("role", "popup")
@@ -74,11 +73,21 @@ class Coloring(QFrame):
             self._complain("The highest value must exceed the lowest.")
 
     def _fix(self, levels: Limits | None) -> None:
-        self._fixed.pop(self._session.quantity, None)
-        if levels:
-            self._fixed[self._session.quantity] = levels
-        self._refresh()
-        self.changed.emit()
+        session = self._session
+        self._edit("Set colour range", session.study.colors.with_range(session.quantity, levels))
+
+    def _choose_palette(self) -> None:
+        palette = self.colors.currentData()
+        self._edit("Change colours", self._session.study.colors.replace(palette=palette))
+
+    def _edit(self, label: str, colors: Colors) -> None:
+        self._session.edit(label, self._session.study.replace(colors=colors))
+
+    def _follow_study(self) -> None:
+        if self._shown != self._session.study.colors:
+            self._shown = self._session.study.colors
+            self._refresh()
+            self.changed.emit()
 
     def _complain(self, text: str) -> None:
         self._problem.setText(text)
@@ -87,17 +96,10 @@ class Coloring(QFrame):
 
     def _refresh(self) -> None:
         quantity = self._session.quantity
-        self.automatic.setChecked(quantity not in self._fixed)
-        self.colors.setEnabled(quantity not in _SIGNED)
+        self.automatic.setChecked(quantity not in self._shown.ranges)
+        self.colors.show_value(self._shown.palette)
+        self.colors.setEnabled(quantity not in SIGNED)
         for field, level in zip((self.low, self.high), self.levels, strict=True):
             field.set_unit(quantity.unit)
             field.show_value(float(f"{level:.4g}"))
         self._complain("")
-
-
-def automatic_levels(maps: Maps | None, quantity: Quantity) -> Limits:
-    if maps is None or quantity is Quantity.CONFIDENCE:
-        return 0.0, 1.0
-    low, high = shared_limits([maps[quantity]])
-    reach = max(-low, high)
-    return (-reach, reach) if quantity in _SIGNED else (low, high)

@@ -11,11 +11,11 @@ from shearscope.editing import geometry
 from shearscope.editing.editor import Editor, Tool
 from shearscope.editing.geometry import Point
 from shearscope.session import Session
+from shearscope.views.outline import HALO, HALO_WIDTH, LINE_WIDTH, outline
 from shearscope.views.picture import PictureView
-from swecore.analysis.roi import Line, Polygon, Rectangle, Roi
+from swecore.analysis.roi import Line, Roi
 from swecore.units import MM
 
-_HALO = QColor(0, 0, 0, 175)
 _SOURCE_COLOR = "#ff6e9c"
 _LABEL_WIDTH = 110
 
@@ -77,20 +77,12 @@ class Marks(QWidget):
         return path
 
     def _paint_roi(self, painter: QPainter, roi: Roi) -> None:
-        shape, path = roi.shape, QPainterPath()
-        top, bottom, left, right = shape.bounds
-        box = QRectF(self._pixel((left, top)), self._pixel((right, bottom)))
-        if isinstance(shape, Polygon):
-            path = self._polyline(shape.points_m)
-            path.closeSubpath()
-        elif isinstance(shape, Rectangle):
-            path.addRect(box)
-        else:
-            path.addEllipse(box)
+        path = (QTransform.fromScale(MM, MM) * self._transform).map(outline(roi.shape))
+        box = path.boundingRect()
         _stroke(painter, path, roi.color)
         self._paint_label(painter, roi.name, QPointF(box.center().x(), box.top() - 3), roi.color)
         if roi.id == self._session.selected_id:
-            self._paint_handles(painter, geometry.handles(shape), roi.color)
+            self._paint_handles(painter, geometry.handles(roi.shape), roi.color)
 
     def _paint_line(self, painter: QPainter, line: Line) -> None:
         ends = line.start_m, line.end_m
@@ -146,7 +138,7 @@ class Marks(QWidget):
         if self._frame.contains(foot + QPointF(0, 3)):
             box.moveTop(max(box.top(), self._frame.top()))
             box.moveLeft(max(min(box.left(), self._frame.right() - width), self._frame.left()))
-        painter.fillRect(box, _HALO)
+        painter.fillRect(box, HALO)
         painter.setPen(QColor(color))
         painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
 
@@ -154,6 +146,5 @@ class Marks(QWidget):
 def _stroke(
     painter: QPainter, path: QPainterPath, color: str, style: Qt.PenStyle = Qt.PenStyle.SolidLine
 ) -> None:
-    """A dark edge keeps a line visible on any colour."""
-    painter.strokePath(path, QPen(_HALO, 3))
-    painter.strokePath(path, QPen(QColor(color), 1.4, style))
+    painter.strokePath(path, QPen(HALO, HALO_WIDTH))
+    painter.strokePath(path, QPen(QColor(color), LINE_WIDTH, style))

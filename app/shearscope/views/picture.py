@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QResizeEvent
-from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QVBoxLayout
 
 from shearscope import theme
 from shearscope.views.key import Key
 from shearscope.views.raster import GRAY, class_pixels, map_pixels
+from shearscope.widgets.controls import ElidedLabel
 from swecore.arrays import Array, IntArray
 from swecore.grid import Bounds, Grid, Image
 from swecore.units import MM, si_per
@@ -24,27 +25,22 @@ class PictureView(QFrame):
     Its methods and signals use SI. Items added to `box` are placed in mm: x lateral, y depth.
 
     header: the row that holds `title`; add controls to it.
-    hovered, clicked: the (z, x) under the mouse.
-    left: the mouse has left the picture.
+    clicked: the (z, x) under the mouse.
     """
 
-    hovered = Signal(float, float)
     clicked = Signal(float, float)
-    left = Signal()
 
-    def __init__(
-        self, title: str = "", parent: QWidget | None = None, box: pg.ViewBox | None = None
-    ) -> None:
-        super().__init__(parent)
+    def __init__(self, title: str = "") -> None:
+        super().__init__()
         self.setProperty("role", "picture")
-        self.box = box or pg.ViewBox(enableMenu=False)
+        self.box = pg.ViewBox(enableMenu=False)
         self.box.setAspectLocked()
         self.box.invertY()
         self.box.disableAutoRange()
         self.plot = pg.PlotWidget(viewBox=self.box, enableMenu=False)
         self.plot.hideButtons()
         self.underlay, self.overlay = _Layer(self.box, smooth=True), _Layer(self.box, smooth=False)
-        self.title = theme.label(title, "heading")
+        self.title = ElidedLabel(title, "heading")
         self.key = Key()
         self.note = theme.label(role="note", wrap=True)
         self.badge = theme.label(role="badge")
@@ -53,7 +49,6 @@ class PictureView(QFrame):
         self._fitted: Bounds | None = None
         self._lay_out()
         self.set_calibrated(True)
-        self.plot.scene().sigMouseMoved.connect(self._mouse_moved)
         self.plot.scene().sigMouseClicked.connect(self._mouse_clicked)
 
     def set_calibrated(self, calibrated: bool) -> None:
@@ -123,9 +118,6 @@ class PictureView(QFrame):
         if bounds := bounds or self._fitted:
             self.box.setRange(rect_of(bounds), padding=0.01)
 
-    def leaveEvent(self, event: QEvent) -> None:
-        self.left.emit()
-
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._size_note()
 
@@ -154,7 +146,6 @@ class PictureView(QFrame):
         self.header.setSpacing(2)
         self.header.addStrut(_HEADER_HEIGHT)
         self.header.addWidget(self.title, 1)
-        self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         marks, flag = QGridLayout(self.plot), Qt.AlignmentFlag
         marks.setContentsMargins(46, 4, 4, 40)
         marks.addWidget(self.note, 0, 0, flag.AlignCenter)
@@ -169,13 +160,6 @@ class PictureView(QFrame):
         layout.addLayout(self.header)
         layout.addWidget(self.plot, 1)
         layout.addWidget(self.key)
-
-    def _mouse_moved(self, position: QPointF) -> None:
-        if self.box.sceneBoundingRect().contains(position):
-            point = self.box.mapSceneToView(position)
-            self.hovered.emit(point.y() * MM, point.x() * MM)
-        else:
-            self.left.emit()
 
     def _mouse_clicked(self, event: "pg.GraphicsScene.mouseEvents.MouseClickEvent") -> None:
         is_inside = self.box.sceneBoundingRect().contains(event.scenePos())

@@ -12,6 +12,8 @@ from swecore.grid import CartesianGrid, Grid, PolarGrid
 
 GRAY = "gray"
 DIVERGING = "CET-D1A"
+# Dark in the middle, so that still tissue lets the B-mode through.
+WAVE_COLORS = "CET-D6"
 
 # A fan is redrawn at every step of a drag, and this many pixels take about a millisecond.
 _FAN_PIXELS = 480

@@ -103,7 +103,7 @@ class Triptych(QWidget):
         backdrop = scene.backdrop if scene else None
         is_amplitude = bool(scene and scene.shows_amplitude)
         bmode = None if is_amplitude else backdrop
-        self.anatomy.title.setText("Wave amplitude (no echoes)" if is_amplitude else "B-mode")
+        self.anatomy.title.setText("Wave amplitude, no echoes" if is_amplitude else "B-mode")
         self.anatomy.key.clear()
         if is_amplitude:
             self.anatomy.key.show_bar("Wave amplitude (dB)", (-AMPLITUDE_RANGE_DB, 0), GRAY)
@@ -121,10 +121,8 @@ class Triptych(QWidget):
 
     def _show_map(self) -> None:
         maps, quantity = self._session.maps, self._session.quantity
-        self.quantity.clear()
-        for each in maps.quantities if maps else (quantity,):
-            self.quantity.addItem(each.label, each.value)
-        self.quantity.show_value(quantity.value)
+        offered = maps.quantities if maps else (quantity,)
+        self.quantity.offer({each.value: each.label for each in offered}, quantity.value)
         if maps is None or not (maps.valid.any() or quantity is Quantity.CONFIDENCE):
             self.map.clear_overlay()
             return

@@ -1,10 +1,11 @@
 """Small controls that several panels use."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
 
-from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QResizeEvent, QWheelEvent
+from PySide6.QtCore import QEvent, QSize, Qt, Signal
+from PySide6.QtGui import QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QComboBox,
     QHBoxLayout,
@@ -12,6 +13,7 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QPushButton,
     QSizePolicy,
+    QStyledItemDelegate,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -44,11 +46,27 @@ def significant(value: float, digits: int = 3) -> str:
 class Choice(QComboBox):
     """Fits any width, and ignores the wheel, so that scrolling a panel changes no setting."""
 
-    def __init__(self) -> None:
+    def __init__(self, texts: Iterable[str] = (), tip: str = "") -> None:
         super().__init__()
+        self.offer({text: text for text in texts})
+        self.setToolTip(tip)
         self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(5)
+        self.setItemDelegate(QStyledItemDelegate(self))  # Qt's own ignores the style sheet.
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    def fill(self, items: Iterable[tuple[Any, str]], value: object = None) -> None:
+        """List these (value, text) items, and show `value`, or the placeholder if it is not one."""
+        items = list(items)
+        if items != [(self.itemData(row), self.itemText(row)) for row in range(self.count())]:
+            self.clear()
+            for data, text in items:
+                self.addItem(text, data)
+        self.show_value(value)
+
+    def offer(self, texts: Mapping[Any, str], *wanted: object) -> None:
+        """List these texts by value, and show the first wanted value among them, or the top one."""
+        self.fill(texts.items(), next((each for each in (*wanted, *texts) if each in texts), None))
 
     def show_value(self, value: object) -> None:
         values = [self.itemData(index) for index in range(self.count())]
@@ -149,18 +167,23 @@ class Fold(QWidget):
 
 
 class ElidedLabel(QLabel):
-    """Plain text on one line, shortened to whatever room there is."""
+    """Plain text on one line, shortened to whatever room there is. Its tooltip has it all."""
 
-    def __init__(self, role: str = "") -> None:
-        super().__init__()
-        self.full_text = ""
+    def __init__(self, text: str = "", role: str = "") -> None:
+        super().__init__(text)
         self.setProperty("role", role)
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 
-    def show_text(self, text: str) -> None:
-        self.full_text = text
-        self.setText(self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, self.width()))
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ToolTip:
+            self.setToolTip("" if self._shortened() == self.text() else theme.literal(self.text()))
+        return super().event(event)
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self.show_text(self.full_text)
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.drawText(self.contentsRect(), self.alignment(), self._shortened())
+
+    def _shortened(self) -> str:
+        width = self.contentsRect().width()
+        return self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, width)

@@ -3,29 +3,43 @@
 from collections.abc import Sequence
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtGui import QColor
+from PySide6.QtCore import QAbstractTableModel, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QTableView
 
 from shearscope import theme
+from shearscope.widgets.items import LEFT, RIGHT, ROOT, Index, Role
 from swecore.export.table import Cell, Column, Table, split_unit
 from swecore.export.tables import COUNTED
 from swecore.study.summary import Verdict
-
-Index = QModelIndex | QPersistentModelIndex
-Role = Qt.ItemDataRole
-Align = Qt.AlignmentFlag
 
 _VERDICT_COLORS: dict[str, str] = {
     Verdict.RELIABLE: theme.GOOD,
     Verdict.UNRELIABLE: theme.ERROR,
     Verdict.TOO_FEW: theme.MUTED,
 }
-_ROOT = QModelIndex()
 _ROW_HEIGHT, _WIDEST_COLUMN, _ROWS_TO_SIZE_BY = 20, 260, 30
 
 
-class DataTable(QTableView):
+class HintedTable(QTableView):
+    """While it has no rows, it says why."""
+
+    hint = ""
+
+    def set_hint(self, text: str) -> None:
+        self.hint = text
+        self.viewport().update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self.model().rowCount():
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(QColor(theme.MUTED))
+                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                painter.drawText(self.viewport().rect(), flags, self.hint)
+
+
+class DataTable(HintedTable):
     """`table` is the one on show, with its detail columns too."""
 
     def __init__(self) -> None:
@@ -62,10 +76,10 @@ class _Model(QAbstractTableModel):
         self._statuses = table["Status"] if Column("Status") in table.columns else ()
         self.endResetModel()
 
-    def rowCount(self, parent: Index = _ROOT) -> int:
+    def rowCount(self, parent: Index = ROOT) -> int:
         return len(self._table.rows)
 
-    def columnCount(self, parent: Index = _ROOT) -> int:
+    def columnCount(self, parent: Index = ROOT) -> int:
         return len(self._table.columns)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
@@ -91,6 +105,5 @@ class _Model(QAbstractTableModel):
                 return QColor(theme.WARNING)
         return None
 
-    def _alignment(self, section: int) -> Align:
-        is_text = self._table.columns[section].decimals is None
-        return Align.AlignVCenter | (Align.AlignLeft if is_text else Align.AlignRight)
+    def _alignment(self, section: int) -> Qt.AlignmentFlag:
+        return LEFT if self._table.columns[section].decimals is None else RIGHT

@@ -4,7 +4,7 @@ import pytest
 from shearscope.dialogs.measurements import MeasurementsDialog
 from swecore.analysis.roi import Line
 from tests.analysis.exact_maps import box
-from tests.app.combos import choose
+from tests.app.controls import choose
 
 LESION, AROUND = box(5, 20, 4, 4, name="<b>Lesion"), box(-8, 22, 4, 4, name="Around")
 

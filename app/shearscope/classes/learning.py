@@ -1,13 +1,11 @@
 """Learn classes from labelled ROIs, see how well they hold, and adopt them."""
 
 from functools import partial
-from pathlib import Path
 
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import (
-    QComboBox,
     QDialog,
     QFormLayout,
     QHBoxLayout,
@@ -19,15 +17,15 @@ from PySide6.QtWidgets import (
 )
 
 from shearscope import theme
-from shearscope.dialogs.learning_labels import LabelTree
-from shearscope.inspector.chart import Chart
-from shearscope.panels.thresholds_files import ask_to_load, ask_to_save
-from shearscope.panels.thresholds_tables import ConfusionTable
+from shearscope.classes.files import ask_to_load, ask_to_save
+from shearscope.classes.labels import LabelTree
+from shearscope.classes.tables import ConfusionTable
 from shearscope.session import Session
+from shearscope.widgets.chart import Chart
+from shearscope.widgets.controls import Choice
 from swecore.analysis.learning import LEARNERS, Learned, learn
 from swecore.analysis.thresholds import Thresholds
 from swecore.analysis.tuning import QUANTITY_CHOICES, colored_like
-from swecore.errors import InputError
 from swecore.study.labels import labelled_entries, labelled_maps
 
 
@@ -43,12 +41,10 @@ class LearningDialog(QDialog):
         self._request: object = None
         self.thresholds: Thresholds | None = None
         self.labels = LabelTree(session)
-        self.quantities, self.learner = QComboBox(), QComboBox()
-        self.quantities.addItems(list(QUANTITY_CHOICES))
+        self.quantities, self.learner = Choice(QUANTITY_CHOICES), Choice(LEARNERS.values())
         for title, quantities in QUANTITY_CHOICES.items():
             if session.thresholds and session.thresholds.quantities == quantities:
                 self.quantities.setCurrentText(title)
-        self.learner.addItems(list(LEARNERS.values()))
         self.extra_rules = QSpinBox(maximum=8)
         self.extra_rules.setToolTip("Rules that a tree may use beyond one for each class")
         self.roc = Chart("ROC on unseen tissue", "False positive rate", "True positive rate")
@@ -176,15 +172,11 @@ class LearningDialog(QDialog):
         self.status.setText("Adopted: every map of the study is now classed by these rules.")
 
     def _load(self) -> None:
-        try:
-            if thresholds := ask_to_load(self):
-                self._show_only(f"“{thresholds.name}” was loaded, and not tested here.", thresholds)
-        except InputError as error:
-            self.status.setText(str(error))
+        def show(loaded: Thresholds) -> None:
+            self._show_only(f"“{loaded.name}” was loaded, and not tested here.", loaded)
+
+        ask_to_load(self, show, self.status.setText)
 
     def _save(self) -> None:
-        try:
-            if self.thresholds and (path := ask_to_save(self, self.thresholds)):
-                self.status.setText(f"Saved {Path(path).name}.")
-        except InputError as error:
-            self.status.setText(str(error))
+        if self.thresholds:
+            ask_to_save(self, self.thresholds, self.status.setText, self.status.setText)

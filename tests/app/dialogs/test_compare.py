@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog
 
 from shearscope.dialogs.compare import CompareDialog
 from tests.app.acquisitions import write_pulse
+from tests.app.controls import give_paths
 from tests.study.studies import CIRCLE
 
 
@@ -20,13 +20,11 @@ def dialog(qtbot, session, load, settle, tmp_path):
     return dialog
 
 
-def test_two_acquisitions_share_a_scale(qtbot, dialog, settle, tmp_path, monkeypatch):
+def test_two_acquisitions_share_a_scale(qtbot, dialog, settle, tmp_path):
     assert dialog.views[0].key.levels == dialog.views[1].key.levels
     assert dialog.table.table["Difference (kPa)"] == pytest.approx([15, 15], rel=0.03)
-    monkeypatch.setattr(
-        QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "c"), "SVG (*.svg)")
-    )
     qtbot.mouseClick(dialog.save_button, Qt.MouseButton.LeftButton)
+    give_paths(dialog, tmp_path / "c", name_filter="SVG (*.svg)")
     settle()
     assert "after.npz" in (tmp_path / "c.svg").read_text("utf-8")
 

@@ -6,12 +6,13 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QGuiApplication
-from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from shearscope import theme
-from shearscope.dialogs.saving import Saver
+from shearscope.exporting.saver import Saver
 from shearscope.measuring import measuring, unfinished
 from shearscope.session import Session
+from shearscope.shell.prompts import ANY_FILE
 from swecore.analysis.roi import Roi
 from swecore.errors import InputError
 from swecore.export import formats, tables
@@ -65,7 +66,7 @@ class _Exports(QObject):
 
     def __init__(self, session: Session, window: QWidget) -> None:
         super().__init__(window)
-        self._session, self._window = session, window
+        self._session = session
         self._saver = Saver(session, window)
         self._actions: list[QAction] = []
         session.entry_changed.connect(self._enable)
@@ -104,9 +105,8 @@ class _Exports(QObject):
     def patient_dicom(self) -> None:
         self._results()
         caption = "Choose a DICOM file of the patient's exam, whose identifiers will be copied"
-        exam, _ = QFileDialog.getOpenFileName(self._window, caption, str(self._saver.folder))
-        if exam:
-            self._save_picture(formats.DICOM, Path(exam))
+        save = partial(self._save_picture, formats.DICOM)
+        self._saver.choose(caption, ANY_FILE, lambda exam: self.attempt(partial(save, exam)))
 
     def movie(self) -> None:
         source, settings = self._entry().input, self._session.settings
@@ -164,17 +164,16 @@ class _Exports(QObject):
 
     def rois_from_imagej(self) -> None:
         entry, grid = self._entry(), self._grid()
-        path, _ = QFileDialog.getOpenFileName(
-            self._window, "Open ImageJ ROIs", str(self._saver.folder), "ImageJ ROIs (*.zip *.roi)"
-        )
 
-        def read(progress: Progress) -> Sequence[Roi]:
+        def read(path: Path, progress: Progress) -> Sequence[Roi]:
             from swecore.io.imagej import read_imagej_rois
 
             return read_imagej_rois(path, grid)
 
-        if path:
-            self._saver.run("Reading ROIs…", read, partial(self._adopt, entry.id))
+        def start(path: Path) -> None:
+            self._saver.run("Reading ROIs…", partial(read, path), partial(self._adopt, entry.id))
+
+        self._saver.choose("Open ImageJ ROIs", "ImageJ ROIs (*.zip *.roi)", start)
 
     def _adopt(self, entry_id: str, rois: Sequence[Roi]) -> None:
         study = self._session.study
@@ -187,13 +186,14 @@ class _Exports(QObject):
 
     def _save_picture(self, kind: formats.FileKind, exam: Path | None = None) -> None:
         quantity, rois = self._session.quantity, self._session.rois
+        colors = self._session.study.colors
         results = [each for each in self._results() if quantity in each.maps.quantities]
 
         def write(path: Path, progress: Progress) -> None:
             from swecore.export.drawing import pixels_of, save_figure
             from swecore.export.figures import maps_figure
 
-            figure = maps_figure(results, rois, quantity)
+            figure = maps_figure(results, rois, quantity, colors)
             if kind is formats.DICOM:
                 from swecore.io.capture import write_secondary_capture
 

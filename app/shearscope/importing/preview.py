@@ -8,8 +8,9 @@ from PySide6.QtCore import QRectF
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QVBoxLayout, QWidget
 
 from shearscope import theme
-from shearscope.inspector.chart import WAVE_COLORS, Chart
 from shearscope.views.picture import PictureView
+from shearscope.views.raster import WAVE_COLORS
+from shearscope.widgets.chart import Chart
 from swecore.grid import CartesianGrid
 from swecore.units import MM, MS
 

@@ -1,13 +1,14 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QFileDialog
+from PySide6.QtWidgets import QDialog
 
-from shearscope.dialogs.importing import ImportDialog
+from shearscope.importing.dialog import ImportDialog
 from swecore.grid import step
 from swecore.io.inputs import Input
 from swecore.io.reading import read
 from swecore.io.recipe import Recipe, load_recipe
+from tests.app.controls import give_paths
 from tests.io.lab_files import MOVIE, PLAIN, X_M, save, ultrasonix
 
 
@@ -88,15 +89,16 @@ def test_asks_for_what_is_missing_then_opens(qtbot, lab_file):
     assert (step(found.t_s), found.setup.source) == (pytest.approx(1 / 4000), "push")
 
 
-def test_saved_recipe_serves_the_next_file_and_can_be_corrected(qtbot, lab_file, monkeypatch):
+def test_saved_recipe_serves_the_next_file_and_can_be_corrected(qtbot, lab_file):
     saved = lab_file.with_name("lab.json")
-    for name in ("getSaveFileName", "getOpenFileName"):
-        monkeypatch.setattr(QFileDialog, name, lambda *_: (str(saved), ""))
     first = User(qtbot, lab_file)
     describe(first)
     first.click(first.dialog.save_button)
+    give_paths(first.dialog, saved)
     second = User(qtbot, lab_file)
     second.click(second.dialog.load_button)
+    give_paths(second.dialog, saved)
+    second.wait()
     assert second.dialog.recipe() == load_recipe(saved) == first.dialog.recipe()
     third = User(qtbot, lab_file, load_recipe(saved))
     third.type(third.form.rulers["depth"].step, "0.4")
@@ -111,12 +113,12 @@ def test_a_mistyped_number_does_not_slip_through(qtbot, tmp_path):
     assert "4,000" in user.reads
 
 
-def test_strips_are_ordered_by_number(qtbot, tmp_path, monkeypatch):
+def test_strips_are_ordered_by_number(qtbot, tmp_path):
     rf = (MOVIE * 1000).astype(np.int16)
     paths = [str(ultrasonix(tmp_path / f"s{n}.rf", (rf + n).T)) for n in (10, 1, 2)]
-    monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *_: (paths, ""))
     user = User(qtbot, tmp_path / "s1.rf")
     user.click(user.form.strips_button)
+    give_paths(user.dialog, *paths)
     user.type(user.form.line_delay, "30")
     found = user.opens()
     np.testing.assert_array_equal(found.frames.values, np.hstack([rf + 1, rf + 2, rf + 10]))

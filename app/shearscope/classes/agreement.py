@@ -3,11 +3,11 @@
 from functools import lru_cache
 
 import numpy as np
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from shearscope import theme
-from shearscope.panels.thresholds_tables import ConfusionTable
+from shearscope.classes.tables import ConfusionTable
 from shearscope.session import Session
 from shearscope.widgets.controls import Choice
 from swecore.analysis.agreement import Truth, confusion, labelled_classes
@@ -37,7 +37,7 @@ class AgreementView(QWidget):
         column.setContentsMargins(0, 0, 0, 0)
         column.addLayout(header)
         column.addWidget(self.table)
-        self.basis.currentIndexChanged.connect(self._refresh)
+        self.basis.activated.connect(self._refresh)
         session.classes_changed.connect(self._refresh)
         session.rois_changed.connect(self._refresh)
         self._refresh()
@@ -49,7 +49,8 @@ class AgreementView(QWidget):
             self.hide()
             return
         has_labels = any(roi.tissue in thresholds.names for roi in session.rois)
-        self._offer([TRUTH] * (result.truth is not None) + [LABELS] * has_labels)
+        bases = [TRUTH] * (result.truth is not None) + [LABELS] * has_labels
+        self.basis.offer({each: each for each in bases}, self.basis.currentData())
         self.setVisible(self.basis.count() > 0)
         grid = result.maps.grid
         if result.truth and self.basis.currentText() == TRUTH:
@@ -61,9 +62,3 @@ class AgreementView(QWidget):
         found = confusion(grid, known, classes, len(thresholds.classes))
         self.table.show_confusion(found, thresholds.classes)
         self.agreement.setText("" if np.isnan(found.agreement) else f"{found.agreement:.1%} right")
-
-    def _offer(self, bases: list[str]) -> None:
-        if bases != [self.basis.itemText(index) for index in range(self.basis.count())]:
-            with QSignalBlocker(self.basis):
-                self.basis.clear()
-                self.basis.addItems(bases)

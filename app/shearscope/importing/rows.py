@@ -1,6 +1,6 @@
 """The rows of the import dialog's form."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from PySide6.QtCore import Signal
@@ -21,14 +21,6 @@ _MEANINGS = {
     "strip": "Strips",
     _SLICE: "Take one slice",
 }
-
-
-def fill(choice: Choice, items: Iterable[tuple[Any, str]], value: object = None) -> None:
-    """Replace the (value, text) items, and show `value`, or the placeholder if it is not one."""
-    choice.clear()
-    for data, text in items:
-        choice.addItem(text, data)
-    choice.show_value(value)
 
 
 class Number(NumberField):
@@ -62,7 +54,7 @@ class AxisRow(_Row):
         super().__init__()
         self.meaning, self.slice = Choice(), QSpinBox()
         self.previous: str | int = 1
-        fill(self.meaning, _MEANINGS.items())
+        self.meaning.fill(_MEANINGS.items())
         self.slice.setKeyboardTracking(False)
         self.slice.setToolTip("Which slice to take, counting from 1")
         self._hold((self.meaning, 3), (self.slice, 1))
@@ -97,7 +89,7 @@ class RulerRow(_Row):
         self.start.setPlaceholderText("start")
         self.unit.setPlaceholderText("unit?")
         self.unit.setFixedWidth(64)
-        fill(self.unit, ((unit, unit) for unit in AXIS_UNITS[axis]))
+        self.unit.fill((unit, unit) for unit in AXIS_UNITS[axis])
         self._hold((self.origin, 4), (self.step, 4), (self.start, 3), (self.unit, 0))
         self.origin.activated.connect(self._origin_chosen)
         for signal in (self.unit.activated, self.step.entered, self.start.entered):
@@ -118,7 +110,7 @@ class RulerRow(_Row):
     def offer(self, vectors: Sequence[VectorEntry], is_in_file: bool) -> None:
         names = dict.fromkeys([*(each.name for each in vectors), self.origin.currentData()])
         typed = (None, "Frame rate" if self._is_time else "Step")
-        fill(self.origin, [typed, *((n, n) for n in names if n)], self.origin.currentData())
+        self.origin.fill([typed, *((n, n) for n in names if n)], self.origin.currentData())
         self.step.setPlaceholderText("as read" if is_in_file else "needed")
 
     def show_ruler(self, ruler: Mapping[str, Any] | None, rate_hz: float | None = None) -> None:
@@ -126,7 +118,7 @@ class RulerRow(_Row):
         variable, step = ruler.get("variable"), ruler.get("step")
         if self._is_time and step:
             rate_hz = 1 / (step * AXIS_UNITS["time"][ruler["unit"]])
-        fill(self.origin, [(variable, variable or "")], variable)
+        self.origin.fill([(variable, variable or "")], variable)
         self.step.set_value(rate_hz if self._is_time else step)
         self.start.set_value(ruler.get("start"))
         self.unit.show_value(ruler["unit"])

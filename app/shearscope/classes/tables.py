@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
 from shearscope import theme
 from shearscope.widgets.controls import NumberField
+from shearscope.widgets.items import LEFT, RIGHT
 from swecore.analysis.agreement import Confusion
 from swecore.analysis.thresholds import Thresholds, TissueClass
 from swecore.arrays import FloatArray
@@ -21,8 +22,6 @@ NO_VALUE = "–"
 
 _ROW_HEIGHT = 22
 _ROWS_IN_VIEW = 4
-_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 def swatch(color: str) -> QIcon:
@@ -59,7 +58,7 @@ class _Table(QTableWidget):
             if width:
                 header.resizeSection(column, width)
             else:
-                self.title(column).setTextAlignment(_LEFT)
+                self.title(column).setTextAlignment(LEFT)
             for row in range(rows):
                 item = QTableWidgetItem()
                 item.setFlags(item.flags() & ~Qt.ItemFlag.ItemIsEditable)
@@ -115,18 +114,18 @@ class ClassTable(_Table):
         titles = ["", "Class", *(f"≥ {quantity.unit}" for quantity in quantities), unit]
         self.lay_out(count, titles, [24, None, *[50] * len(quantities), 52])
         self.title(len(titles) - 1).setToolTip("The area of each class")
-        self.title(len(titles) - 1).setTextAlignment(_RIGHT)
+        self.title(len(titles) - 1).setTextAlignment(RIGHT)
         self.boxes = {}
         for row in range(count):
             name = self.cell(row, NAME)
             name.setFlags(name.flags() | Qt.ItemFlag.ItemIsEditable)
             self.cell(row, COLOR).setToolTip("Click to change the colour")
-            self.cell(row, len(titles) - 1).setTextAlignment(_RIGHT)
+            self.cell(row, len(titles) - 1).setTextAlignment(RIGHT)
         for axis, quantity in enumerate(quantities):
             for index in range(count - 1):
                 box = self.boxes[index, axis] = NumberField()
                 box.set_unit("", si_per(quantity.unit))
-                box.setAlignment(_RIGHT)
+                box.setAlignment(RIGHT)
                 box.setToolTip(f"{quantity.label} at which this class begins ({quantity.unit})")
                 box.entered.connect(partial(self._typed, index, quantity))
                 box.refused.connect(self.refused)

@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
@@ -14,10 +13,10 @@ from PySide6.QtWidgets import (
 )
 
 from shearscope import theme
-from shearscope.panels.thresholds_agreement import AgreementView
-from shearscope.panels.thresholds_files import ask_to_load, ask_to_save
-from shearscope.panels.thresholds_plot import ThresholdsPlot
-from shearscope.panels.thresholds_tables import ClassTable
+from shearscope.classes.agreement import AgreementView
+from shearscope.classes.files import ask_to_load, ask_to_save
+from shearscope.classes.plot import ThresholdsPlot
+from shearscope.classes.tables import ClassTable
 from shearscope.session import Session
 from shearscope.widgets.controls import Choice, tool_button
 from swecore.analysis import tuning
@@ -190,20 +189,14 @@ class ThresholdsPanel(QWidget):
         self._apply("Remove class", tuning.without_class(self.thresholds, self._selected()))
 
     def _load(self) -> None:
-        with self._reporting():
-            if thresholds := ask_to_load(self):
-                self._apply("Load thresholds", thresholds)
+        ask_to_load(self, lambda loaded: self._apply("Load thresholds", loaded), self._refuse)
 
     def _save(self) -> None:
-        with self._reporting():
-            if path := ask_to_save(self, self.thresholds):
-                self._session.notified.emit(f"Saved {Path(path).name}")
+        ask_to_save(self, self.thresholds, self._session.notified.emit, self._refuse)
 
 
 def _combo(tip: str, items: list[str]) -> Choice:
-    combo = Choice()
-    combo.addItems(items)
-    combo.setToolTip(tip)
+    combo = Choice(items, tip)
     combo.setMinimumWidth(60)  # Or else a long placeholder would widen the panel.
     return combo
 

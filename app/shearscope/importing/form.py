@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QCollator, QLocale, Signal
-from PySide6.QtWidgets import QFileDialog, QFormLayout, QPushButton, QSpinBox, QWidget
+from PySide6.QtWidgets import QFormLayout, QPushButton, QSpinBox, QWidget
 
 from shearscope import theme
-from shearscope.dialogs.importing_rows import AxisRow, Number, RulerRow, fill
+from shearscope.importing.rows import AxisRow, Number, RulerRow
+from shearscope.shell import prompts
 from shearscope.widgets.controls import Choice, Fold
 from swecore.errors import InputError
 from swecore.experiment import Setup
@@ -76,7 +77,7 @@ class RecipeForm(QWidget):
             (a.name, f"{a.name}   {dimensions(a.shape)}{', complex' if a.is_complex else ''}")
             for a in inventory.arrays.values()
         ]
-        fill(self.variable, [(None, inventory.own.format_name), *items] if inventory.own else items)
+        self.variable.fill([(None, inventory.own.format_name), *items] if inventory.own else items)
         numbers = [f"{name} = {value:g}" for name, value in inventory.numbers.items()]
         self._numbers.setText("Also in the file: " + ", ".join(numbers[:_MAX_LISTED_NUMBERS]))
         if recipe and self._fits(recipe):
@@ -142,8 +143,8 @@ class RecipeForm(QWidget):
         self.blockSignals(True)
         self.variable.show_value(choices.get("variable"))
         self.holds.show_value(choices.get("holds"))
-        fill(self.q_variable, [(choices.get("q_variable"), "")], choices.get("q_variable"))
-        fill(self.unit, [(choices.get("unit"), "")], choices.get("unit"))
+        self.q_variable.fill([(choices.get("q_variable"), "")], choices.get("q_variable"))
+        self.unit.fill([(choices.get("unit"), "")], choices.get("unit"))
         for row, axis, length in zip(
             self.axes, choices.get("axes", ()), self._shape(), strict=False
         ):
@@ -167,11 +168,11 @@ class RecipeForm(QWidget):
         is_movie, is_echo = holds is None or holds.is_movie, bool(holds and holds.is_echo)
         arrays = self._inventory.arrays.values()
         partners = [(a.name, a.name) for a in arrays if a.shape == shape and a.name != name]
-        fill(
-            self.q_variable, [(None, "In the same array"), *partners], self.q_variable.currentData()
+        self.q_variable.fill(
+            [(None, "In the same array"), *partners], self.q_variable.currentData()
         )
         units = holds.units if holds and shape else {}
-        fill(self.unit, ((unit, unit) for unit in units), self.unit.currentData())
+        self.unit.fill(((unit, unit) for unit in units), self.unit.currentData())
         shown: dict[QWidget, object] = {
             self.holds: shape,
             self.q_variable: shape and holds is Content.IQ,
@@ -234,15 +235,16 @@ class RecipeForm(QWidget):
 
     def _choose_strips(self) -> None:
         title, folder = "Choose every strip; their names give their order", self._path.parent
-        names, _ = QFileDialog.getOpenFileNames(self, title, str(folder), f"*{self._path.suffix}")
-        if names:
-            collator = QCollator(QLocale(QLocale.Language.English))
-            collator.setNumericMode(True)
-            others = {Path(os.path.relpath(name, folder)).as_posix() for name in names}
-            ordered = sorted(others | {self._path.name}, key=collator.sortKey)
-            self._strip_files = ordered if len(ordered) > 1 else []
-            self.strips_button.setToolTip(theme.literal("\n".join(self._strip_files)))
-            self._edited()
+        prompts.choose_files(self, title, str(folder), [f"*{self._path.suffix}"], self._take_strips)
+
+    def _take_strips(self, names: list[str]) -> None:
+        collator = QCollator(QLocale(QLocale.Language.English))
+        collator.setNumericMode(True)
+        others = {Path(os.path.relpath(name, self._path.parent)).as_posix() for name in names}
+        ordered = sorted(others | {self._path.name}, key=collator.sortKey)
+        self._strip_files = ordered if len(ordered) > 1 else []
+        self.strips_button.setToolTip(theme.literal("\n".join(self._strip_files)))
+        self._edited()
 
     def _connect(self) -> None:
         self.variable.activated.connect(self._variable_chosen)
@@ -264,8 +266,8 @@ class RecipeForm(QWidget):
         rows = self._rows
         rows.setContentsMargins(0, 0, 10, 0)
         rows.setVerticalSpacing(5)
-        fill(self.holds, ((content.value, text) for content, text in _CONTENTS.items()))
-        fill(self.source, _SOURCES.items())
+        self.holds.fill(((content.value, text) for content, text in _CONTENTS.items()))
+        self.source.fill(_SOURCES.items())
         for choice in (self.holds, self.unit):
             choice.setPlaceholderText("Choose…")
         rows.addRow(theme.label("Data", "heading"))

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QDialog,
-    QFileDialog,
     QHBoxLayout,
     QPushButton,
     QScrollArea,
@@ -15,9 +14,10 @@ from PySide6.QtWidgets import (
 )
 
 from shearscope import theme
-from shearscope.dialogs.importing_form import RecipeForm
-from shearscope.dialogs.importing_preview import PreviewPane
+from shearscope.importing.form import RecipeForm
+from shearscope.importing.preview import PreviewPane
 from shearscope.jobs import Jobs
+from shearscope.shell import prompts
 from swecore.errors import InputError
 from swecore.io.errors import naming
 from swecore.io.proposal import Inventory, inventory_of
@@ -27,7 +27,6 @@ from swecore.progress import Progress
 if TYPE_CHECKING:
     from swecore.io.preview import Preview
 
-_RECIPE_FILTER = "Recipes (*.json)"
 _FORM_WIDTH = 430
 
 
@@ -130,23 +129,27 @@ class ImportDialog(QDialog):
         self._say(str(error), "error")
 
     def _load(self) -> None:
-        folder = str(self._path.parent)
-        name, _ = QFileDialog.getOpenFileName(self, "Load recipe", folder, _RECIPE_FILTER)
-        try:
-            if name:
-                self.form.show_recipe(load_recipe(name))
-        except InputError as error:
-            self._fail(error)
+        def load(path: Path) -> None:
+            try:
+                self.form.show_recipe(load_recipe(path))
+            except InputError as error:
+                self._fail(error)
+
+        prompts.choose_file(self, "Load recipe", str(self._path.parent), "Recipes (*.json)", load)
 
     def _save(self) -> None:
-        suggested = str(self._path.with_suffix(".recipe.json"))
-        name, _ = QFileDialog.getSaveFileName(self, "Save recipe", suggested, _RECIPE_FILTER)
-        try:
-            if name and self._checked:
-                save_recipe(name, self._checked)
-                self._say(f"Saved {Path(name).name}.", "good")
-        except InputError as error:
-            self._fail(error)
+        if (recipe := self._checked) is None:
+            return
+
+        def save(path: Path) -> None:
+            try:
+                save_recipe(path, recipe)
+                self._say(f"Saved {path.name}.", "good")
+            except InputError as error:
+                self._fail(error)
+
+        proposal = self._path.with_suffix(".recipe.json")
+        prompts.choose_destination(self, "Save recipe", proposal, {".json": "Recipes"}, save)
 
     def _say(self, text: str, role: str) -> None:
         self.message.setText(text)

@@ -6,7 +6,8 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QMenu, QMessageBox, QWidget
 
 import swecore
-from shearscope.dialogs.exporting import add_export_actions
+from shearscope.exporting.menu import add_export_actions
+from tests.app.controls import give_paths
 from tests.study.studies import CIRCLE
 
 
@@ -22,14 +23,14 @@ def window(qtbot, session, load, pulse_file):
 
 
 @pytest.fixture
-def export(window, settle, tmp_path, monkeypatch):
+def export(window, settle, tmp_path):
     """Choose a menu item, and answer its file dialogs."""
 
-    def export(name, file="unused", to_open=""):
-        path = tmp_path / file
-        monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(path), ""))
-        monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(to_open), ""))
+    def export(name, file=None, to_open=None):
+        path = file and tmp_path / file
         window.exports[name].trigger()
+        for answer in filter(None, [to_open, path]):
+            give_paths(window, answer)
         settle()
         return path
 
@@ -45,7 +46,7 @@ def test_tables_are_the_scripts(export, session, tmp_path):
     made = analysis.measurement_table(), analysis.summary_table(), analysis.methods_table()
     for name, table in zip(("tables", "summary", "methods"), made, strict=True):
         table.save(tmp_path / "script.csv")
-        assert export(name, "t.csv").read_bytes() == (tmp_path / "script.csv").read_bytes()
+        assert export(name, f"{name}.csv").read_bytes() == (tmp_path / "script.csv").read_bytes()
     export("copy")
     assert QGuiApplication.clipboard().text() == made[0].clipboard_text()
 
@@ -75,15 +76,13 @@ def test_rois_go_to_imagej_and_back_as_one_undo_step(export, session):
     assert session.rois == (CIRCLE,)
 
 
-@pytest.mark.parametrize(
-    ("name", "file"),
-    [("tables", "t.csv"), ("report", "r.pdf"), ("figure", "f.png"), ("maps", "m.npz")],
-)
-def test_a_stale_map_is_never_exported(export, window, session, name, file):
+@pytest.mark.parametrize("name", ["tables", "report", "figure", "maps"])
+def test_a_stale_map_is_never_exported(export, window, session, name):
     settings = session.settings.updated({"frame_rate_hz": 4000})
     session.edit("Change", session.study.replace(settings=settings))
     assert session.maps is not None
-    assert not export(name, file).exists()
+    export(name)
+    assert not window.findChildren(QFileDialog)
     assert "finished" in message(window)
 
 
@@ -97,9 +96,15 @@ def test_a_name_completed_by_its_format_asks_before_replacing(export, window, se
     assert existing.read_bytes().startswith(b"PK")
 
 
-def test_an_input_is_never_overwritten_and_failures_are_explained(export, window, pulse_file):
+def test_an_input_is_never_overwritten_and_failures_are_told(export, window, settle, pulse_file):
     before = pulse_file.read_bytes()
-    assert export("maps", pulse_file.name).read_bytes() == before
+    export("maps", pulse_file.stem)
+    window.findChild(QMessageBox).defaultButton().click()
+    settle()
+    assert pulse_file.read_bytes() == before
     assert "would be lost" in message(window)
-    export("tables", "absent/t.csv")
+    (pulse_file.parent / "t.xlsx").mkdir()
+    export("tables", "t")
+    window.findChildren(QMessageBox)[-1].defaultButton().click()
+    settle()
     assert "could not be written" in message(window)

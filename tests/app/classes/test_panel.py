@@ -2,16 +2,16 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QColorDialog, QFileDialog
+from PySide6.QtWidgets import QColorDialog
 
-from shearscope.panels.thresholds import AUTOMATIC, ThresholdsPanel
-from shearscope.panels.thresholds_agreement import LABELS, TRUTH
-from shearscope.panels.thresholds_tables import COLOR, NAME
+from shearscope.classes.agreement import LABELS, TRUTH
+from shearscope.classes.panel import AUTOMATIC, ThresholdsPanel
+from shearscope.classes.tables import COLOR, NAME
 from swecore.acquisition import Acquisition
 from swecore.analysis.presets import load_preset
 from swecore.analysis.thresholds import built_in
 from tests.analysis.exact_maps import box, liver_maps
-from tests.app.combos import choose
+from tests.app.controls import choose, give_paths
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -160,19 +160,20 @@ def test_long_names_do_not_widen_the_panel(qtbot, session, panel, liver):
     assert panel.minimumSizeHint().width() <= 320
 
 
-def test_save_and_load_a_preset(qtbot, session, panel, load, maps_file, tmp_path, monkeypatch):
+def test_save_and_load_a_preset(qtbot, session, panel, load, maps_file, tmp_path):
     load(maps_file)
     path = tmp_path / "mine.json"
-    for ask in ("getOpenFileName", "getSaveFileName"):
-        monkeypatch.setattr(QFileDialog, ask, lambda *_: (str(path), ""))
     choose(qtbot, panel.quantities, "Shear wave speed")
     qtbot.mouseClick(panel.save, LEFT)
+    give_paths(panel, path)
     saved = load_preset(path)
     assert saved.cuts == session.thresholds.cuts
     session.document.undo_stack.undo()
     qtbot.mouseClick(panel.load, LEFT)
+    give_paths(panel, path)
     assert session.thresholds == saved
     path.write_text("{")
     qtbot.mouseClick(panel.load, LEFT)
+    give_paths(panel, path)
     assert "mine.json is not a usable preset" in panel.problem.text()
     assert session.thresholds == saved

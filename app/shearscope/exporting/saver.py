@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from PySide6.QtCore import QObject, Qt, QTimer
-from PySide6.QtWidgets import QFileDialog, QProgressDialog, QWidget
+from PySide6.QtWidgets import QProgressDialog, QWidget
 
 from shearscope.session import Session
 from shearscope.shell import prompts
@@ -48,23 +48,15 @@ class Saver(QObject):
         return self._last_folder or (nearby.parent if nearby else Path.cwd())
 
     def save(self, stem: str, kind: FileKind, write: Writer) -> None:
-        """The chosen format supplies the suffix, unless one was typed."""
-        filters = {f"{_FORMAT_NAMES.get(s, s[1:].upper())} (*{s})": s for s in kind.suffixes}
-        name, chosen = QFileDialog.getSaveFileName(
-            self._window, f"Save the {kind.name}", str(self.folder / stem), ";;".join(filters)
-        )
-        if not name:
-            return
-        is_complete = Path(name).suffix.lower() in kind.suffixes
-        path = Path(name if is_complete else name + filters.get(chosen, kind.suffixes[0]))
-        start = partial(self._write, path, kind, write)
-        if is_complete or not path.exists():
-            start()
-        else:  # The dialog asked only about the name as it was typed.
-            question = f"{path.name} already exists. Replace it?"
-            prompts.ask(self._window, "Export", question, {"Replace": start})
+        formats = {each: _FORMAT_NAMES.get(each, each[1:].upper()) for each in kind.suffixes}
+        title, start = f"Save the {kind.name}", partial(self._write, kind, write)
+        prompts.choose_destination(self._window, title, self.folder / stem, formats, start)
 
-    def _write(self, path: Path, kind: FileKind, write: Writer) -> None:
+    def choose(self, title: str, name_filter: str, then: Callable[[Path], object]) -> None:
+        """Ask for a file to read."""
+        prompts.choose_file(self._window, title, str(self.folder), name_filter, then)
+
+    def _write(self, kind: FileKind, write: Writer, path: Path) -> None:
         inputs = [file for entry in self._session.study.entries for file in entry.input.files()]
         self._last_folder = path.parent
 

@@ -1,13 +1,12 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog
 
-from shearscope.dialogs.learning import LearningDialog
-from shearscope.panels.thresholds import ThresholdsPanel
+from shearscope.classes.learning import LearningDialog
+from shearscope.classes.panel import ThresholdsPanel
 from tests.analysis.exact_maps import box
 from tests.app.acquisitions import write_maps
-from tests.app.combos import choose
+from tests.app.controls import choose, give_paths
 
 LEFT = Qt.MouseButton.LeftButton
 LESION, AROUND = box(5, 20, 4, 4, name="Lesion"), box(-8, 22, 4, 4, name="Around")
@@ -41,19 +40,17 @@ def test_label_learn_and_adopt(qtbot, session, dialog):
     assert session.thresholds.cuts[0].values == pytest.approx([30e3])
 
 
-def test_an_svm_is_saved_loaded_and_classes_the_map(
-    qtbot, session, settle, dialog, tmp_path, monkeypatch
-):
+def test_an_svm_is_saved_loaded_and_classes_the_map(qtbot, session, settle, dialog, tmp_path):
     panel = ThresholdsPanel(session)
     qtbot.addWidget(panel)
-    for ask in ("getOpenFileName", "getSaveFileName"):
-        monkeypatch.setattr(QFileDialog, ask, lambda *_: (str(tmp_path / "svm.json"), ""))
     choose(qtbot, dialog.learner, "Linear SVM")
     assert not dialog.adopt.isEnabled()
     settle()
     qtbot.mouseClick(dialog.save, LEFT)
+    give_paths(dialog, tmp_path / "svm")
     choose(qtbot, dialog.learner, "Decision tree")
     qtbot.mouseClick(dialog.load, LEFT)
+    give_paths(dialog, tmp_path / "svm.json")
     settle()
     qtbot.mouseClick(dialog.adopt, LEFT)
     assert session.thresholds.classifier.kind == "svm"

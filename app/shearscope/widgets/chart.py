@@ -1,4 +1,4 @@
-"""A titled plot that can say why it is empty, and the units in which motion is shown."""
+"""A titled plot that can say why it is empty."""
 
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
@@ -6,14 +6,6 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QVBoxLayout
 
 from shearscope import theme
-
-# Dark in the middle, so that still tissue lets the B-mode through.
-WAVE_COLORS = "CET-D6"
-MOTION_UNITS = {"displacement": "µm", "velocity": "mm/s"}
-
-
-def motion_title(basis: str) -> str:
-    return f"{basis.capitalize()} ({MOTION_UNITS[basis]})"
 
 
 class Chart(QFrame):

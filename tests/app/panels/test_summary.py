@@ -15,6 +15,7 @@ def panel(qtbot, session, load, settle, tmp_path):
     panel = SummaryPanel(session)
     qtbot.addWidget(panel)
     panel.show()
+    panel.controls.show()
     session.edit("Add ROI", session.study.with_roi(CIRCLE))
     settle()
     return panel
@@ -47,7 +48,7 @@ def test_an_unfinished_study_shows_no_numbers(panel, session, settle):
     settings = session.settings.updated({"frame_rate_hz": 4000})
     session.edit("Change", session.study.replace(settings=settings))
     assert panel.table.table is None
-    assert "0 of 4" in panel.notes.text()
+    assert "0 of 4" in panel.table.hint
     session.results.cancel()
     settle()
     assert panel.table.table is None

@@ -54,7 +54,7 @@ def test_zoom_and_cursor_are_linked_in_true_proportions(user, window, maps_file)
         assert marks.to_pixels().m11() == pytest.approx(marks.to_pixels().m22())
     user.hover((5, 20), view=0)
     assert user.views.marks[2].cursor_m == pytest.approx((5e-3, 20e-3), abs=2e-4)
-    readout = window.status.readout.full_text
+    readout = window.status.readout.text()
     assert all(part in readout for part in ("48.0 kPa", "4.00 m/s", "Stiff"))
     user.use(window.commands.fit)
     assert user.views.classes.box.viewRect().width() == pytest.approx(before, rel=0.01)

@@ -1,0 +1,1 @@
+"""Tissue classes: tuning thresholds by eye, and learning them from labelled ROIs."""

@@ -1,0 +1,1 @@
+"""Tables, figures, reports and maps on their way out of the window."""
