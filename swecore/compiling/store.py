@@ -12,7 +12,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import llvmlite
 import numba
 import numpy as np
 from numba.core.caching import NullCache
@@ -26,7 +25,7 @@ from swecore.compiling.fingerprint import fingerprint
 from swecore.errors import InputError
 from swecore.files import make_folder, replacing
 
-_TOOLS = sys.version, numba.__version__, llvmlite.__version__, np.__version__
+_TOOLS = sys.version, numba.__version__, np.__version__
 
 
 class Store(NullCache):
