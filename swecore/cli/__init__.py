@@ -1,5 +1,7 @@
 """The `swecore` command. Command modules import the heavy libraries only when they run."""
 
+import atexit
+import gc
 import sys
 from importlib import import_module
 from io import TextIOWrapper
@@ -12,6 +14,8 @@ from swecore.errors import InputError
 COMMANDS = ("reconstruct", "batch", "info", "settings", "simulate", "demo", "validate")
 
 BAD_INPUT_STATUS = 2
+
+_ALLOCATIONS_PER_COLLECTION = 50_000
 
 
 def application() -> typer.Typer:
@@ -28,6 +32,10 @@ def application() -> typer.Typer:
 
 
 def main() -> None:
+    # Libraries make a million objects that never die. Walking them as they are imported, and again
+    # at exit, took a third of a short run.
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, TextIOWrapper):
         # A console or pipe that is not UTF-8 must not turn "µm" into a traceback.
         sys.stdout.reconfigure(errors="replace")
