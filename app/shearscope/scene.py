@@ -3,16 +3,12 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-import numpy as np
-
-from swecore.acquisition import Acquisition, Frames
+from swecore.acquisition import Acquisition
 from swecore.grid import Bounds, Grid, Image
+from swecore.motion.amplitude import amplitude_image
 
 if TYPE_CHECKING:
     from swecore.recording import Recording
-
-# Wave amplitude is drawn in decibels, as it falls steeply away from the source.
-AMPLITUDE_RANGE_DB = 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,13 +44,5 @@ class Scene:
         if tracked is None:
             maps = acquisition.maps
             return cls(acquisition, acquisition.bmode, maps.grid if maps else None)
-        backdrop = acquisition.bmode or _amplitude(tracked.frames)
+        backdrop = acquisition.bmode or amplitude_image(tracked.frames)
         return cls(acquisition, backdrop, tracked.frames.grid)
-
-
-def _amplitude(frames: Frames) -> Image:
-    highest, lowest = np.fmax.reduce(frames.values, -1), np.fmin.reduce(frames.values, -1)
-    swing = np.nan_to_num(highest.astype(np.float32) - lowest, posinf=0)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        decibels = 20 * np.log10(swing / np.percentile(swing, 99.5))
-    return Image(frames.grid, np.nan_to_num(1 + decibels / AMPLITUDE_RANGE_DB).clip(0, 1))

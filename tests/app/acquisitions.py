@@ -6,7 +6,7 @@ Z_M = np.linspace(10e-3, 30e-3, 41)
 X_M = np.linspace(-15e-3, 15e-3, 61)
 
 
-def write_pulse(path, speed_m_s=2.0, **variables):
+def write_pulse(path, speed_m_s=2.0, rows=41, **variables):
     """A pulse spreading both ways from a push at x = 0, through uniform tissue."""
     t_s = np.arange(80) / 5000
     distance = np.abs(X_M)[None, :, None]
@@ -14,8 +14,8 @@ def write_pulse(path, speed_m_s=2.0, **variables):
     wave = 1e-5 * np.exp(-(lag**2) / 2) / np.sqrt(1 + distance / 2e-3)
     rng = np.random.default_rng(0)
     arrays = {
-        "displacement_m": wave + rng.normal(0, 1e-8, (len(Z_M), len(X_M), len(t_s))),
-        "z_m": Z_M,
+        "displacement_m": wave + rng.normal(0, 1e-8, (rows, len(X_M), len(t_s))),
+        "z_m": np.linspace(Z_M[0], Z_M[-1], rows),
         "x_m": X_M,
         "t_s": t_s,
         "source": "push",

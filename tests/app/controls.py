@@ -1,5 +1,7 @@
 """Use a combo box or a file chooser as a person does."""
 
+from pathlib import Path
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractItemView, QFileDialog, QLineEdit
 
@@ -17,6 +19,7 @@ def give_paths(parent, *paths, name_filter=None):
     (dialog,) = (each for each in parent.findChildren(QFileDialog) if each.isVisible())
     if name_filter:
         dialog.selectNameFilter(name_filter)
+    dialog.setDirectory(str(Path(paths[0]).parent))
     for listing in dialog.findChildren(QAbstractItemView):
         listing.clearSelection()  # As typing would.
     text = " ".join(f'"{path}"' for path in paths) if len(paths) > 1 else str(paths[0])

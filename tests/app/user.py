@@ -3,7 +3,7 @@
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QDialog, QLineEdit, QMessageBox
+from PySide6.QtWidgets import QApplication, QDialog, QInputDialog, QLineEdit, QMessageBox
 
 from tests.app.controls import choose, give_paths
 
@@ -37,6 +37,8 @@ class User:
         self.use(self.window.commands.tools[tool])
 
     def keys(self, sequence, widget=None):
+        self.window.activateWindow()  # Without a desktop, nothing does so after a dialog.
+        QApplication.processEvents()
         QTest.keySequence(
             widget or self.window.focusWidget() or self.window, QKeySequence(sequence)
         )
@@ -108,6 +110,34 @@ class User:
     def give_path(self, *paths):
         give_paths(self.window, *paths)
         self.wait()
+
+    def open_with_dialog(self, *paths):
+        self.keys("Ctrl+O")
+        self.give_path(*paths)
+
+    def show_tab(self, tabs, title):
+        bar = tabs.tabBar()
+        index = [bar.tabText(each) for each in range(bar.count())].index(title)
+        QTest.mouseClick(bar, LEFT, pos=bar.tabRect(index).center())
+        self.wait()
+
+    def export(self, title, path):
+        """Click an item of the Export menu, and answer its file chooser."""
+        menu = self.window.export_menu
+        (action,) = (each for each in menu.actions() if each.text().replace("&", "") == title)
+        menu.popup(self.window.geometry().center())
+        QTest.mouseClick(menu, LEFT, pos=menu.actionGeometry(action).center())
+        self.give_path(path)
+
+    def reject(self, reason):
+        self.keys("Ctrl+R")
+        self.type(self.dialog(QInputDialog).findChild(QLineEdit), reason)
+        self.wait()
+
+    def setting(self, name):
+        """The control on show for a setting."""
+        rows = self.window.workspace.algorithm.rows
+        return next(row.control for row in rows if row.declaration.name == name and row.isVisible())
 
     def table(self, row=0):
         """One row of the ROI table, by (group, title)."""

@@ -67,7 +67,7 @@ class LabelTree(QTreeWidget):
         self.setIndentation(14)
         self.header().setStretchLastSection(False)
         self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self.header().resizeSection(1, 150)
+        self.header().resizeSection(1, 175)
         self.itemExpanded.connect(self._unfold)
 
     def refresh(self) -> None:

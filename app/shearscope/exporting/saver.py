@@ -1,6 +1,6 @@
 """Ask where an export goes, then write it in a worker with progress and cancel."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -49,24 +49,42 @@ class Saver(QObject):
 
     def save(self, stem: str, kind: FileKind, write: Writer) -> None:
         formats = {each: _FORMAT_NAMES.get(each, each[1:].upper()) for each in kind.suffixes}
-        title, start = f"Save the {kind.name}", partial(self._write, kind, write)
+        title = f"Save the {kind.name}"
+
+        def start(path: Path) -> None:
+            self._write(f"Saving the {kind.name}…", {path: write}, path)
+
         prompts.choose_destination(self._window, title, self.folder / stem, formats, start)
+
+    def save_in_folder(self, writers: Mapping[str, Writer]) -> None:
+        """Write several files, by name, in a folder that the user chooses."""
+        title = "Export to a folder"
+
+        def check(folder: Path) -> None:
+            files = {folder / name: write for name, write in writers.items()}
+            start = partial(self._write, "Saving…", files, folder)
+            if existing := [path.name for path in files if path.exists()]:
+                question = f"{folder.name} already holds {', '.join(existing)}."
+                prompts.ask(self._window, title, question, {"Replace": start})
+            else:
+                start()
+
+        prompts.choose_folder(self._window, title, str(self.folder), check)
 
     def choose(self, title: str, name_filter: str, then: Callable[[Path], object]) -> None:
         """Ask for a file to read."""
         prompts.choose_file(self._window, title, str(self.folder), name_filter, then)
 
-    def _write(self, kind: FileKind, write: Writer, path: Path) -> None:
+    def _write(self, label: str, files: Mapping[Path, Writer], chosen: Path) -> None:
         inputs = [file for entry in self._session.study.entries for file in entry.input.files()]
-        self._last_folder = path.parent
+        self._last_folder = next(iter(files)).parent
 
         def work(progress: Progress) -> None:
-            require_not_an_input(path, inputs)
-            write(path, progress)
+            for number, (path, write) in enumerate(files.items()):
+                require_not_an_input(path, inputs)
+                write(path, progress.part(number / len(files), (number + 1) / len(files)))
 
-        self.run(
-            f"Saving the {kind.name}…", work, lambda _: self._session.notified.emit(f"Saved {path}")
-        )
+        self.run(label, work, lambda _: self._session.notified.emit(f"Saved {chosen}"))
 
     def run(
         self, label: str, work: Callable[[Progress], Value], done: Callable[[Value], object]

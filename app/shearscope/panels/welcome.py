@@ -25,6 +25,8 @@ class Welcome(QWidget):
     def __init__(self, preferences: Preferences, open_action: QAction) -> None:
         super().__init__()
         self._preferences = preferences
+        self.open_button = QPushButton(open_action.icon(), " Open acquisitions or a study…")
+        self.open_button.clicked.connect(open_action.trigger)
         self.cards = {name: self._card(name, example) for name, example in EXAMPLES.items()}
         grid = QGridLayout()
         grid.setSpacing(10)
@@ -34,7 +36,7 @@ class Welcome(QWidget):
         self.recent = [self._recent_link(number) for number in range(_RECENT_SHOWN)]
         column = QVBoxLayout()
         column.addStretch(2)
-        column.addLayout(_masthead(open_action))
+        column.addLayout(_masthead(self.open_button))
         column.addSpacing(22)
         column.addWidget(theme.label("Or start with a simulated example", "heading"))
         column.addLayout(grid)
@@ -90,13 +92,11 @@ class Welcome(QWidget):
             link.setText(elided.replace("&", "&&"))
 
 
-def _masthead(open_action: QAction) -> QGridLayout:
+def _masthead(button: QPushButton) -> QGridLayout:
     logo = QLabel()
     logo.setPixmap(theme.logo().pixmap(64))
-    button = QPushButton(open_action.icon(), " Open an acquisition or a study…")
     button.setDefault(True)
     button.setMinimumHeight(34)
-    button.clicked.connect(open_action.trigger)
     layout = QGridLayout()
     layout.setHorizontalSpacing(16)
     layout.addWidget(logo, 0, 0, 2, 1)

@@ -15,6 +15,8 @@ from shearscope.shell.commands import Commands
 
 Kind = Callable[[Session, QWidget], QWidget]
 
+_MARGIN = 8
+
 
 class Analyses:
     def __init__(self, session: Session, commands: Commands, parent: QWidget) -> None:
@@ -33,10 +35,17 @@ class Analyses:
     def show(self, kind: Kind) -> None:
         if kind not in self.windows:
             self.windows[kind] = kind(self._session, self._parent)
+            self._place(self.windows[kind])
         window = self.windows[kind]
         window.show()
         window.raise_()
         window.activateWindow()
+
+    def _place(self, window: QWidget) -> None:
+        """At the main window's right edge, where it hides the least of the views."""
+        frame = self._parent.frameGeometry()
+        left = max(frame.right() - window.width() - _MARGIN, frame.left())
+        window.move(left, max(frame.center().y() - window.height() // 2, frame.top()))
 
     def close(self) -> None:
         for window in self.windows.values():

@@ -60,7 +60,7 @@ class Commands(QObject):
         self.measure = make("Measure", "chart-bar", "Ctrl+M", "Ratios, histograms and profiles")
         self.compare = make("Compare", "compare", "Ctrl+K", "Two methods or two acquisitions")
         self.learn = make("Learn classes…", "school-outline")
-        self.truth = make("Check against the truth…", "target")
+        self.truth = make("Profile and truth…", "target")
         self.about = make("About ShearScope", "information-outline")
         self.share_new.setCheckable(True)
         self.reject.setCheckable(True)
@@ -78,14 +78,13 @@ class Commands(QObject):
     def follow(self, session: Session) -> None:
         """Enable only what can be done now."""
         entry, scene, stack = session.entry, session.scene, session.document.undo_stack
-        analyses = self.inspect, self.measure, self.compare, self.learn
+        analyses = self.inspect, self.measure, self.compare, self.learn, self.truth
         of_entry = self.rename, self.reject, self.remove, self.previous, self.next, self.resume
         conditions = {
             (*of_entry, *analyses, self.share_new): entry,
             (self.save, self.save_as): entry or session.document.path,
             (self.import_settings, self.relink): entry and not entry.input.example,
             (*self.tools.values(), self.fit): scene,
-            (self.truth,): scene and scene.acquisition.truth,
             (self.duplicate, self.delete): session.selected_id,
             (self.undo,): stack.canUndo(),
             (self.redo,): stack.canRedo(),

@@ -84,6 +84,14 @@ def choose_file(
     choose_files(parent, title, folder, filters, lambda paths: then(Path(paths[0])), several=False)
 
 
+def choose_folder(parent: QWidget, title: str, start: str, then: Callable[[Path], object]) -> None:
+    dialog = _chooser(parent, title, start, [])
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    dialog.setOption(QFileDialog.Option.ShowDirsOnly)
+    dialog.accepted.connect(lambda: then(Path(dialog.selectedFiles()[0])))
+    show(dialog)
+
+
 def choose_destination(
     parent: QWidget,
     title: str,

@@ -24,12 +24,14 @@ class Marks(QWidget):
     """A transparent sheet. It keeps no shapes of its own, so it cannot disagree with the study.
 
     cursor_m: where the mouse is, in this view or a linked one.
+    names_rois: whether every ROI is named here, or only the selected one.
     """
 
     def __init__(self, view: PictureView, session: Session, editor: Editor) -> None:
         super().__init__(view.plot)
         self._view, self._session, self._editor = view, session, editor
         self.cursor_m: Point | None = None
+        self.names_rois = False
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.stackUnder(view.note)
         font = self.font()
@@ -80,8 +82,12 @@ class Marks(QWidget):
         path = (QTransform.fromScale(MM, MM) * self._transform).map(outline(roi.shape))
         box = path.boundingRect()
         _stroke(painter, path, roi.color)
-        self._paint_label(painter, roi.name, QPointF(box.center().x(), box.top() - 3), roi.color)
-        if roi.id == self._session.selected_id:
+        is_selected = roi.id == self._session.selected_id
+        if is_selected or self.names_rois:
+            self._paint_label(
+                painter, roi.name, QPointF(box.center().x(), box.top() - 3), roi.color
+            )
+        if is_selected:
             self._paint_handles(painter, geometry.handles(roi.shape), roi.color)
 
     def _paint_line(self, painter: QPainter, line: Line) -> None:

@@ -16,7 +16,7 @@ from swecore.arrays import Array, IntArray
 from swecore.grid import Bounds, Grid, Image
 from swecore.units import MM, si_per
 
-_HEADER_HEIGHT = 32
+_HEADER_HEIGHT = 34
 
 
 class PictureView(QFrame):

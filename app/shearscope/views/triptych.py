@@ -6,7 +6,6 @@ from PySide6.QtWidgets import QHBoxLayout, QToolButton, QWidget
 from shearscope.editing.editor import Editor
 from shearscope.editing.geometry import Point
 from shearscope.results import Status
-from shearscope.scene import AMPLITUDE_RANGE_DB
 from shearscope.session import Session
 from shearscope.views.coloring import Coloring
 from shearscope.views.interaction import Interaction
@@ -16,6 +15,7 @@ from shearscope.views.raster import GRAY
 from shearscope.widgets.controls import Choice, tool_button
 from swecore.analysis.agreement import class_areas
 from swecore.maps import Quantity
+from swecore.motion.amplitude import AMPLITUDE_RANGE_DB
 from swecore.units import MM
 
 # Classes are few and flat, so the anatomy can show through them more than through a map.
@@ -34,6 +34,7 @@ class Triptych(QWidget):
         self.classes = PictureView("Classes")
         self.views = self.anatomy, self.map, self.classes
         self.marks = [Marks(view, session, editor) for view in self.views]
+        self.marks[0].names_rois = True  # Names would hide the maps.
         self.quantity = Choice()
         self.coloring = Coloring(session)
         self.over_bmode = tool_button("layers-outline", "Show the map over the B-mode")
@@ -81,8 +82,9 @@ class Triptych(QWidget):
 
     def _enlarger(self, view: PictureView) -> QToolButton:
         def enlarge(alone: bool) -> None:
-            for other in self.views:
+            for other, marks in zip(self.views, self.marks, strict=True):
                 other.setVisible(other is view or not alone)
+                marks.names_rois = alone or other is self.anatomy
             self.setFocusProxy(view.plot)
             self.setFocus()
 

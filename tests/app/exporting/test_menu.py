@@ -76,7 +76,7 @@ def test_rois_go_to_imagej_and_back_as_one_undo_step(export, session):
     assert session.rois == (CIRCLE,)
 
 
-@pytest.mark.parametrize("name", ["tables", "report", "figure", "maps"])
+@pytest.mark.parametrize("name", ["everything", "tables", "report", "figure", "maps"])
 def test_a_stale_map_is_never_exported(export, window, session, name):
     settings = session.settings.updated({"frame_rate_hz": 4000})
     session.edit("Change", session.study.replace(settings=settings))
@@ -108,3 +108,10 @@ def test_an_input_is_never_overwritten_and_failures_are_told(export, window, set
     window.findChildren(QMessageBox)[-1].defaultButton().click()
     settle()
     assert "could not be written" in message(window)
+
+
+def test_everything_asks_before_replacing_any_file(export, window, tmp_path):
+    (tmp_path / "report.pdf").write_text("mine")
+    export("everything", ".")
+    assert "already holds report.pdf" in message(window)
+    assert not (tmp_path / "tables.xlsx").exists()

@@ -32,6 +32,8 @@ def test_colours_follow_the_range_and_thresholds_and_holes_stay_empty(user, sess
     assert color_at(user, (-14, 11), 1) == color_at(user, (-14, 11), 2) == theme.CANVAS
     user.type(coloring.low, "100")
     assert user.views.map.key.levels == (0, 96)
+    user.keys("Ctrl+Z")
+    assert user.views.map.key.levels == pytest.approx((0, 48))
     thresholds = session.thresholds
     assert color_at(user, (5, 20), 2) == thresholds.classes[2].color
     raised = thresholds.replace(cuts=(thresholds.cuts[0].replace(values=(20e3, 60e3)),))

@@ -1,0 +1,229 @@
+"""What each export writes. Nothing leaves that is a preview, out of date, or part of a study."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QWidget
+
+from shearscope.exporting.saver import Saver, Writer
+from shearscope.measuring import measuring, unfinished
+from shearscope.session import Session
+from shearscope.shell.prompts import ANY_FILE
+from swecore.analysis.roi import Roi
+from swecore.errors import InputError
+from swecore.export import formats, tables
+from swecore.export.table import Table, save_tables
+from swecore.grid import Grid
+from swecore.progress import Progress
+from swecore.result import Result
+from swecore.study.model import Entry, unused_name
+from swecore.study.outcomes import Measured
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+Tabulator = Callable[[Measured], list[Table]]
+
+
+class Exports(QObject):
+    """Each command takes what it needs from the session at once, and writes it in a worker."""
+
+    def __init__(self, session: Session, window: QWidget) -> None:
+        super().__init__(window)
+        self._session = session
+        self._saver = Saver(session, window)
+
+    def attempt(self, command: Callable[[], None], checked: bool = False) -> None:
+        try:
+            command()
+        except InputError as error:
+            self._saver.explain(str(error))
+
+    def everything(self) -> None:
+        writers = {
+            "tables.xlsx": self._tables_writer(tables.study_tables),
+            **dict.fromkeys(["figure.png", "figure.pdf"], self._figure_writer()),
+            "report.pdf": self._report_writer(),
+        }
+        self._saver.save_in_folder(writers)
+
+    def report(self) -> None:
+        self._saver.save("report", formats.REPORT, self._report_writer())
+
+    def figure(self) -> None:
+        self._saver.save(self._stem("figure"), formats.FIGURE, self._figure_writer())
+
+    def dicom(self, exam: Path | None = None) -> None:
+        draw = self._drawing()
+
+        def write(path: Path, progress: Progress) -> None:
+            from swecore.export.drawing import pixels_of
+            from swecore.io.capture import write_secondary_capture
+
+            formats.require_not_an_input(path, [exam] if exam else [])
+            write_secondary_capture(path, pixels_of(draw()), identifiers_from=exam)
+
+        self._saver.save(self._stem("figure"), formats.DICOM, write)
+
+    def patient_dicom(self) -> None:
+        self._results()
+        caption = "Choose a DICOM file of the patient's exam, whose identifiers will be copied"
+        self._saver.choose(caption, ANY_FILE, lambda exam: self.attempt(partial(self.dicom, exam)))
+
+    def movie(self) -> None:
+        source, settings = self._entry().input, self._session.settings
+        pipeline = self._session.results.pipeline
+
+        def write(path: Path, progress: Progress) -> None:
+            from swecore.export.movie import save_movie
+
+            motion = pipeline().motion(source, settings, progress.part(0, 0.2))
+            bmode = pipeline().recording(source, settings, progress.part(0, 0.2)).acquisition.bmode
+            save_movie(path, motion, bmode, progress.part(0.2, 1))
+
+        self._saver.save(self._stem("wave"), formats.MOVIE, write)
+
+    def tables(self) -> None:
+        self._save_tables("measurements", tables.study_tables)
+
+    def summary(self) -> None:
+        self._save_tables("summary", lambda measured: [tables.summary_table(measured)])
+
+    def methods(self) -> None:
+        self._save_tables("methods", lambda measured: [tables.methods_table(measured)])
+
+    def copy(self) -> None:
+        measure = self._measuring()
+
+        def paste(table: Table) -> None:
+            QGuiApplication.clipboard().setText(table.clipboard_text())
+            self._session.notified.emit("The measurements are on the clipboard.")
+
+        self._saver.run("Measuring…", lambda step: tables.measurement_table(measure(step)), paste)
+
+    def maps(self) -> None:
+        result, thresholds, rois = self._result(), self._session.thresholds, self._session.rois
+        assert thresholds is not None
+
+        def write(path: Path, progress: Progress) -> None:
+            from swecore.io.writing import write_maps
+
+            write_maps(path, result, thresholds, rois)
+
+        self._saver.save(self._stem(result.method), formats.MAPS, write)
+
+    def rois_to_imagej(self) -> None:
+        rois, grid = self._session.rois, self._grid()
+        if not rois:
+            raise InputError("There are no ROIs to save. Draw one first.")
+
+        def write(path: Path, progress: Progress) -> None:
+            from swecore.io.imagej import write_imagej_rois
+
+            write_imagej_rois(path, rois, grid)
+
+        self._saver.save(self._stem("ROIs"), formats.ROI_SET, write)
+
+    def rois_from_imagej(self) -> None:
+        entry, grid = self._entry(), self._grid()
+
+        def read(path: Path, progress: Progress) -> Sequence[Roi]:
+            from swecore.io.imagej import read_imagej_rois
+
+            return read_imagej_rois(path, grid)
+
+        def start(path: Path) -> None:
+            self._saver.run("Reading ROIs…", partial(read, path), partial(self._adopt, entry.id))
+
+        self._saver.choose("Open ImageJ ROIs", "ImageJ ROIs (*.zip *.roi)", start)
+
+    def _adopt(self, entry_id: str, rois: Sequence[Roi]) -> None:
+        study = self._session.study
+        if all(entry.id != entry_id for entry in study.entries):
+            return
+        for roi in rois:
+            taken = [each.name for each in study.rois_for(study.entry(entry_id))]
+            study = study.with_roi(roi.replace(name=unused_name(roi.name, taken)), entry_id)
+        self._session.edit("Import ROIs", study)
+
+    def _save_tables(self, stem: str, make: Tabulator) -> None:
+        self._saver.save(stem, formats.TABLE, self._tables_writer(make))
+
+    def _tables_writer(self, make: Tabulator) -> Writer:
+        measure = self._measuring()
+        return lambda path, progress: save_tables(path, make(measure(progress)))
+
+    def _report_writer(self) -> Writer:
+        measure, entry = self._measuring(needs_rois=False), self._entry()
+        study, pipeline = self._session.study, self._session.results.pipeline
+
+        def write(path: Path, progress: Progress) -> None:
+            from swecore.export.report import save_report
+            from swecore.study.running import results_in, run_entry
+
+            measured = measure(progress.part(0, 0.3))
+            pictured = measured.typical_entry(entry.id)
+            attempts = run_entry(study, pictured, pipeline(), progress.part(0.3, 0.5))
+            save_report(path, measured, pictured, results_in(attempts), progress.part(0.5, 1))
+
+        return write
+
+    def _figure_writer(self) -> Writer:
+        draw = self._drawing()
+
+        def write(path: Path, progress: Progress) -> None:
+            from swecore.export.drawing import save_figure
+
+            save_figure(draw(), path, progress)
+
+        return write
+
+    def _drawing(self) -> Callable[[], "Figure"]:
+        session = self._session
+        quantity, rois, colors = session.quantity, session.rois, session.study.colors
+        results = [each for each in self._results() if quantity in each.maps.quantities]
+
+        def draw() -> "Figure":
+            from swecore.export.figures import maps_figure
+
+            return maps_figure(results, rois, quantity, colors)
+
+        return draw
+
+    def _measuring(self, *, needs_rois: bool = True) -> Callable[[Progress], Measured]:
+        study = self._session.study
+        if reason := unfinished(self._session):
+            raise InputError(f"{reason} Only a finished study is exported.")
+        if needs_rois and not any(map(study.rois_for, study.entries)):
+            raise InputError("There is nothing to put in a table. Draw an ROI first.")
+        return measuring(self._session)
+
+    def _entry(self) -> Entry:
+        if self._session.entry is None:
+            raise InputError("Open an acquisition first.")
+        return self._session.entry
+
+    def _result(self) -> Result:
+        """The map on screen, if it is final."""
+        outcome = self._session.results.outcome(self._entry().id)
+        if outcome.result is None:
+            raise InputError(outcome.message or "The map is not finished. Export it when it is.")
+        return outcome.result
+
+    def _results(self) -> list[Result]:
+        """The acquisition on screen by each of the study's methods that can use it."""
+        self._result()
+        outcomes = self._session.results.outcomes(self._entry().id).values()
+        if not all(each.result or each.error for each in outcomes):
+            raise InputError("The other methods' maps are not finished. Export when they are.")
+        return list({o.result.method: o.result for o in outcomes if o.result}.values())
+
+    def _grid(self) -> Grid:
+        return self._result().maps.grid
+
+    def _stem(self, ending: str) -> str:
+        return f"{Path(self._entry().input.name).stem} {ending}"

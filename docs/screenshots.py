@@ -1,0 +1,158 @@
+"""Remake every picture of the window in docs/images, from the simulated examples.
+
+    python docs/screenshots.py [NAME ...]
+
+It needs no screen. The report's picture needs Poppler's `pdftoppm`.
+"""
+
+import gc
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import PIL.Image
+from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QApplication, QWidget
+
+import swecore
+from shearscope import theme
+from shearscope.dialogs.compare import CompareDialog
+from shearscope.inspector.wave_view import ARRIVAL
+from shearscope.inspector.window import Inspector
+from shearscope.session import Session
+from shearscope.window import DEFAULT_SIZE, MainWindow
+from swecore.maps import Quantity
+from swecore.simulation.examples import EXAMPLES
+from swecore.study.model import Study
+
+IMAGES = Path(__file__).parent / "images"
+PAPER_METHODS = "particle-filter", "piecewise-linear"
+
+
+def main_window(window: MainWindow) -> None:
+    window.open(["example:needle-phantom"])
+    settle(window)
+    window.status.show_point((4.8e-3, 23.5e-3))
+    photograph(window, "window")
+
+
+def welcome(window: MainWindow) -> None:
+    photograph(window, "welcome")
+
+
+def thresholds(window: MainWindow) -> None:
+    window.open(["example:liver-wave"])
+    window.session.show_quantity(Quantity.VISCOSITY)
+    window.workspace.panels.setCurrentWidget(window.workspace.thresholds)
+    photograph(window, "thresholds")
+
+
+def inspector(window: MainWindow) -> None:
+    window.open(["example:needle-phantom"])
+    settle(window)
+    window.session.pick(z_m=22e-3, x_m=-12e-3)
+    window.analyses.show(Inspector)
+    shown = window.analyses.windows[Inspector]
+    settle(window)
+    shown.view.layer.show_value(ARRIVAL)
+    shown.view.contours.setChecked(True)
+    photograph(window, "inspector", shown)
+
+
+def phantom_study(window: MainWindow) -> None:
+    study = repeated("needle-phantom", "phantom", 10, PAPER_METHODS)
+    window.session.document.reset(study)
+    window.session.show_quantity(Quantity.SPEED)
+    window.commands.share_new.setChecked(True)
+    settle(window)
+    window.workspace.algorithm.also_run.button.setChecked(True)
+    window.workspace.tables.setCurrentWidget(window.workspace.summary)
+    window.workspace.summary.view.show_value("Methods")
+    photograph(window, "phantom-study")
+    window.analyses.show(CompareDialog)
+    photograph(window, "compare", window.analyses.windows[CompareDialog])
+    first = study.replace(entries=study.entries[:1])
+    swecore.analyse(first).save_figure(IMAGES / "phantom-figure.png")
+    shrink(IMAGES / "phantom-figure.png", width=1100)
+
+
+def liver_exam(window: MainWindow) -> None:
+    study = repeated("push-liver", "liver", 5).replace(title="Liver exam", liver_exam=True)
+    study = study.with_entry(study.entries[2].id, rejection="Poor wave")
+    window.session.document.reset(study)
+    window.workspace.tables.setCurrentWidget(window.workspace.summary)
+    photograph(window, "liver-exam")
+    with tempfile.TemporaryDirectory() as folder:
+        report, picture = Path(folder, "report.pdf"), IMAGES / "liver-report"
+        swecore.analyse(study).save_report(report)
+        subprocess.run(
+            ["pdftoppm", "-png", "-r", "100", "-singlefile", report, picture], check=True
+        )
+    shrink(picture.with_suffix(".png"))
+
+
+def repeated(example: str, stem: str, count: int, methods: tuple[str, ...] = ()) -> Study:
+    """An example with several seeds, and its ROIs."""
+    sources = [f"example:{example}:{seed}" for seed in range(1, count + 1)]
+    study = swecore.new_study(sources, EXAMPLES[example].rois, methods)
+    named = (entry.replace(name=f"{stem}-{n}.npz") for n, entry in enumerate(study.entries, 1))
+    return study.replace(entries=tuple(named))
+
+
+def settle(window: MainWindow) -> None:
+    """Wait until nothing has been computing for a few turns, so that layouts have settled too."""
+    idle_turns = 0
+    while idle_turns < 10:
+        QApplication.processEvents()
+        time.sleep(0.01)
+        idle_turns = idle_turns + 1 if window.session.jobs.is_idle else 0
+
+
+def photograph(window: MainWindow, name: str, subject: QWidget | None = None) -> None:
+    settle(window)
+    path = IMAGES / f"{name}.png"
+    (subject or window).grab().save(str(path))
+    shrink(path)
+
+
+def shrink(path: Path, width: int = DEFAULT_SIZE.width()) -> None:
+    picture = PIL.Image.open(path).convert("RGB")
+    picture.thumbnail((width, picture.height))
+    method = PIL.Image.Quantize.MAXCOVERAGE
+    picture.quantize(method=method, kmeans=1, dither=PIL.Image.Dither.NONE).save(
+        path, optimize=True
+    )
+
+
+SCENES: list[Callable[[MainWindow], None]] = [
+    main_window,
+    welcome,
+    thresholds,
+    inspector,
+    phantom_study,
+    liver_exam,
+]
+
+
+def main(names: list[str]) -> None:
+    os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    application = QApplication([])
+    gc.disable()  # Collected on a worker, a discarded widget would crash the process.
+    theme.apply(application)
+    IMAGES.mkdir(exist_ok=True)
+    for scene in (each for each in SCENES if not names or each.__name__ in names):
+        with tempfile.TemporaryDirectory() as preferences:
+            QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, preferences)
+            window = MainWindow(Session())
+            window.showNormal()
+            window.resize(DEFAULT_SIZE)
+            scene(window)
+            window.close_without_asking()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
