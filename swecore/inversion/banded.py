@@ -13,7 +13,7 @@ from swecore.kernel import kernel
 
 
 @kernel
-def dot(a: FloatArray, b: FloatArray) -> float:
+def dot(a: FloatArray, b: FloatArray) -> np.floating:
     total = a.dtype.type(0)
     for i in range(len(a)):
         total += a[i] * b[i]
@@ -21,7 +21,7 @@ def dot(a: FloatArray, b: FloatArray) -> float:
 
 
 @kernel
-def add_scaled(target: FloatArray, scale: float, source: FloatArray) -> None:
+def add_scaled(target: FloatArray, scale: float | np.float32, source: FloatArray) -> None:
     for i in range(len(target)):
         target[i] += scale * source[i]
 

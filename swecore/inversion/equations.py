@@ -13,13 +13,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-import scipy.sparse as sparse
+from scipy import sparse
+from scipy.sparse import csr_array
 
 from swecore.arrays import FloatArray, IntArray, Mask
 from swecore.grid import CartesianGrid, Grid, step
 from swecore.inversion import banded
-
-Sparse = sparse.csr_array
 
 # A cubic B-spline with a knot at every second node, as weights on the nodes.
 _SPLINE = np.array([1, 4, 6, 4, 1]) / 8
@@ -29,8 +28,8 @@ _SPLINE = np.array([1, 4, 6, 4, 1]) / 8
 class Form:
     """An integral ∫ a·(Du)·(Dw) dV as `tests @ (a * (field @ potential of u))`."""
 
-    tests: Sparse
-    field: Sparse
+    tests: csr_array
+    field: csr_array
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +46,7 @@ class Equations:
     potential: FloatArray
     stiffness: Form
     inertia: Form
-    to_points: Sparse
+    to_points: csr_array
     centres: IntArray
     reach: int
 
@@ -160,33 +159,33 @@ def antiplane(nodes: Grid) -> Equations:
     )
 
 
-def _form(field: Sparse, volume: FloatArray, tests: Sparse) -> Form:
-    return Form(Sparse((field @ tests).T.multiply(volume)), field)
+def _form(field: csr_array, volume: FloatArray, tests: csr_array) -> Form:
+    return Form(csr_array((field @ tests).T.multiply(volume)), field)
 
 
-def _stack(*blocks: sparse.sparray) -> Sparse:
-    stacked = Sparse(sparse.vstack(blocks))
+def _stack(*blocks: sparse.sparray) -> csr_array:
+    stacked = csr_array(sparse.vstack(blocks))
     stacked.eliminate_zeros()
     return stacked
 
 
-def _difference(count: int, spacing: float) -> Sparse:
+def _difference(count: int, spacing: float) -> csr_array:
     return (sparse.eye_array(count - 1, count, k=1) - sparse.eye_array(count - 1, count)) / spacing
 
 
-def _mean(count: int) -> Sparse:
+def _mean(count: int) -> csr_array:
     return abs(_difference(count, 2))
 
 
-def _numerov(rows: int, columns: int) -> Sparse:
+def _numerov(rows: int, columns: int) -> csr_array:
     bend_0, bend_1 = (_difference(n, 1).T @ _difference(n, 1) for n in (rows, columns))
     return sparse.eye_array(rows * columns) - sparse.kronsum(bend_1, bend_0) / 12
 
 
-def _splines(count: int, first: int, last: int) -> tuple[Sparse, IntArray]:
+def _splines(count: int, first: int, last: int) -> tuple[csr_array, IntArray]:
     """Splines that fill nodes `first` to `last`, as columns, and the node at each one's peak."""
     starts = np.arange(first, last - len(_SPLINE) + 2, 2)
     basis = np.zeros((count, len(starts)))
     for column, start in enumerate(starts):
         basis[start : start + len(_SPLINE), column] = _SPLINE
-    return Sparse(basis), starts + len(_SPLINE) // 2
+    return csr_array(basis), starts + len(_SPLINE) // 2

@@ -71,12 +71,12 @@ class InPlane(Geometry):
         return self.x_m
 
     def distance_m(self, grid: Grid) -> FloatArray:
-        return abs(grid.positions[1] - self.x_m)
+        return np.abs(grid.positions[1] - (np.inf if self.x_m is None else self.x_m))
 
     def equations(self, nodes: Grid) -> list[tuple[Equations, slice]]:
         depths, width = nodes.shape
         dz, dx = map(step, nodes.axes.values())
-        left = int(np.sum(nodes.positions[1][0] < self.x_m))
+        left = int(np.sum(nodes.positions[1][0] < (self.x_m or 0)))
         clearance_m = self.radius_m + 0.75 * MM
         sides = (left, slice(left - 1, None, -1)), (width - left, slice(left, None))
         return [

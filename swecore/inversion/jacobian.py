@@ -1,7 +1,7 @@
 """How each equation of each snapshot changes with the tissue at the few nodes that it covers."""
 
 import numpy as np
-import scipy.sparse as sparse
+from scipy import sparse
 
 from swecore.arrays import FloatArray, IntArray
 from swecore.inversion.banded import add_scaled, dot

@@ -49,7 +49,7 @@ class Springs:
 def total_variation(
     tissue: FloatArray,
     sides_m: tuple[FloatArray, float],
-    weight: float,
+    weight: FloatArray,
     flat_per_mm: float,
     tall_step: float,
 ) -> Springs:

@@ -75,7 +75,8 @@ def _spacing_m(motion: Motion, geometry: Geometry, speed_m_s: float) -> float:
 
 def _bridged_movie(motion: Motion, nodes: Nodes) -> tuple[FloatArray, FloatArray]:
     """The motion at the nodes, with unit power, and how far away each node had to borrow it."""
-    values, gap_m = motion.values, np.zeros(nodes.grid.shape)
+    values = motion.values
+    gap_m: FloatArray = np.zeros(nodes.grid.shape)
     if (lost := motion.quality < POOR_QUALITY).any():
         nearest = tuple(distance_transform_edt(lost, return_distances=False, return_indices=True))
         z, x = motion.grid.positions

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.linalg import eigh, null_space
 
 from swecore.arrays import ComplexArray, FloatArray, IntArray
+from swecore.motion.drift import without_trend
 
 _BANDS = 4
 # Bands widen with frequency by this power, because the slow ones hold most signal and most error.
@@ -79,7 +80,8 @@ def of_pulse(
 
     A band with too many windows keeps the mixtures of them that hold the most signal.
     """
-    frames = movie.shape[-1]
+    # The windows' second derivatives are blind to drift only as far as their sums are exact.
+    movie, frames = without_trend(movie), movie.shape[-1]
     count = np.clip(2 * highest_hz * frames * interval_s, 4, min(frames / 2, _MOST_MODES))
     modes = _modes(frames, interval_s, int(count))
     in_noise_units = (movie @ modes[0].T / np.sqrt(variance)[..., None]).reshape(variance.size, -1)
@@ -120,7 +122,7 @@ def _modes(frames: int, interval_s: float, count: int) -> FloatArray:
             -((order * rate) ** 2) * np.cos(order * phase),
         ]
     )
-    cosines[..., [0, -1]] /= 2  # The trapezoidal rule.
+    cosines[..., [0, -1]] /= 2  # The trapezoidal rule, under which cosines are orthogonal.
     clamped = cosines[:, :-2] - cosines[:, 2:]
     blind = null_space(np.stack([np.ones(frames), phase]) @ clamped[0].T).T @ clamped
     _, mixes = eigh(blind[2] @ blind[2].T, blind[0] @ blind[0].T)

@@ -1,8 +1,8 @@
 """Gauss–Newton descent on misfit plus penalty, shared by pulses and vibrations in any geometry.
 
-The misfit is in units of its own noise, so one penalty weight suits every noise level. The
-penalty starts heavy and eases off, which keeps the descent among simple tissues: one frequency
-alone cannot tell apart tissues that differ along the wave's own paths.
+The penalty's weight follows the information in the data, node by node. It starts heavy and eases
+off, which keeps the descent among simple tissues: one frequency alone cannot tell apart tissues
+that differ along the wave's own paths.
 """
 
 from collections.abc import Callable
@@ -24,8 +24,8 @@ _EASING_STEPS = 5
 # The first penalty is this many times the first misfit per residual too heavy.
 _CAUTION = 3.0
 _LONGEST_STEP = 0.7
-_FLAT_PER_MM = (0.1, 0.005)
-_TALL_STEP = 0.4
+_FLAT_PER_MM = (0.1, 0.002)
+_TALL_STEP = 0.2
 # Springs that hold unknowns on which no equation bears, and that push viscosity back to zero.
 _ANCHOR, _WALL = 1e-3, 1e3
 
@@ -37,6 +37,9 @@ _CURVATURE_SHARE = 0.025
 # Uncertainty is that of a patch of tissue with this SD, in metres.
 _PATCH_M = 1.8e-3
 _UNCERTAINTY_SAMPLES = 24
+# The penalty has its nominal weight where the uncertainty is this, and these shares at most.
+_NOMINAL_UNCERTAINTY = 0.04
+_PENALTY_SHARES = (0.15, 1.5)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,11 +65,13 @@ def solve(problem: Problem, smoothing: float, progress: Progress) -> Solution:
             gradient = objective.linearise(unknowns)
             if number == 0:
                 caution = max(1, _CAUTION * max(misfit.chi_square for misfit in misfits))
+            if number in (0, _EASING_STEPS - 1):
+                weight = problem.penalty_weight * smoothing * _penalty_share(problem, objective)
             is_eased = number > _EASING_STEPS
             springs = total_variation(
                 unknowns,
                 problem.nodes.sides_m,
-                problem.penalty_weight * smoothing * caution ** max(0, 1 - number / _EASING_STEPS),
+                weight * caution ** max(0, 1 - number / _EASING_STEPS),
                 max(_FLAT_PER_MM[0] / 2**number, _FLAT_PER_MM[1]),
                 _TALL_STEP if is_eased else np.inf,
             )
@@ -76,6 +81,17 @@ def solve(problem: Problem, smoothing: float, progress: Progress) -> Solution:
                 misfit.reweigh()
             progress.report((number + 1) / (_STEPS + 1))
         return _solution(problem, objective, unknowns)
+
+
+def _patch_width(problem: Problem) -> float:
+    return float(np.clip(_PATCH_M / problem.nodes.sides_m[1], 2, 5))
+
+
+def _penalty_share(problem: Problem, objective: Objective) -> FloatArray:
+    """Noise pulls on the tissue as the root of the information, so the penalty follows suit."""
+    width = _patch_width(problem)
+    information = gaussian_filter(objective.information(width, samples=4)[0], 2 * width)
+    return (_NOMINAL_UNCERTAINTY * np.sqrt(information)).clip(*_PENALTY_SHARES)
 
 
 def _newton_step(
@@ -128,8 +144,7 @@ def _solution(problem: Problem, objective: Objective, unknowns: FloatArray) -> S
     excess = np.ones(modulus.shape)
     for patch in problem.patches:
         excess[:, patch.columns] = np.exp(np.log(patch.misfit.excess).mean(axis=0))
-    width = np.clip(_PATCH_M / problem.nodes.sides_m[1], 2, 5)
-    information = objective.information(width, _UNCERTAINTY_SAMPLES)
+    information = objective.information(_patch_width(problem), _UNCERTAINTY_SAMPLES)
     return Solution(
         elasticity_pa=modulus.real,
         viscosity_pa_s=modulus.imag.clip(min=0) / problem.angular_frequency,

@@ -51,7 +51,7 @@ def estimate(
         if not problem.patches:
             return Maps.empty(motion.grid, _TOO_SMALL)
         solution = solve(problem, parameters.smoothing, progress)
-    if fault := trust.misfit_as_a_whole(solution, wave, density):
+    if fault := trust.misfit_as_a_whole(solution, motion, wave):
         return Maps.empty(motion.grid, fault)
     to_pixels = problem.nodes.to_pixels
     is_tissue = geometry.distance_m(motion.grid) > geometry.radius_m
