@@ -2,10 +2,9 @@
 
 import json
 import shutil
-import struct
 import subprocess
-import zipfile
 
+import mat4py
 import numpy as np
 import pydicom
 import pytest
@@ -13,6 +12,7 @@ import scipy.io
 import SimpleITK as sitk
 from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image as Pillow
+from read_roi import read_roi_zip
 from roifile import ROI_TYPE, ImagejRoi
 
 from swecore.analysis.roi import Circle, Ellipse, Polygon, Rectangle, Roi
@@ -90,6 +90,15 @@ def test_mat_holds_masks_and_names_as_cells(tmp_path):
     assert list(saved["roi_names"]) == [roi.name for roi in ROIS]
 
 
+def test_mat_through_mat4py(tmp_path):
+    write_maps(tmp_path / "a.mat", RESULT, THRESHOLDS)
+    saved = mat4py.loadmat(str(tmp_path / "a.mat"))
+    assert_array_equal(saved["swv_m_s"], SPEED)
+    assert_array_equal(saved["tissue_class"], CLASSES)
+    assert (saved["z_m"], saved["x_m"]) == (GRID.z_m.tolist(), GRID.x_m.tolist())
+    assert saved["class_names"] == list(THRESHOLDS.names)
+
+
 def test_nrrd_geometry_and_channels_through_itk(tmp_path):
     image = sitk.ReadImage(written(tmp_path / "a.nrrd"))
     assert image.GetSize() == (20, 30, 1)
@@ -135,12 +144,14 @@ def test_a_failed_write_is_explained_and_leaves_nothing(tmp_path, suffix):
     assert not list(tmp_path.iterdir())
 
 
-def test_imagej_counts_from_pixel_corners(tmp_path):
+def test_imagej_rois_count_from_pixel_corners_through_read_roi(tmp_path):
     write_imagej_rois(tmp_path / "a.zip", ROIS, GRID)
-    with zipfile.ZipFile(tmp_path / "a.zip") as archive:
-        rectangle, oval, _, polygon = map(archive.read, archive.namelist())
-    assert (rectangle[:4], rectangle[6], oval[6], polygon[6]) == (b"Iout", 1, 2, 0)
-    assert struct.unpack(">4f", rectangle[18:34]) == pytest.approx((2, 4, 4, 4))
+    rectangle, oval, _, polygon = read_roi_zip(tmp_path / "a.zip").values()
+    assert [each["type"] for each in (rectangle, oval, polygon)] == ["rectangle", "oval", "polygon"]
+    boxes = [[each[n] for n in ("left", "top", "width", "height")] for each in (rectangle, oval)]
+    assert_allclose(boxes, [[2, 4, 4, 4], [7, 12.25, 7, 6.5]], atol=1e-5)
+    assert_allclose(polygon["x"], np.array([4.15, 5.75, 4.15]) / 0.3, atol=1e-5)
+    assert_allclose(polygon["y"], [-4.5, 3.25, 9.25], atol=1e-5)
     assert_array_equal(np.argwhere(MASKS[..., 0])[[0, -1]], [[4, 2], [7, 5]])
 
 
