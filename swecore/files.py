@@ -1,7 +1,9 @@
 """Write files so that a failure never harms what was there."""
 
+import errno
 import os
 import secrets
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,7 +13,10 @@ from swecore.errors import InputError
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a temporary path with the same suffix, which replaces `path` once wholly on disk."""
+    """Yield a temporary path with the same suffix, which replaces `path` once wholly on disk.
+
+    A file that is replaced keeps its permissions, and a read-only one is refused.
+    """
     target = path.resolve()
     temporary = target.with_name(f".{secrets.token_hex(4)}.partial{target.suffix}")
     try:
@@ -19,6 +24,10 @@ def replacing(path: Path) -> Iterator[Path]:
             yield temporary
             with temporary.open("rb+") as written:
                 os.fsync(written.fileno())
+            if target.is_file():
+                if not os.access(target, os.W_OK):
+                    raise PermissionError(errno.EACCES, "it is read-only")
+                shutil.copymode(target, temporary)
             temporary.replace(target)
         finally:
             temporary.unlink(missing_ok=True)

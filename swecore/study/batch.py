@@ -15,7 +15,7 @@ from pydantic import ConfigDict, ValidationError
 from swecore import __version__
 from swecore.analysis.thresholds import default_thresholds
 from swecore.errors import InputError
-from swecore.files import replacing
+from swecore.files import make_folder, replacing
 from swecore.io.inputs import Input
 from swecore.io.reading import FILE_SUFFIXES
 from swecore.io.recipe import Recipe
@@ -94,10 +94,7 @@ def run_batch(
     skipped = len(parts) - len(pending)
     processes = max(min(jobs or min(CORES, _MOST_PROCESSES), len(pending)), 1)
     with _workers(cluster, processes) as parallel:
-        try:
-            maps_folder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise InputError(f"{maps_folder} could not be made: {error.strerror}.") from None
+        make_folder(maps_folder)
         alone = {entry.id: study.replace(entries=(entry,)) for entry in pending}
         progress.part(0, 1, f"{skipped} of {len(parts)} done").report(skipped / (len(parts) or 1))
         for done, part in enumerate(_process_all(parallel, alone, maps_folder), start=skipped + 1):
@@ -151,8 +148,10 @@ def _process(study: Study, folder: Path) -> Measured:
     (entry,) = study.entries
     stem, pipeline = _stem(entry), Pipeline()
     try:
-        for outdated in (folder / f"{stem}.json", *folder.glob(f"{stem}.*.npz")):
-            outdated.unlink(missing_ok=True)
+        # While the input is away, as on an unplugged disk, its maps could not be made again.
+        if all(map(Path.is_file, entry.input.files())):
+            for outdated in (folder / f"{stem}.json", *folder.glob(f"{stem}.*.npz")):
+                outdated.unlink(missing_ok=True)
         key = _key(study, entry)
         attempts = run_entry(study, entry, pipeline)
         part = measure_entry(study, entry, attempts, pipeline)

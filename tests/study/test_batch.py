@@ -69,6 +69,14 @@ def test_a_bad_file_is_reported_and_loses_its_old_maps(study, tmp_path):
     assert len(list(tmp_path.glob("out/maps/*.npz"))) == 1
 
 
+def test_an_input_that_is_away_keeps_its_old_maps(study, tmp_path):
+    run(study, tmp_path)
+    (tmp_path / "a").rename(tmp_path / "unplugged")
+    assert len(run(study, tmp_path).measured.failures) == 1
+    (tmp_path / "unplugged").rename(tmp_path / "a")
+    assert run(study, tmp_path).skipped == 2
+
+
 def test_an_unexpected_error_does_not_stop_the_rest(study, tmp_path, monkeypatch):
     def write(path, result, *rest):
         if np.nanmean(result.maps["swv_m_s"]) < 2.5:
