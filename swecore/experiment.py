@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from pydantic import field_validator
+
 from swecore.parameters import Parameters, parameter
 
 SourceKind = Literal["needle", "needle-across", "push"]
@@ -61,9 +63,9 @@ class WaveSetup(Parameters):
     vibration_frequency_hz: float | None = parameter(
         None,
         "Vibration frequency",
-        "Frequency of a continuous vibration. A pulse has none.",
+        "Frequency of a continuous vibration. A pulse has none, or 0.",
         unit="Hz",
-        low=1,
+        low=0,
         high=1e4,
         advanced=True,
     )
@@ -95,6 +97,11 @@ class WaveSetup(Parameters):
         advanced=True,
     )
 
+    @field_validator("source", mode="before")
+    @classmethod
+    def _in_any_case(cls, value: object) -> object:
+        return value.lower().replace("_", "-") if isinstance(value, str) else value
+
 
 class Setup(WaveSetup, EchoSetup):
     """Every scalar of the plain array layout. None means that nobody has stated it."""
@@ -108,7 +115,8 @@ class Setup(WaveSetup, EchoSetup):
         return self.density_kg_m3 or DEFAULT_DENSITY_KG_M3
 
     def overridden_by(self, other: EchoSetup | WaveSetup) -> "Setup":
-        return self.replace(**other.model_dump(exclude_none=True))
+        setup = self.replace(**other.model_dump(exclude_none=True))
+        return setup.replace(vibration_frequency_hz=setup.vibration_frequency_hz or None)
 
 
 class Timing(Parameters):

@@ -33,6 +33,13 @@ def step(axis: FloatArray) -> float:
     return float(f"{float(axis[-1] - axis[0]) / (len(axis) - 1):.13g}")
 
 
+def usual_step(axis: FloatArray) -> float:
+    """The spacing of most points of an axis that may have gaps, or rounded values."""
+    steps = np.diff(axis)
+    middle = np.quantile(steps, 0.5, method="lower")
+    return float(steps[np.abs(steps - middle) <= abs(middle) / 4].mean())
+
+
 def _nearest(axis: FloatArray, values: ArrayLike) -> tuple[IntArray, Mask]:
     index = np.rint((np.asarray(values) - axis[0]) / step(axis)).astype(np.intp)
     return index.clip(0, len(axis) - 1), (index >= 0) & (index < len(axis))

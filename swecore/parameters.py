@@ -5,7 +5,7 @@ from functools import cache
 from types import NoneType, UnionType
 from typing import Any, Literal, Self, Union, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 Scalar = bool | int | float | str | None
 
@@ -90,3 +90,15 @@ def _declaration(name: str, field: Any) -> Declaration:
         optional=NoneType in types,
         **field.json_schema_extra,
     )
+
+
+def explain(error: ValidationError) -> str:
+    """The first failed check, as one sentence."""
+    first, reason = error.errors()[0], reason_for(error)
+    name = ".".join(map(str, first["loc"]))
+    return f"{name} cannot be {first['input']!r}: {reason}." if name else f"{reason}."
+
+
+def reason_for(error: ValidationError) -> str:
+    message = error.errors()[0]["msg"].removeprefix("Value error, ")
+    return message.replace("Input should", "it should").rstrip(".")

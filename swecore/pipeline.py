@@ -1,7 +1,6 @@
 """File → echoes → motion → maps, shared by the window, the command line and Python."""
 
-from collections.abc import Hashable, Iterator
-from contextlib import contextmanager
+from collections.abc import Hashable
 from dataclasses import replace
 
 import numpy as np
@@ -11,6 +10,8 @@ from swecore.cache import Cache
 from swecore.errors import InputError
 from swecore.experiment import EchoSetup, Spacing, Timing, WaveSetup
 from swecore.findings import Finding, Problem
+from swecore.grid import usual_step
+from swecore.io.errors import naming
 from swecore.io.inputs import Input
 from swecore.io.reading import read
 from swecore.maps import Maps
@@ -49,7 +50,7 @@ class Pipeline:
 
         def compute() -> Recording:
             acquisition = read(source, progress.part(0, 0.4, "Reading"))
-            with _naming(source):
+            with naming(source.name):
                 return record(
                     acquisition,
                     settings.of(Spacing),
@@ -63,8 +64,8 @@ class Pipeline:
     def motion(self, source: Input, settings: Settings, progress: Progress = SILENT) -> Motion:
         def compute() -> Motion:
             recording = self.recording(source, settings, progress)
-            with _naming(source):
-                return _motion_of(recording, settings)
+            with naming(source.name):
+                return _motion_of(recording, settings, progress.part(1, 1))
 
         return self.cache.get(_motion_key(source, settings), compute, progress)
 
@@ -101,10 +102,10 @@ class Pipeline:
             choice = self._choose(source, settings, wave, late)
         maps = choice.maps.trusted(settings.of(Trust).min_confidence)
         maps = with_contrast(maps, settings.of(NormalTissue))
-        if recording.tracked:
-            maps = replace(maps, findings=(*recording.tracked.findings, *maps.findings))
         if not maps.valid.any() and not maps.findings:
             maps = maps.noting(_NOTHING_TRUSTED)
+        tracking = recording.tracked.findings if recording.tracked else ()
+        maps = replace(maps, findings=(*tracking, *wave.findings, *maps.findings))
         return Result(
             maps=maps,
             settings=settings,
@@ -139,7 +140,7 @@ class Pipeline:
         return auto.choose(motion, wave, run)
 
 
-def _motion_of(recording: Recording, settings: Settings) -> Motion:
+def _motion_of(recording: Recording, settings: Settings, progress: Progress) -> Motion:
     acquisition, tracked = recording.acquisition, recording.tracked
     for name, fault in acquisition.faults.items():
         if name not in settings.values:
@@ -148,14 +149,16 @@ def _motion_of(recording: Recording, settings: Settings) -> Motion:
         raise InputError(recording.obstacle or "This is a picture, with no motion to follow.")
     t_s = acquisition.t_s
     if frame_rate_hz := settings.of(Timing).frame_rate_hz:
-        t_s = np.arange(tracked.frames.values.shape[-1]) / frame_rate_hz
+        # The clock keeps its zero, from which a vibration's phase is counted.
+        first_frame = 0.0 if t_s is None else t_s[0] / usual_step(t_s)
+        t_s = (first_frame + np.arange(tracked.frames.values.shape[-1])) / frame_rate_hz
     setup = acquisition.setup.overridden_by(settings.of(WaveSetup))
     if recording.from_echoes and setup.source == "needle-across":
         raise InputError(
             "With source needle-across, tissue moves across the plane, which echoes cannot show. "
             "Set source to needle or push, or give displacement or velocity."
         )
-    return even_motion(tracked, t_s, acquisition.line_delay_s, setup)
+    return even_motion(tracked, t_s, acquisition.line_delay_s, setup, progress)
 
 
 def _recording_key(source: Input, settings: Settings) -> Hashable:
@@ -169,12 +172,3 @@ def _motion_key(source: Input, settings: Settings) -> Hashable:
 
 def _maps_key(source: Input, settings: Settings, method: str) -> Hashable:
     return _motion_key(source, settings), method, settings.of(all_methods()[method].parameters)
-
-
-@contextmanager
-def _naming(source: Input) -> Iterator[None]:
-    """Put the file's name in front of a complaint about its contents."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{source.name}: {error}") from error

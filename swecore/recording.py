@@ -11,6 +11,7 @@ from swecore.experiment import EchoSetup, Spacing
 from swecore.grid import CartesianGrid, Grid, Image, step
 from swecore.maps import Maps
 from swecore.motion.bmode import bmode_of
+from swecore.motion.timing import too_few_frames
 from swecore.motion.tracking import Tracked, TrackingParameters, track
 from swecore.progress import Progress
 
@@ -23,7 +24,7 @@ class Recording:
 
     acquisition: the file's contents without `frames`, and with a B-mode if it had echoes.
     tracked: its motion, or None when it has none.
-    obstacle: why echoes could not be tracked. The B-mode is still worth showing.
+    obstacle: why its frames give no motion. The B-mode is still worth showing.
     from_echoes: whether `tracked` is motion along the beam.
     """
 
@@ -45,9 +46,13 @@ def record(
     rest = replace(acquisition, frames=None, setup=acquisition.setup.overridden_by(echo_setup))
     if frames is None:
         return Recording(rest)
+    if frames.signal.is_echo:
+        rest = replace(rest, bmode=rest.bmode or bmode_of(frames))
+    if obstacle := too_few_frames(frames.values.shape[-1]):
+        # No setting can help, so none is asked for.
+        return Recording(replace(rest, faults={}), obstacle=obstacle)
     if not frames.signal.is_echo:
         return Recording(rest, Tracked(frames, np.ones(frames.grid.shape, np.float32)))
-    rest = replace(rest, bmode=rest.bmode or bmode_of(frames))
     try:
         return Recording(rest, track(frames, rest.setup, tracking, progress), from_echoes=True)
     except InputError as error:

@@ -10,7 +10,7 @@ from swecore.analysis.contrast import NormalTissue
 from swecore.errors import InputError
 from swecore.experiment import Setup, Spacing, Timing
 from swecore.methods import AUTO, all_methods
-from swecore.parameters import Model, Parameters, Scalar, parameter
+from swecore.parameters import Model, Parameters, Scalar, explain, parameter
 
 P = TypeVar("P", bound=Parameters)
 
@@ -95,14 +95,6 @@ def parameter_groups() -> dict[str, type[Parameters]]:
         "Normal tissue": NormalTissue,
     }
     return general | {method.title: method.parameters for method in all_methods().values()}
-
-
-def explain(error: ValidationError) -> str:
-    """The first failed check, as one sentence."""
-    first = error.errors()[0]
-    reason = first["msg"].removeprefix("Value error, ").replace("Input should", "it should")
-    name = ".".join(map(str, first["loc"]))
-    return f"{name} cannot be {first['input']!r}: {reason}." if name else f"{reason.rstrip('.')}."
 
 
 def _require_known(kind: str, name: str, known: list[str]) -> None:

@@ -17,7 +17,10 @@ def moduli_of(
 
 
 def wave_of(
-    elasticity: FloatArray, viscosity: FloatArray, omega: float, density: float
+    elasticity: FloatArray | float,
+    viscosity: FloatArray | float,
+    omega: FloatArray | float,
+    density: float,
 ) -> tuple[FloatArray, FloatArray]:
     """(k, α)."""
     size = omega * np.sqrt(density / np.hypot(elasticity, omega * viscosity))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from swecore.analysis.roi import Roi
-from swecore.arrays import ComplexArray, FloatArray
+from swecore.arrays import FloatArray
 from swecore.dispersion.kelvin_voigt import (
     MAX_ERROR,
     MIN_PATCH_M,
@@ -16,12 +16,14 @@ from swecore.dispersion.kelvin_voigt import (
     measure_moduli,
     push_objection,
 )
-from swecore.dispersion.strips import Patches, clearance_m, patches_between, strip_of
+from swecore.dispersion.strips import Patches, patches_between, strip_of
 from swecore.errors import InputError
 from swecore.grid import CartesianGrid, step
 from swecore.motion.movie import Motion
+from swecore.motion.pulse import clearance_m
 from swecore.motion.survey import Survey
 from swecore.units import MM
+from swecore.viscoelastic import wave_of
 
 _FREQUENCIES = 32
 # The sharper the window in depth, the noisier the correction for diffraction.
@@ -47,8 +49,8 @@ class DispersionCurve:
     def fitted(self, frequency_hz: FloatArray) -> tuple[FloatArray, FloatArray]:
         """The fit's phase speed (m/s) and attenuation (Np/m) at these frequencies."""
         omega = 2 * np.pi * frequency_hz
-        modulus_pa = np.asarray(self.elasticity_pa + 1j * omega * self.viscosity_pa_s, complex)
-        return _speed_and_attenuation(modulus_pa, omega, self.density_kg_m3)
+        k, alpha = wave_of(self.elasticity_pa, self.viscosity_pa_s, omega, self.density_kg_m3)
+        return omega / k, alpha
 
 
 def dispersion_curve(motion: Motion, survey: Survey, roi: Roi) -> DispersionCurve:
@@ -75,7 +77,8 @@ def dispersion_curve(motion: Motion, survey: Survey, roi: Roi) -> DispersionCurv
     # The decaying time window adds σμ₂ to each modulus.
     modulus_pa = (moduli.values_pa[0] - s.real * fit.viscosity_pa_s[0])[measured]
     omega, density = s.imag[measured], motion.setup.density
-    speed, attenuation = _speed_and_attenuation(modulus_pa, omega, density)
+    wavenumber, attenuation = wave_of(modulus_pa.real, modulus_pa.imag / omega, omega, density)
+    speed = omega / wavenumber
     is_trusted = fit.error[0] <= MAX_ERROR
     return DispersionCurve(
         frequency_hz=omega / (2 * np.pi),
@@ -86,13 +89,6 @@ def dispersion_curve(motion: Motion, survey: Survey, roi: Roi) -> DispersionCurv
         viscosity_pa_s=float(fit.viscosity_pa_s[0]) if is_trusted else np.nan,
         density_kg_m3=density,
     )
-
-
-def _speed_and_attenuation(
-    modulus_pa: ComplexArray, omega: FloatArray, density_kg_m3: float
-) -> tuple[FloatArray, FloatArray]:
-    k = omega * np.sqrt(density_kg_m3) * modulus_pa**-0.5
-    return omega / k.real, -k.imag
 
 
 def _patches(motion: Motion, source_x_m: float, roi: Roi) -> Patches:

@@ -14,11 +14,11 @@ from swecore.analysis.roi import Roi
 from swecore.arrays import FloatArray
 from swecore.arrival.time_of_flight import RowFit, fit_depth
 from swecore.arrival.time_to_peak import ArrivalParameters, Arrivals, time_to_peak
-from swecore.dispersion.strips import MIN_QUALITY, pulse_objection
 from swecore.errors import InputError
 from swecore.grid import step
 from swecore.methods import particle_filter, piecewise_linear
-from swecore.motion.movie import Motion
+from swecore.motion.movie import GOOD_QUALITY, Motion
+from swecore.motion.pulse import pulse_objection
 from swecore.motion.survey import Survey
 from swecore.progress import SILENT, Progress
 from swecore.settings import Settings
@@ -56,7 +56,7 @@ def movie_of(motion: Motion, basis: Basis) -> Movie:
         is_pulse = motion.setup.vibration_frequency_hz is None
         values = values - (values[..., :1] if is_pulse else values.mean(axis=-1, keepdims=True))
     peaks = np.maximum(values.max(axis=-1), -values.min(axis=-1))
-    tracked = peaks[motion.quality >= min(MIN_QUALITY, motion.quality.max())]
+    tracked = peaks[motion.quality >= min(GOOD_QUALITY, motion.quality.max())]
     return Movie(basis, values, float(np.quantile(tracked, _UNSATURATED_SHARE)) or 1e-9)
 
 

@@ -9,9 +9,10 @@ from scipy.ndimage import gaussian_filter1d, uniform_filter1d
 
 from swecore.analysis.roi import Roi
 from swecore.arrays import FloatArray, IntArray, Mask
-from swecore.dispersion.strips import MIN_QUALITY, clearance_m, polarity, pulse_objection
 from swecore.kernel import kernel
-from swecore.motion.movie import Motion
+from swecore.motion.drift import MAD_TO_SD, lasting_drift
+from swecore.motion.movie import GOOD_QUALITY, Motion
+from swecore.motion.pulse import SPECKLE_WIDTH_M, clearance_m, polarity, pulse_objection
 from swecore.motion.survey import Survey
 from swecore.units import MM
 
@@ -118,7 +119,7 @@ def _judged_speed(motion: Motion, sides: list[_Side], basis: Basis, either_way: 
 
 def _masks(motion: Motion, survey: Survey, roi: Roi) -> list[Mask]:
     """The ROI's usable cells on each side of the source that has enough of them."""
-    mask = roi.mask(motion.grid) & (motion.quality >= MIN_QUALITY)
+    mask = roi.mask(motion.grid) & (motion.quality >= GOOD_QUALITY)
     _, x_m = motion.grid.positions
     masks = [mask]
     if survey.source_x_m is not None:
@@ -152,7 +153,7 @@ def _side(motion: Motion, mask: Mask, basis: Basis, distance_m: FloatArray) -> _
     traces = _traces(motion, mask, basis) * np.sqrt(mask.sum(axis=0)[columns, None])
     traces /= np.sqrt(np.abs(traces).max(axis=1, keepdims=True).clip(1e-30))
     # Whole rows decide the sign: the ROI may hold only the dip that runs ahead of the pulse.
-    whole_rows = mask.any(axis=1, keepdims=True) & (motion.quality >= MIN_QUALITY)
+    whole_rows = mask.any(axis=1, keepdims=True) & (motion.quality >= GOOD_QUALITY)
     sign = polarity(_traces(motion, whole_rows, "velocity"))
     return _Side(
         mask, _upsampled(sign * traces), sign, distance_m[columns] - distance_m[columns].mean()
@@ -163,15 +164,14 @@ def _traces(motion: Motion, mask: Mask, basis: Basis) -> FloatArray:
     """The mean trace of each column that the mask touches, smoothed and free of drift."""
     rows, columns = mask.any(axis=1), mask.any(axis=0)
     # Whole rows are kept at first: most of their length shows the drift without the wave.
-    used = np.where(columns, mask[rows], motion.quality[rows] >= MIN_QUALITY)
+    used = np.where(columns, mask[rows], motion.quality[rows] >= GOOD_QUALITY)
     count = used.sum(axis=0)
     weights = (used / count.clip(1)).astype(np.float32)
     plane = replace(motion, values=np.einsum("zx,zxt->xt", weights, motion.values[rows]))
     if basis == "displacement":
         displacement = plane.displacement()
-        traces = displacement[columns] - _drift(displacement[count > 0]) * np.arange(
-            len(motion.t_s)
-        )
+        drift = lasting_drift(displacement[count > 0])
+        traces = displacement[columns] - drift * np.arange(len(motion.t_s))
     else:
         traces = plane.velocity()[columns]
     traces = gaussian_filter1d(traces, _SMOOTHING_S / motion.frame_interval_s)
@@ -182,13 +182,6 @@ def _upsampled(traces: FloatArray) -> FloatArray:
     frames = np.arange(traces.shape[1])
     ticks = np.arange(frames[-1] * _UPSAMPLING + 1) / _UPSAMPLING
     return np.ascontiguousarray(make_interp_spline(frames, traces, axis=1)(ticks))
-
-
-def _drift(displacement: FloatArray) -> float:
-    """The motion per frame that most columns keep up throughout; a wave comes and goes."""
-    frames = np.linspace(0, displacement.shape[1] - 1, 4, dtype=int)
-    rates = np.median(np.diff(displacement[:, frames]), axis=0) / np.diff(frames)
-    return float(rates.mean()) if np.ptp(rates) < abs(rates.mean()) else 0.0
 
 
 def _best_path(sides: list[_Side], tick_s: float) -> tuple[float, list[int]]:
@@ -245,7 +238,8 @@ def _is_cut_off(side: _Side, path: FloatArray) -> bool:
 def _standard_error(sides: list[_Side], paths: list[FloatArray]) -> float:
     """Of the speed, as a share of it, from the scatter of the traces' own peaks about the path."""
     peaks = np.concatenate([side.traces.argmax(axis=1) for side in sides])
-    scatter = 1.48 * np.median(np.abs(peaks - np.concatenate(paths)))
+    sharing = max(SPECKLE_WIDTH_M / np.abs(np.diff(sides[0].offset_m)).min(), 1)
+    scatter = MAD_TO_SD * np.sqrt(sharing) * np.median(np.abs(peaks - np.concatenate(paths)))
     return float(scatter / np.linalg.norm(np.concatenate([path - path.mean() for path in paths])))
 
 

@@ -9,10 +9,11 @@ from pydantic import model_validator
 
 from swecore.arrays import FloatArray, IntArray
 from swecore.arrival.time_to_peak import ArrivalParameters, Arrivals, time_to_peak
+from swecore.confidence import precision, ramp
 from swecore.grid import step
 from swecore.maps import Maps, Quantity, SpeedKind
-from swecore.methods.trust import precision, ramp
 from swecore.motion.movie import Motion
+from swecore.motion.pulse import SPECKLE_WIDTH_M
 from swecore.motion.survey import Survey
 from swecore.parameters import parameter
 from swecore.progress import Progress
@@ -21,8 +22,6 @@ MIN_POINTS = 8
 
 # A speed within about half this share of a limit is taken to be held there.
 _PINNED_MARGIN = 0.3
-# Arrival times closer than this share speckle, and so share their errors.
-SPECKLE_WIDTH_M = 0.8e-3
 _NOISE_REACH_M = 2.5e-3
 _LONGEST_GAP_M = 1.5e-3
 

@@ -1,14 +1,15 @@
 """When a pulse reaches each pixel: the time to peak of Ingle and Varghese (2013, section 3.1)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from swecore.arrays import FloatArray, IntArray
+from swecore.confidence import ramp, tracking_trust
 from swecore.grid import CartesianGrid
 from swecore.kernel import kernel
-from swecore.methods.trust import ramp, tracking_trust
+from swecore.motion.drift import commonest_drift, noise_level
 from swecore.motion.movie import Motion
 from swecore.motion.survey import Survey
 from swecore.parameters import Parameters, parameter
@@ -17,10 +18,11 @@ from swecore.progress import SILENT, Progress, chunks
 # Each pair is where trust starts to rise from 0, and where it reaches 1.
 _PEAK_OVER_NOISE = (4.0, 10.0)
 _PEAK_SHARE_OF_SWING = (0.05, 0.25)
+# The second difference at a peak, as a share of its height: 2 if only one frame caught it.
+_SHARPNESS = (1.1, 1.5)
 # A time this many typical steps from its neighbours' belongs to some other peak.
 _STRAY_STEPS = (4.0, 12.0)
 
-_DRIFT_INTERVALS = 16
 _ROWS_PER_CHUNK = 16
 
 
@@ -49,8 +51,8 @@ class Arrivals:
     """The arrival-time plot of every depth.
 
     time_s: (depth, lateral), on the motion's own clock; NaN where `trust` is under 0.5.
-    trust: 0 to 1. It is low where no pulse stands out, where the record cuts the peak off,
-        where tracking was poor, and where a time is far from its neighbours'.
+    trust: 0 to 1. It is low where no pulse stands out, where the record cuts the peak off or
+        is too coarse for it, where tracking was poor, and where a time strays from its neighbours'.
     sides: the columns on each side of the source, in the order in which the wave reaches them.
     """
 
@@ -58,21 +60,6 @@ class Arrivals:
     time_s: FloatArray
     trust: FloatArray
     sides: tuple[IntArray, ...]
-
-
-def objection(motion: Motion) -> str | None:
-    """Why this motion has no arrival times, or None when it has."""
-    if motion.setup.vibration_frequency_hz is not None:
-        return (
-            "Arrival times need a single pulse, and this is a continuous vibration. "
-            "Choose auto or ekf."
-        )
-    if not isinstance(motion.grid, CartesianGrid) or motion.setup.source == "needle-across":
-        return (
-            "Arrival times are read along rows of an image, so the source must lie in its plane. "
-            "Choose auto."
-        )
-    return None
 
 
 def time_to_peak(
@@ -85,18 +72,19 @@ def time_to_peak(
     """
     grid = motion.grid
     assert isinstance(grid, CartesianGrid)
-    displacement = motion.displacement()
     tracking = tracking_trust(motion)
 
     def both_signs(rows: slice) -> FloatArray:
-        traces = displacement[rows]
-        drift = _drift(traces, tracking[rows]) if parameters.remove_drift else np.zeros(len(traces))
-        return _peaks(traces, drift, parameters.peak_fit_share)
+        traces = replace(motion, values=motion.values[rows]).displacement()
+        is_used = (tracking[rows] >= 0.5) & parameters.remove_drift
+        drift = [commonest_drift(row[used]) for row, used in zip(traces, is_used, strict=True)]
+        return _peaks(traces, np.array(drift), noise_level(traces), parameters.peak_fit_share)
 
     peaks = np.concatenate(progress.map(both_signs, chunks(grid.shape[0], _ROWS_PER_CHUNK)), 2)
-    frame, height, over_noise, share_of_swing = peaks.swapaxes(0, 1)
+    frame, height, over_noise, share_of_swing, sharpness = peaks.swapaxes(0, 1)
     trust = np.minimum(ramp(over_noise, *_PEAK_OVER_NOISE), tracking)
     trust = np.minimum(ramp(share_of_swing, *_PEAK_SHARE_OF_SWING), trust)
+    trust = np.minimum(1 - ramp(sharpness, *_SHARPNESS), trust)
     # One sign serves the whole picture: far from the source a dip can outgrow the pulse.
     sign = (height * trust).sum(axis=(1, 2)).argmax()
     time_s = motion.t_s[0] + frame[sign] * motion.frame_interval_s
@@ -136,32 +124,20 @@ def _sides(
     return tuple(side for side in sides if side.size)
 
 
-def _drift(traces: FloatArray, tracking: FloatArray) -> FloatArray:
-    """Each row's commonest velocity, in metres a frame: that of tissue the pulse is not in."""
-    stride = max(traces.shape[-1] // _DRIFT_INTERVALS, 1)
-    velocities = np.diff(traces[..., ::stride]) / stride
-    drift = np.zeros(len(traces))
-    for row, is_tracked in enumerate(tracking >= 0.5):
-        ordered = np.sort(velocities[row, is_tracked], axis=None)
-        if quarter := len(ordered) // 4:
-            densest = (ordered[quarter:] - ordered[:-quarter]).argmin()
-            drift[row] = ordered[densest + quarter // 2]
-    return drift
-
-
 @kernel
-def _peaks(traces: FloatArray, drift: FloatArray, fit_share: float) -> FloatArray:
-    """(sign, figure, row, column): each peak's frame and height, and its height against the
-    noise and against the trace's whole swing.
+def _peaks(
+    traces: FloatArray, drift: FloatArray, noise: FloatArray, fit_share: float
+) -> FloatArray:
+    """(sign, figure, row, column): each peak's frame and height, its height against the noise
+    and against the trace's whole swing, and its sharpness.
 
     Height is the smaller of the rise and the fall, so a peak at the record's edge has none.
     """
     rows, columns, frames = traces.shape
-    peaks = np.zeros((2, 4, rows, columns))
+    peaks = np.zeros((2, 5, rows, columns))
     trace = np.empty(frames)
     for row in range(rows):
         for column in range(columns):
-            noise = _noise(traces[row, column])
             for sign in range(2):
                 top = 0
                 for n in range(frames):
@@ -177,19 +153,11 @@ def _peaks(traces: FloatArray, drift: FloatArray, fit_share: float) -> FloatArra
                 if height > 0:
                     peaks[sign, 0, row, column] = _vertex(trace, top, height, fit_share)
                     peaks[sign, 1, row, column] = height
-                    peaks[sign, 2, row, column] = height / noise
+                    peaks[sign, 2, row, column] = height / noise[row, column]
                     peaks[sign, 3, row, column] = height / max(rise, fall)
+                    bend = 2 * trace[top] - trace[top - 1] - trace[top + 1]
+                    peaks[sign, 4, row, column] = bend / height
     return peaks
-
-
-@kernel
-def _noise(trace: FloatArray) -> float:
-    """The SD of white noise, from third differences. A brief pulse hardly moves their mean root."""
-    total = 0.0
-    for n in range(len(trace) - 3):
-        total += np.sqrt(abs(trace[n + 3] - 3 * trace[n + 2] + 3 * trace[n + 1] - trace[n]))
-    # A third difference has 20 times the variance, and E√|z| is 0.822 for a standard normal z.
-    return (total / (len(trace) - 3) / 0.822) ** 2 / np.sqrt(20.0)
 
 
 @kernel

@@ -27,7 +27,7 @@ def simulate(
     from pydantic import ValidationError
 
     from swecore.io.plain import ARRAY_SUFFIXES, write_acquisition
-    from swecore.settings import explain
+    from swecore.parameters import explain
     from swecore.simulation import acquiring
     from swecore.simulation.catalogue import find_scenario
 

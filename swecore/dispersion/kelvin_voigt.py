@@ -6,8 +6,9 @@ import numpy as np
 
 from swecore.arrays import ComplexArray, FloatArray
 from swecore.dispersion.hankel import detrended, fit_wavenumbers
-from swecore.dispersion.strips import Patches, Strip, pulse_objection
+from swecore.dispersion.strips import Patches, Strip
 from swecore.motion.movie import Motion
+from swecore.motion.pulse import pulse_objection
 from swecore.motion.survey import Survey
 from swecore.units import MM
 
@@ -23,6 +24,8 @@ MIN_PATCH_M = 4 * MM
 _DECAY_PATH_M = 25 * MM
 # The band ends where the motion's spectrum has fallen to this share of its peak.
 _BAND_FLOOR = 0.05
+# Or where it stops falling, once under this share.
+_LEVELLING_SHARE = 0.25
 _MIN_COLUMNS = 7
 _MIN_FREQUENCIES = 3
 # A frequency is left out when its modulus is less certain than this.
@@ -64,6 +67,9 @@ def laplace_frequencies(
     signal = power - 2 * noise
     peak = signal.argmax()
     is_weak = (signal < 0) | (power < _BAND_FLOOR**2 * power[peak])
+    # Smoothing in time takes the noise out of the upper band, but the spectrum still levels off.
+    further = np.interp(1.3 * omega, omega, power)
+    is_weak |= (power < 1.2 * further) & (power < _LEVELLING_SHARE * power[peak])
     is_weak[: peak + 1], is_weak[upper] = False, True
     top = omega[is_weak.argmax()]
     duration_s = frames * motion.frame_interval_s

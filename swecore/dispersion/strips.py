@@ -8,13 +8,10 @@ from scipy.ndimage import gaussian_filter
 from swecore.acquisition import Signal
 from swecore.arrays import FloatArray, IntArray, Mask
 from swecore.grid import CartesianGrid, step
-from swecore.motion.movie import Motion
+from swecore.motion.movie import GOOD_QUALITY, Motion
+from swecore.motion.pulse import clearance_m, polarity
 from swecore.units import MM
 
-MIN_QUALITY = 0.7
-
-# Nearer than this, the push itself moves the tissue.
-_CLEARANCE_M = 2 * MM
 # A column is left out of a strip when less than this share of it was tracked well.
 _MIN_TRACKED_SHARE = 0.8
 # Or when the first frame already shows this share of its peak velocity: the record began too late.
@@ -22,20 +19,6 @@ _MAX_HEAD_START = 0.1
 # About four SDs of the smoothed noise, in units of its median second difference.
 _NOISE_MARGIN = 7
 _SMOOTHING_M, _SMOOTHING_S = 0.3 * MM, 1.5e-4
-
-
-def pulse_objection(motion: Motion) -> str | None:
-    """Why this is not a pulse that travels sideways through an image, or None when it is."""
-    if not isinstance(motion.grid, CartesianGrid) or motion.setup.source == "needle-across":
-        return "This needs a source in the image plane, and here the needle passes through it."
-    if motion.setup.vibration_frequency_hz:
-        return "This needs a pulse, and the acquisition is of a continuous vibration."
-    return None
-
-
-def clearance_m(motion: Motion) -> float:
-    """The distance from the source's axis beyond which the wave travels freely."""
-    return max(_CLEARANCE_M, 2 * (motion.setup.source_radius_m or 0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +40,7 @@ def strip_of(motion: Motion, source_x_m: float, rows: slice) -> Strip:
     Summing by parts moves the second derivative from the noisy data onto the window.
     """
     assert isinstance(motion.grid, CartesianGrid)
-    good = motion.quality[rows] >= MIN_QUALITY
+    good = motion.quality[rows] >= GOOD_QUALITY
     window = np.hanning(len(good))
     window /= window.sum()
     bend = np.diff(np.pad(window, 1), 2) / step(motion.grid.z_m) ** 2
@@ -90,18 +73,6 @@ def _head_start(velocity: FloatArray, radius_m: FloatArray) -> float:
         return 0.0
     crest_m = radius_m[np.where(is_moving, first, 0).argmax()]
     return float(radius_m[~is_moving & (radius_m > crest_m)].min(initial=np.inf))
-
-
-def polarity(velocity: FloatArray) -> int:
-    """The sign of the pulse in traces of (column, time): the way that tissue goes and returns."""
-    displacement = velocity.cumsum(axis=1)
-    return 1 if _prominence(displacement) >= _prominence(-displacement) else -1
-
-
-def _prominence(displacement: FloatArray) -> float:
-    before = np.minimum.accumulate(displacement, axis=1)
-    after = np.minimum.accumulate(displacement[:, ::-1], axis=1)[:, ::-1]
-    return float((displacement - np.maximum(before, after)).max(axis=1).sum())
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,10 +12,12 @@ from swecore.arrays import Array, FloatArray
 from swecore.errors import InputError
 from swecore.experiment import Setup
 from swecore.grid import CartesianGrid, Grid, Image, PolarGrid, step
+from swecore.io.axes import even_axis, without_rounding
 from swecore.io.errors import NeedsRecipe, dimensions, needs_recipe
 from swecore.io.pixels import brightness
 from swecore.io.recipe import Content
 from swecore.maps import Maps, Quantity, SpeedKind
+from swecore.parameters import reason_for
 from swecore.units import MM
 
 SIGNALS = {
@@ -25,12 +27,7 @@ SIGNALS = {
     Content.VELOCITY: Signal.VELOCITY,
 }
 
-# Positions stored as text or float32 stray by less than this share of a step, or this length.
-_EVEN_TOLERANCE = 0.05
-_ROUNDING_M = 6e-6
-# No ultrasound picture is smaller or larger; one that seems so has its axes in another unit.
-_SPAN_LIMITS_M = (5e-5, 0.5)
-# Nor is any tissue slower or faster.
+# No tissue is slower or faster; a map that seems so is in another unit.
 _SPEED_LIMITS_M_S = (0.2, 100.0)
 _SHOWN_IN_PIXELS = (Content.BMODE, Content.RF, Content.IQ)
 
@@ -122,9 +119,8 @@ def _checked_setup(draft: Draft) -> tuple[Setup, dict[str, str]]:
         try:
             setup = setup.replace(**{name: value})
         except ValidationError as error:
-            reason = error.errors()[0]["msg"].replace("Input should", "it should")
             faults[name] = (
-                f"The file's {name} cannot be {value!r}: {reason}. "
+                f"The file's {name} cannot be {value!r}: {reason_for(error)}. "
                 f"Correct the file, or set {name} (in the window, or with --set)."
             )
     return setup, faults
@@ -141,37 +137,15 @@ def _require_area(draft: Draft) -> None:
 def _on_grid(draft: Draft) -> tuple[Draft, Grid]:
     if draft.rows is None or draft.columns is None:
         raise no_spacing(draft)
-    rows, columns = map(_even, draft.axis_names, (draft.rows, draft.columns), draft.values.shape)
+    rows, columns = map(
+        even_axis, draft.axis_names, (draft.rows, draft.columns), draft.values.shape
+    )
     down, across = (slice(None, None, 1 if step(axis) > 0 else -1) for axis in (rows, columns))
     delays = None if draft.line_delay_s is None else draft.line_delay_s[across]
     grid = (PolarGrid if draft.is_polar else CartesianGrid)(
         rows[down].copy(), columns[across].copy()
     )
     return replace(draft, values=draft.values[down, across], line_delay_s=delays), grid
-
-
-def _even(name: str, axis: FloatArray, length: int) -> FloatArray:
-    stored_as = {"depth": "z_m", "lateral": "x_m", "angle": "angle_rad", "radius": "radius_m"}[name]
-    title = f"The {name} axis ({stored_as})"
-    if len(axis) != length:
-        raise needs_recipe(f"{title} has {len(axis)} values, but the data have {length}.")
-    if not np.isfinite(axis).all():
-        raise InputError(f"{title} holds NaN or infinity. Give every position.")
-    span = float(np.ptp(axis))
-    if name == "angle":
-        if span > 2 * np.pi * 1.001:
-            raise needs_recipe(f"{title} spans {span:.4g} radians, so it is probably in degrees.")
-        axis = np.unwrap(axis)
-    elif not _SPAN_LIMITS_M[0] <= span <= _SPAN_LIMITS_M[1]:
-        likely = "probably in mm or cm" if span > _SPAN_LIMITS_M[1] else "in the wrong unit"
-        raise needs_recipe(f"{title} spans {span:.4g} metres, so it is {likely}.")
-    if name == "radius" and axis.min() < 0:
-        raise InputError(f"{title} is negative. Measure it outwards from the needle's centre.")
-    even = np.linspace(axis[0], axis[-1], length)
-    tolerance = max(_EVEN_TOLERANCE * abs(step(axis)), _ROUNDING_M)
-    if step(axis) == 0 or np.abs(axis - even).max() > tolerance:
-        raise InputError(f"{title} is unevenly spaced. Resample the data onto an even grid.")
-    return axis if np.allclose(axis, even, rtol=0, atol=1e-12) else even
 
 
 def _covering(companion: Draft, main: Draft) -> Draft:
@@ -191,6 +165,7 @@ def _with_frames(acquisition: Acquisition, draft: Draft, grid: Grid) -> Acquisit
         raise needs_recipe(f"The {draft.holds} data are {kind}; IQ, and only IQ, is complex.")
     if draft.is_polar and draft.holds.is_echo:
         raise InputError("A ray scan cannot hold echoes. Save its displacement or velocity.")
+    t_s = None if t_s is None else without_rounding(t_s)
     if t_s is not None and len(t_s) > 1 and (np.diff(t_s) < 0).all():
         values, t_s = values[..., ::-1], t_s[::-1].copy()
     if t_s is not None and (cause := _time_fault(t_s, values.shape[-1])):

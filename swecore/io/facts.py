@@ -5,7 +5,7 @@ import numpy as np
 from swecore.acquisition import Acquisition, Signal
 from swecore.arrays import FloatArray
 from swecore.experiment import Setup
-from swecore.grid import CartesianGrid, Grid, step
+from swecore.grid import CartesianGrid, Grid, step, usual_step
 from swecore.io.errors import dimensions
 from swecore.parameters import declarations
 from swecore.units import MM, MS, si_per
@@ -64,7 +64,7 @@ def _timing(t_s: FloatArray | None) -> str:
     if len(t_s) < 2:
         return "one frame"
     intervals = np.diff(t_s)
-    usual = np.median(intervals)
+    usual = usual_step(t_s)
     text = f"{t_s[0] / MS:.4g} to {t_s[-1] / MS:.4g} ms, {len(t_s)} frames at {1 / usual:.5g} Hz"
     is_even = np.allclose(intervals, usual, rtol=0.01)
     return text if is_even else f"{text}, with gaps of up to {intervals.max() / MS:.3g} ms"

@@ -13,7 +13,8 @@ from swecore.arrays import Array, FloatArray
 from swecore.errors import InputError
 from swecore.experiment import Setup
 from swecore.files import replacing
-from swecore.grid import Image
+from swecore.grid import Image, usual_step
+from swecore.io.axes import without_rounding
 from swecore.io.draft import SIGNALS, Draft
 from swecore.io.errors import dimensions, needs_recipe
 from swecore.io.pixels import grey
@@ -65,7 +66,7 @@ def with_stated_scalars(draft: Draft, root: Group) -> Draft:
             continue
         is_pulse = name == "vibration_frequency_hz" and value == 0
         if value is not None and not is_pulse:
-            scalars[name] = value.lower().replace("_", "-") if isinstance(value, str) else value
+            scalars[name] = value
     t_s = draft.t_s
     try:
         if draft.holds.is_movie:
@@ -86,7 +87,9 @@ def _times(root: Group, frames: int, t_s: FloatArray | None) -> FloatArray | Non
         raise InputError(f"The file's frame_rate_hz cannot be {rate:g}. {remedy}")
     if t_s is None:
         return np.arange(frames) / rate
-    interval = abs(float(np.median(np.diff(t_s)))) if len(t_s) > 1 else 1 / rate
+    if len(t_s) < 2 or not np.isfinite(t_s).all():
+        return t_s
+    interval = abs(usual_step(without_rounding(t_s)))
     if abs(interval * rate - 1) > _RATE_TOLERANCE:
         raise InputError(
             f"t_s steps by {interval:.6g} s, but frame_rate_hz is {rate:.6g}, "

@@ -22,8 +22,8 @@ from swecore.io.recipe import AXIS_UNITS, Content, Recipe
 from swecore.maps import Quantity
 from swecore.motion.bmode import bmode_of
 from swecore.motion.timing import MIN_FRAMES
+from swecore.parameters import explain
 from swecore.progress import SILENT, Progress
-from swecore.settings import explain
 
 _BANDS = 9
 _MAX_BAND_ROWS = 64

@@ -11,7 +11,7 @@ from swecore.errors import InputError
 from swecore.experiment import Setup
 from swecore.files import replacing
 from swecore.io.errors import naming
-from swecore.parameters import Model
+from swecore.parameters import Model, explain
 
 _MAX_RECIPE_BYTES = 2**20
 
@@ -148,8 +148,6 @@ class Recipe(Model):
 
 
 def load_recipe(path: Path | str) -> Recipe:
-    from swecore.settings import explain
-
     path = Path(path)
     with naming(path.name):
         if path.stat().st_size > _MAX_RECIPE_BYTES:

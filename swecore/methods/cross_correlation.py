@@ -15,10 +15,10 @@ import numpy as np
 from scipy.ndimage import gaussian_filter
 
 from swecore.arrays import Array, FloatArray, Mask
+from swecore.confidence import ramp, tracking_trust
 from swecore.grid import CartesianGrid, step
 from swecore.maps import Maps, Quantity, SpeedKind
 from swecore.methods.base import Method
-from swecore.methods.trust import ramp, tracking_trust
 from swecore.motion.delays import delays
 from swecore.motion.movie import POOR_QUALITY, Motion
 from swecore.motion.spectra import Spectra, split_by_direction, wave_spectra

@@ -13,12 +13,13 @@ from swecore.dispersion.kelvin_voigt import (
     measure_moduli,
     push_objection,
 )
-from swecore.dispersion.strips import MIN_QUALITY, Patches, clearance_m, patches_between, strip_of
+from swecore.dispersion.strips import Patches, patches_between, strip_of
 from swecore.findings import Finding, Problem
 from swecore.grid import CartesianGrid, step
 from swecore.maps import Maps, Quantity
 from swecore.methods.base import Method
-from swecore.motion.movie import Motion
+from swecore.motion.movie import GOOD_QUALITY, Motion
+from swecore.motion.pulse import clearance_m
 from swecore.motion.survey import Survey
 from swecore.parameters import Parameters, parameter
 from swecore.progress import SILENT, Progress
@@ -80,7 +81,7 @@ def estimate(
         fits = _fit_patches(motion, survey, patches, bands, attempt)
         down = _shares(grid.z_m, np.array([grid.z_m[rows][[0, -1]] for rows in bands]))
         elasticity, viscosity, confidence = _blended(fits, down, _shares(grid.x_m, spans_m))
-        confidence[motion.quality < MIN_QUALITY] = 0
+        confidence[motion.quality < GOOD_QUALITY] = 0
         if index:
             confidence /= 1 + confidence * _contradiction(maps, elasticity)
         maps = Maps.from_moduli(grid, elasticity, viscosity, confidence, motion.setup.density)

@@ -8,6 +8,7 @@ import numpy as np
 
 from swecore.acquisition import Signal
 from swecore.arrays import ComplexArray, FloatArray
+from swecore.confidence import precision, ramp, tracking_trust
 from swecore.experiment import Setup
 from swecore.findings import Finding, Problem
 from swecore.grid import step
@@ -16,7 +17,6 @@ from swecore.kalman.ray_model import misfit, source_exponent, unwrapped_wavenumb
 from swecore.kalman.rays import Rays, rays_of
 from swecore.maps import Maps, Quantity, SpeedKind
 from swecore.methods.base import Method
-from swecore.methods.trust import precision, ramp, tracking_trust
 from swecore.motion.movie import Motion
 from swecore.motion.phasor import Phasor, fit_phasor
 from swecore.motion.survey import Survey
@@ -27,6 +27,8 @@ from swecore.viscoelastic import moduli_of
 # The amplitude, in standard errors, at which trust starts to rise and at which it is full.
 _SIGNIFICANCE = (3.0, 7.0)
 _TOLERATED_MISFIT = 0.03
+# A stated source is set aside when it makes the misfit this many times larger.
+_CONTRADICTION = 2.0
 # Motion is float32, so nothing is known to better than this share of it.
 _LEAST_ERROR = 1e-7
 # The model is infinite on the needle's surface.
@@ -39,7 +41,9 @@ _NO_NEEDLE = Finding(
     "Set the source position, or choose auto.",
 )
 _NO_WAVE = Finding(
-    Problem.NO_WAVE, "No shear wave was found at the stated vibration frequency. Check that value."
+    Problem.NO_WAVE,
+    "No shear wave was found on five points of any ray. "
+    "Check the vibration frequency and the source position.",
 )
 
 
@@ -85,16 +89,18 @@ def estimate(
     trust = np.minimum(ramp(1 / error_rad, *_SIGNIFICANCE), tracking_trust(motion).ravel())
     velocity = wave.amplitude * (1j * omega if motion.signal is Signal.DISPLACEMENT else 1)
     exponent = -np.log(np.where(trust >= 0.5, velocity, np.nan) * np.sqrt(d_m))
-    start = _starting_state(exponent, d_m, error_rad, rays, setup)
-    if start is None:
+    found = source_exponent(rays.along(exponent), rays.along(d_m))
+    if found is None:
         return Maps.empty(motion.grid, _NO_WAVE)
+    start, findings = _start(found, exponent, d_m, error_rad, rays, setup)
     prior_sd = np.minimum(parameters.prior_width * error_rad, 1)
     change, error = _filter(traces, omega * motion.t_s, wave, prior_sd, progress)
     with np.errstate(invalid="ignore"):  # Complex division warns of every hole.
         propagation = start + change / d_m
         maps = _maps(motion, propagation, error / d_m, trust, omega)
-        share = misfit(rays.along(propagation), rays.along(d_m))
-    return maps.noting(_mismatch(share)) if share > _TOLERATED_MISFIT else maps
+    if (share := _misfit(propagation, d_m, rays)) > _TOLERATED_MISFIT:
+        findings.append(_mismatch(share))
+    return maps.noting(*findings)
 
 
 def _phase_error(wave: Phasor) -> FloatArray:
@@ -104,22 +110,47 @@ def _phase_error(wave: Phasor) -> FloatArray:
     return np.maximum(error, _LEAST_ERROR)
 
 
-def _starting_state(
-    exponent: ComplexArray, d_m: FloatArray, error_rad: FloatArray, rays: Rays, setup: Setup
-) -> ComplexArray | None:
-    """Each cell's α + ik, with A and φ as stated or else estimated."""
-    found = source_exponent(rays.along(exponent), rays.along(d_m))
-    if found is None:
-        return None
+def _start(
+    found: complex,
+    exponent: ComplexArray,
+    d_m: FloatArray,
+    error_rad: FloatArray,
+    rays: Rays,
+    setup: Setup,
+) -> tuple[ComplexArray, list[Finding]]:
+    """Each cell's α + ik: from the stated A and φ, unless those that were found fit far better."""
+    source = _as_stated(found, setup)
+    stated = _state_from(exponent - source, d_m, error_rad, rays)
+    if source == found or (share := _misfit(stated, d_m, rays)) <= _TOLERATED_MISFIT:
+        return stated, []
+    estimated = _state_from(exponent - found, d_m, error_rad, rays)
+    if share < _CONTRADICTION * _misfit(estimated, d_m, rays):
+        return stated, []
+    return estimated, [_contradicted(found)]
+
+
+def _as_stated(found: complex, setup: Setup) -> complex:
+    """−log A + iφ, with whichever of A and φ is stated in place of the one that was found."""
     loss = found.real if setup.source_amplitude is None else -np.log(setup.source_amplitude)
     phase = found.imag
     if setup.source_phase_rad is not None:
         # Which direction of motion is positive is a convention, so φ holds only up to π.
         phase = setup.source_phase_rad + np.pi * round((phase - setup.source_phase_rad) / np.pi)
-    kd = exponent.imag - phase
-    k = unwrapped_wavenumber(rays.along(kd), rays.along(d_m), rays.along(error_rad))
+    return complex(loss, phase)
+
+
+def _state_from(
+    path: ComplexArray, d_m: FloatArray, error_rad: FloatArray, rays: Rays
+) -> ComplexArray:
+    """Each cell's α + ik, from (α + ik)d with kd known only modulo 2π."""
+    k = unwrapped_wavenumber(rays.along(path.imag), rays.along(d_m), rays.along(error_rad))
     k = k.ravel()[rays.nearest]
-    return (exponent.real - loss) / d_m + 1j * (k + wrapped(kd - k * d_m) / d_m)
+    return path.real / d_m + 1j * (k + wrapped(path.imag - k * d_m) / d_m)
+
+
+def _misfit(propagation: ComplexArray, d_m: FloatArray, rays: Rays) -> float:
+    with np.errstate(invalid="ignore"):
+        return misfit(rays.along(propagation), rays.along(d_m))
 
 
 def _filter(
@@ -174,6 +205,15 @@ def _maps(
     }
     shaped = {quantity: values.reshape(motion.grid.shape) for quantity, values in layers.items()}
     return Maps(motion.grid, shaped, SpeedKind.PHASE, motion.setup.density)
+
+
+def _contradicted(source: complex) -> Finding:
+    return Finding(
+        Problem.MODEL_MISMATCH,
+        "The stated source amplitude and phase do not fit the wave, so they were estimated from "
+        f"it: A = {np.exp(-source.real):.3g} m^1.5/s and φ = {source.imag:z.2f} rad. "
+        "φ is counted from t = 0 of the frame times.",
+    )
 
 
 def _mismatch(share: float) -> Finding:

@@ -8,15 +8,15 @@ import numpy as np
 from swecore.arrays import FloatArray
 from swecore.arrival.particles import random_pool, smooth
 from swecore.arrival.time_of_flight import (
-    SPECKLE_WIDTH_M,
     RowFit,
     TimeOfFlightParameters,
     line_error,
     speed_map,
 )
-from swecore.arrival.time_to_peak import objection
 from swecore.grid import step
 from swecore.methods.base import Method
+from swecore.motion.drift import MAD_TO_SD
+from swecore.motion.pulse import SPECKLE_WIDTH_M, pulse_objection
 from swecore.parameters import parameter
 
 # The first guess of q allows one interface in this distance.
@@ -24,7 +24,6 @@ _TYPICAL_LAYER_M = 6e-3
 # Clean data still bend smoothly, so σ is at least this share of the time between two points.
 _LEAST_NOISE = 0.02
 _SHORTEST_STRETCH = 5
-_MAD_TO_SD = 1.4826
 
 
 class ParticleParameters(TimeOfFlightParameters):
@@ -120,7 +119,7 @@ def _scatter(time_s: FloatArray, lag: int) -> float:
     before, at, after = np.s_[: -2 * lag], np.s_[lag:-lag], np.s_[2 * lag :]
     share = (x[at] - x[before]) / (x[after] - x[before])
     bends = y[at] - (1 - share) * y[before] - share * y[after]
-    return _MAD_TO_SD * float(np.median(np.abs(bends) / np.sqrt(1 + share**2 + (1 - share) ** 2)))
+    return MAD_TO_SD * float(np.median(np.abs(bends) / np.sqrt(1 + share**2 + (1 - share) ** 2)))
 
 
 def _at_points(steps: FloatArray) -> FloatArray:
@@ -135,5 +134,5 @@ METHOD = Method(
     "Markov model (Ingle and Varghese 2013).",
     parameters=ParticleParameters,
     estimate=partial(speed_map, fit_row),
-    objection=objection,
+    objection=pulse_objection,
 )

@@ -9,8 +9,8 @@ from pydantic import model_validator
 from swecore.arrays import FloatArray
 from swecore.arrival.breakpoint_search import best_lines
 from swecore.arrival.time_of_flight import RowFit, TimeOfFlightParameters, line_error, speed_map
-from swecore.arrival.time_to_peak import objection
 from swecore.methods.base import Method
+from swecore.motion.pulse import pulse_objection
 from swecore.parameters import parameter
 
 # Residuals under this share of the row's span of times are rounding, and earn no more segments.
@@ -85,5 +85,5 @@ METHOD = Method(
     "row (Ingle and Varghese 2013).",
     parameters=PiecewiseParameters,
     estimate=partial(speed_map, fit_row),
-    objection=objection,
+    objection=pulse_objection,
 )

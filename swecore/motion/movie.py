@@ -11,6 +11,8 @@ from swecore.grid import Grid, step
 
 # Under this quality a pixel's motion is mostly noise.
 POOR_QUALITY = 0.6
+# From this quality, it may be averaged with its neighbours' at full weight.
+GOOD_QUALITY = 0.7
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,8 +42,10 @@ class Motion:
         """Metres at each of `t_s`."""
         if self.signal is Signal.DISPLACEMENT:
             return self.values
-        trapezoids = self.values.cumsum(axis=-1) - (self.values + self.values[..., :1]) / 2
-        return trapezoids * np.float32(self.frame_interval_s)
+        trapezoids = np.zeros_like(self.values)
+        np.add(self.values[..., 1:], self.values[..., :-1], out=trapezoids[..., 1:])
+        trapezoids *= np.float32(self.frame_interval_s / 2)
+        return trapezoids.cumsum(axis=-1, out=trapezoids)
 
     def velocity(self) -> FloatArray:
         """Metres per second at each of `t_s`."""

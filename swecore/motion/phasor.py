@@ -25,14 +25,19 @@ class Phasor:
     noise_variance: FloatArray
 
 
+def vibration_basis(t_s: FloatArray, frequency_hz: float) -> FloatArray:
+    """(time, 4): the phasor's real and imaginary parts, an offset and a steady drift."""
+    phase = 2 * np.pi * frequency_hz * t_s
+    ramp = (t_s - t_s.mean()) / np.ptp(t_s)
+    return np.stack([np.cos(phase), -np.sin(phase), np.ones_like(ramp), ramp], axis=1)
+
+
 def fit_phasor(values: FloatArray, t_s: FloatArray, frequency_hz: float) -> Phasor:
     """Fit a sinusoid, an offset and a steady drift to (..., time) by least squares.
 
     Unlike a Fourier coefficient, this is exact for records that hold no whole number of cycles.
     """
-    phase = 2 * np.pi * frequency_hz * t_s
-    ramp = (t_s - t_s.mean()) / np.ptp(t_s)
-    design = np.stack([np.cos(phase), -np.sin(phase), np.ones_like(ramp), ramp], axis=1)
+    design = vibration_basis(t_s, frequency_hz)
     solver = np.linalg.pinv(design)
     traces = values.reshape(-1, len(t_s))
     amplitude, leftover = np.empty(len(traces), complex), np.empty(len(traces))

@@ -13,12 +13,16 @@ from swecore.motion.flux import Flow, find_flow, in_bands
 from swecore.motion.movie import POOR_QUALITY, Motion
 from swecore.motion.phasor import fit_phasor
 from swecore.motion.source import source_column, spreading_columns
+from swecore.units import MM
 
 # Tissue spans about 0.5 to 12 m/s. The margin allows for the roughness of a first look.
 PLAUSIBLE_SPEEDS_M_S = (0.3, 18.0)
 
 _MIN_TRACKED_SHARE = 0.03
 _STRONGEST_TRACES = 48
+_SOURCE_TOLERANCE_M = 2 * MM
+# Motion is a continuous vibration when one sinusoid of so many cycles explains this share of it.
+_STEADY_CYCLES, _STEADY_SHARE = 2.5, 0.85
 
 _NO_WAVE = Finding(
     Problem.NO_WAVE,
@@ -41,6 +45,7 @@ class Survey:
     speed_m_s: a typical speed, good to a few tens of percent.
     fault: why no map can be trusted, if that is so.
     several_sources_x_m: roughly where each of several pushes lies; empty for a single source.
+    findings: what the user should check, although a map can still be made.
     """
 
     source_x_m: float | None = None
@@ -48,6 +53,7 @@ class Survey:
     speed_m_s: float = float("nan")
     fault: Finding | None = None
     several_sources_x_m: tuple[float, ...] = ()
+    findings: tuple[Finding, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,8 +91,8 @@ def survey(motion: Motion) -> Survey:
     if np.mean(motion.quality >= POOR_QUALITY) < _MIN_TRACKED_SHARE and motion.values.any():
         return Survey(x_m, z_m, fault=_DECORRELATED)
     view = across = _View.of(motion, axis=1)
-    if x_m is None:
-        x_m = across.source_m()
+    found_x_m = None if is_ray_scan else across.source_m()
+    x_m = found_x_m if x_m is None else x_m
     if not is_ray_scan and (across.flow is None or motion.setup.source == "needle-across"):
         down = _View.of(motion, axis=0)
         view = across if across.flow else down
@@ -100,7 +106,18 @@ def survey(motion: Motion) -> Survey:
         # Most rows pass to one side of the needle, and meet its wave obliquely.
         speed = slow
     fault = fault or _wrong_frequency(motion, view.bands) or _implausible(speed, slow)
-    return Survey(x_m, z_m, speed, fault, () if is_ray_scan else across.several_sources_m())
+    several = () if is_ray_scan else across.several_sources_m()
+    return Survey(x_m, z_m, speed, fault, several, () if several else _misplaced(x_m, found_x_m))
+
+
+def _misplaced(stated_m: float | None, found_m: float | None) -> tuple[Finding, ...]:
+    if stated_m is None or found_m is None or abs(stated_m - found_m) <= _SOURCE_TOLERANCE_M:
+        return ()
+    message = (
+        f"The wave starts at x = {found_m / MM:z.1f} mm, but the source is stated to be at "
+        f"{stated_m / MM:z.1f} mm. Check the source position (source_x_m)."
+    )
+    return (Finding(Problem.MODEL_MISMATCH, message),)
 
 
 def _implausible(speed_m_s: float, slow_quartile_m_s: float) -> Finding | None:
@@ -128,8 +145,6 @@ def _above_nyquist(motion: Motion) -> Finding | None:
 
 def _wrong_frequency(motion: Motion, bands: FloatArray) -> Finding | None:
     stated_hz = motion.setup.vibration_frequency_hz
-    if stated_hz is None:
-        return None
     traces = without_trend(bands.reshape(-1, bands.shape[-1])).astype(float)
     traces = traces[np.argsort(traces.var(axis=1))[-_STRONGEST_TRACES:]]
     frames, interval_s = traces.shape[1], motion.frame_interval_s
@@ -140,10 +155,16 @@ def _wrong_frequency(motion: Motion, bands: FloatArray) -> Finding | None:
 
     def best_near(frequency_hz: float) -> float:
         half_bin_hz = min(0.5 / (frames * interval_s), frequency_hz / 2)
-        return max(frequency_hz + np.linspace(-1, 1, 11) * half_bin_hz, key=explained)
+        for reach_hz in half_bin_hz, half_bin_hz / 8:
+            frequency_hz = max(frequency_hz + np.linspace(-1, 1, 9) * reach_hz, key=explained)
+        return frequency_hz
 
     power = np.square(np.abs(np.fft.rfft(traces, 8 * frames))).sum(axis=0)
     strongest_hz = np.fft.rfftfreq(8 * frames, interval_s)[1 + power[1:].argmax()]
+    if stated_hz is None:
+        is_steady = explained(strongest_hz) > _STEADY_SHARE * np.square(traces).sum()
+        has_cycles = strongest_hz * frames * interval_s >= _STEADY_CYCLES
+        return _unstated_vibration(best_near(strongest_hz)) if is_steady and has_cycles else None
     at_stated, nearest_hz = explained(stated_hz), best_near(stated_hz)
     # An overtone may be the stronger, so the stated frequency need only be a peak of its own.
     is_peak = abs(nearest_hz / stated_hz - 1) < 0.02 or at_stated > 0.9 * explained(nearest_hz)
@@ -154,4 +175,12 @@ def _wrong_frequency(motion: Motion, bands: FloatArray) -> Finding | None:
         f"The stated vibration at {stated_hz:.4g} Hz is not in the data, whose motion is "
         f"strongest at about {strongest_hz:.0f} Hz. Check the vibration frequency and the frame "
         "rate; a single pulse has no vibration frequency.",
+    )
+
+
+def _unstated_vibration(frequency_hz: float) -> Finding:
+    return Finding(
+        Problem.MODEL_MISMATCH,
+        f"This is a continuous vibration at about {frequency_hz:.0f} Hz, and not a pulse. "
+        "Set its frequency (vibration_frequency_hz).",
     )

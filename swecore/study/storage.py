@@ -12,8 +12,9 @@ from pydantic import ValidationError
 from swecore import __version__
 from swecore.errors import InputError
 from swecore.files import replacing
+from swecore.parameters import explain
 from swecore.progress import SILENT, Progress
-from swecore.settings import METHOD, Settings, explain
+from swecore.settings import METHOD, Settings
 from swecore.study.links import check_inputs, relative_path, relink, with_hashes
 from swecore.study.model import Study
 

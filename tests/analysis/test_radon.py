@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.ndimage import gaussian_filter
 
 from swecore.acquisition import Signal
 from swecore.analysis.radon import radon_speed
@@ -80,6 +81,20 @@ def test_badly_tracked_cells_are_left_out():
     motion.values[28:36, 60:66] = np.random.default_rng(0).normal(0, 50 * UM, (8, 6, 160))
     motion.quality[28:36, 60:66] = 0.3
     assert radon_speed(motion, survey, box(4, 12)).speed_m_s == pytest.approx(3**0.5, rel=0.01)
+
+
+def test_readings_that_pass_in_speckle_noise_are_within_the_stated_error():
+    motion, survey = push(3000, 1.5)
+    noise = gaussian_filter(
+        np.random.default_rng(0).normal(size=(8, *motion.values.shape)), (0, 1, 1.2, 0)
+    )
+    noisy = (
+        motion.values + level * UM * each / each.std() for level in (0.3, 0.6) for each in noise
+    )
+    speeds = [radon_speed(replace(motion, values=v), survey, box(4, 12)).speed_m_s for v in noisy]
+    errors = np.array(speeds) / radon_speed(motion, survey, box(4, 12)).speed_m_s - 1
+    assert np.isfinite(errors[:8]).sum() >= 6
+    assert np.sqrt(np.nanmean(errors**2)) < 0.04
 
 
 @BASES

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+import swecore
 from swecore import progress
 from swecore.errors import InputError
 from swecore.maps import Quantity
@@ -11,8 +12,9 @@ from swecore.methods import particle_filter, piecewise_linear
 from swecore.motion.survey import Survey
 from swecore.motion.tracking import TrackingParameters
 from swecore.settings import PRESETS, Settings
+from tests.arrival.pulses import GRID, T_S, arrival_s, as_motion, pulse
 from tests.methods.arrival_plots import random_plot
-from tests.methods.pulses import GRID, T_S, arrival_s, as_motion, pulse
+from tests.motion.scenes import analytic_echoes, frames_of
 
 DISTANCE_M = np.abs(GRID.positions[1])
 
@@ -96,3 +98,16 @@ def test_the_preset_is_the_published_chain():
     tracking, fit = settings.of(TrackingParameters), settings.of(piecewise_linear.METHOD.parameters)
     assert (tracking.tracker, tracking.tracking_window_m) == ("cross-correlation", 2e-3)
     assert (fit.criterion, fit.peak_fit_share, fit.remove_drift) == ("aic-as-printed", 0, False)
+
+
+@pytest.mark.parametrize("method", ["particle-filter", "piecewise-linear"])
+def test_the_presets_low_cut_off_still_leaves_holes_where_no_wave_went(tmp_path, method):
+    def move(z, x, frame):
+        return 3e-5 * np.exp(-(((frame - 12 - 2e3 * x) / 4) ** 2) / 2) * (x < 9e-3)
+
+    rf = frames_of(analytic_echoes(move, 48, samples=260, lines=50, snr_db=30).real)
+    np.savez(tmp_path / "a.npz", rf=rf.values, frame_rate_hz=4000, source_x_m=0, **rf.grid.axes)
+    maps = swecore.reconstruct(tmp_path / "a.npz", method, preset="ingle-varghese-2013").maps
+    assert maps.valid[:, :30].mean() > 0.8
+    assert np.nanmedian(maps["swv_m_s"]) == pytest.approx(2, rel=0.1)
+    assert not maps.valid[:, 30:].any()

@@ -3,9 +3,10 @@ import pytest
 from numpy.testing import assert_allclose
 
 from swecore.acquisition import Signal
-from swecore.arrival.time_to_peak import ArrivalParameters, objection, time_to_peak
+from swecore.arrival.time_to_peak import ArrivalParameters, time_to_peak
+from swecore.motion.pulse import pulse_objection
 from swecore.motion.survey import Survey
-from tests.methods.pulses import GRID, T_S, arrival_s, as_motion, pulse
+from tests.arrival.pulses import GRID, T_S, arrival_s, as_motion, pulse
 
 FRAME_S = T_S[1] - T_S[0]
 
@@ -71,5 +72,11 @@ def test_sides_run_away_from_the_source(source_x_m, is_stated):
 
 def test_a_vibration_is_refused():
     values = pulse(arrival_s())
-    assert "single pulse" in objection(as_motion(values, vibration_frequency_hz=100))
-    assert objection(as_motion(values)) is None
+    assert "single pulse" in pulse_objection(as_motion(values, vibration_frequency_hz=100))
+    assert pulse_objection(as_motion(values)) is None
+
+
+def test_a_spike_of_one_frame_is_not_taken_for_the_pulse():
+    values = pulse(arrival_s(), noise_m=1e-7)
+    values[:, 60:80, 110] = 1e-4
+    assert np.isnan(arrivals(as_motion(values)).time_s[:, 60:80]).all()

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.ndimage import convolve1d
 from scipy.special import hankel2, hankel2e
 
 from swecore.acquisition import Signal
@@ -55,6 +56,14 @@ def test_moduli_are_recovered_from_a_noisy_drifting_late_record(elasticity_pa, v
     assert maps[Quantity.VISCOSITY][shown].mean() == pytest.approx(viscosity_pa_s, 0.05, 0.02)
     assert worst_error(maps, elasticity_pa) < 0.25
     assert maps.speed_kind is SpeedKind.ELASTIC
+
+
+@pytest.mark.parametrize("smoothing", [[0.5, 0.5], [0.25, 0.5, 0.25]])
+def test_noise_that_was_smoothed_in_time_costs_no_pixels(smoothing):
+    motion, survey = push(700, noise_m=0.3 * UM)
+    smoothed = mapped(replace(motion, values=convolve1d(motion.values, smoothing)), survey)
+    assert smoothed.valid.sum() > 0.9 * mapped(motion, survey).valid.sum() > 0
+    assert np.nanmedian(smoothed[Quantity.ELASTICITY]) == pytest.approx(700, rel=0.02)
 
 
 def test_a_short_push_diffracts_without_bias_and_leaves_holes_where_it_did_not_reach():

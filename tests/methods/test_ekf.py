@@ -127,6 +127,14 @@ def test_an_image_is_read_outwards_from_its_needle(source):
     assert not maps.valid[radius_m < NEEDLE_M].any()
 
 
+@pytest.mark.parametrize("wrong", [{"source_phase_rad": PHASE + 1}, {"source_amplitude": 8.6}])
+def test_a_stated_source_that_the_wave_contradicts_is_estimated_instead(wrong):
+    maps = estimate(vibration(pointwise(RAYS.radius_m), **STATED | wrong))
+    (finding,) = maps.findings
+    assert "A = 0.0086 m^1.5/s and φ = 0.70 rad" in finding.message
+    assert_is_liver(replace(maps, findings=()))
+
+
 def test_blank_points_are_holes_that_spoil_nothing_else():
     motion, blank = vibration(pointwise(RAYS.radius_m)), np.zeros(RAYS.shape, bool)
     blank[3] = blank[5, :4] = blank[7, 20:26] = blank[9, -5:] = True

@@ -5,6 +5,7 @@ import pytest
 from scipy.ndimage import gaussian_filter
 from scipy.special import hankel2
 
+from swecore.experiment import Setup
 from swecore.findings import Problem
 from swecore.grid import PolarGrid
 from swecore.motion.survey import survey
@@ -138,3 +139,15 @@ def test_a_needle_across_the_plane_is_found_in_both_axes():
 )
 def test_a_wrong_vibration_frequency_is_named(stated_hz, words):
     assert words in survey(vibration(GRID, np.abs(X - 12e-3), stated_hz=stated_hz)).fault.message
+
+
+def test_a_source_stated_in_the_wrong_place_is_questioned_but_kept():
+    motion = push()
+    near, far = (survey(replace(motion, setup=Setup(source_x_m=x))) for x in (13e-3, 0))
+    assert (near.findings, far.source_x_m, far.fault) == ((), 0, None)
+    assert "starts at x = 12.0 mm" in far.findings[0].message
+
+
+def test_a_vibration_with_no_stated_frequency_is_not_taken_for_a_pulse():
+    fault = survey(vibration(GRID, np.abs(X - 12e-3), stated_hz=None)).fault
+    assert "continuous vibration at about 150 Hz" in fault.message

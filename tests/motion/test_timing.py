@@ -16,9 +16,9 @@ def wave(t_s):
     return np.broadcast_to(np.sin(300 * t_s), (*GRID.shape, t_s.shape[-1])).copy()
 
 
-def evened(values, t_s, line_delay_s=None):
+def evened(values, t_s, line_delay_s=None, **setup):
     tracked = Tracked(Frames(Signal.DISPLACEMENT, values, GRID), np.ones(GRID.shape))
-    return even_motion(tracked, t_s, line_delay_s, Setup())
+    return even_motion(tracked, t_s, line_delay_s, Setup(**setup))
 
 
 def test_even_frames_pass_unchanged():
@@ -41,6 +41,17 @@ def test_a_gap_and_blank_frames_are_bridged_alike():
     np.testing.assert_array_equal(evened(blanked, T_S).values, motion.values)
 
 
+def test_a_vibration_is_carried_exactly_across_a_gap():
+    kept = np.r_[:10, 25:40]
+    motion = evened(wave(T_S[kept]), T_S[kept], vibration_frequency_hz=300 / (2 * np.pi))
+    np.testing.assert_allclose(motion.values, wave(T_S), atol=1e-5)
+
+
+def test_reference_frames_from_long_before_are_left_out():
+    t_s = np.r_[-0.1, -0.0995, T_S] + 1e-3
+    np.testing.assert_allclose(evened(wave(t_s), t_s).values, wave(t_s[2:]), atol=1e-6)
+
+
 def test_firing_delays_are_undone():
     delay_s = np.array([0, 1e-4, 3e-4])
     motion = evened(wave(T_S + delay_s[:, None]), T_S, delay_s)
@@ -49,7 +60,7 @@ def test_firing_delays_are_undone():
 
 def test_blank_pixels_have_no_quality():
     values = wave(T_S)
-    values[0, 0], values[1, 2, 7] = 3, np.nan
+    values[0, 0], values[1, 2, 7:20] = 3, np.nan
     motion = evened(values, T_S)
     assert motion.quality.tolist() == [[0, 1, 1], [1, 1, 0]]
     assert np.isfinite(motion.values).all()

@@ -1,4 +1,4 @@
-"""The pieces from which the published methods build a confidence between 0 and 1."""
+"""The pieces from which methods build a confidence between 0 and 1."""
 
 from swecore.arrays import FloatArray
 from swecore.motion.movie import Motion
