@@ -1,0 +1,60 @@
+import numpy as np
+import pytest
+
+from swecore.errors import InputError
+from swecore.experiment import Setup
+from swecore.parameters import declarations
+from swecore.settings import PRESETS, Settings, Trust, parameter_groups
+
+
+def test_text_and_numpy_numbers_become_plain_values():
+    changes = {"seed": np.int64(3), "remove_drift": "false", "frame_rate_hz": "2e3"}
+    values = Settings().updated(changes | {"source": "Needle_across"}).values
+    assert values == {
+        "seed": 3,
+        "remove_drift": False,
+        "frame_rate_hz": 2000,
+        "source": "needle-across",
+    }
+    assert type(values["seed"]) is int
+
+
+def test_a_value_put_back_to_its_default_leaves_no_trace():
+    changed = Settings().updated({"min_confidence": 0.7})
+    assert changed.of(Trust).min_confidence == 0.7
+    assert {changed.updated({"min_confidence": 0.5}), Settings()} == {Settings()}
+
+
+def test_all_values_repeat_the_settings():
+    settings = Settings().updated({"particles": 200})
+    assert Settings().updated(settings.all_values()) == settings
+
+
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        ({"frame_rate": 1}, "Did you mean frame_rate_hz"),
+        ({"method": "kalman"}, "no method named 'kalman'"),
+        ({"density_kg_m3": "1,05"}, "density_kg_m3 cannot be '1,05'"),
+        ({"min_confidence": "nan"}, "min_confidence cannot be"),
+        ({"fewest_segments": 4, "most_segments": 3}, "fewest segments cannot be more"),
+    ],
+)
+def test_a_bad_change_is_named(changes, words):
+    with pytest.raises(InputError, match=words):
+        Settings().updated(changes)
+
+
+def test_groups_that_share_a_name_share_its_declaration():
+    declared = {each for group in parameter_groups().values() for each in declarations(group)}
+    assert len({each.name for each in declared}) == len(declared)
+
+
+@pytest.mark.parametrize("name", PRESETS)
+def test_every_preset_is_valid(name):
+    assert Settings().updated(PRESETS[name]).method == PRESETS[name]["method"]
+
+
+def test_a_vibration_frequency_of_zero_makes_a_file_a_pulse():
+    stated = Setup(vibration_frequency_hz=100, source="push")
+    assert stated.overridden_by(Setup(vibration_frequency_hz=0)) == Setup(source="push")
