@@ -23,8 +23,10 @@ LOGO = ROOT / "resources/icons/shearscope.svg"
 UNUSED_MODULES = """
     _curses _sqlite3 _tkinter cv2 dask distributed fsspec hypothesis imageio IPython jinja2
     jpeg_ls matplotlib.pyplot mypy networkx openpyxl pandas PIL._avif PIL._imagingcms PIL._webp
-    pkg_resources psutil pydantic.mypy pydantic.v1 pyqtgraph.opengl PySide6.QtNetwork pytest
-    readline setuptools skimage.io tkinter tornado yaml
+    pkg_resources psutil pydantic.mypy pyqtgraph.opengl PySide6.QtNetwork pytest
+    readline setuptools tkinter tornado yaml
+    skimage.feature skimage.filters skimage.future skimage.graph skimage.io skimage.morphology
+    skimage.registration skimage.restoration skimage.segmentation skimage.transform
 """.split()  # noqa: SIM905
 
 # Plug-ins that come with Qt, and the libraries that only they need. The virtual keyboard is GPL.
@@ -33,7 +35,7 @@ UNUSED_FILES = re.compile(
     r"|plugins.(egldeviceintegrations|generic|networkinformation|tls)"
     r"|q(eglfs|gtk3|icns|linuxfb|minimal|pdf|tga|tiff|vkkhrdisplay|vnc|wbmp|webp)"
     r"|sample_data|sklearn.datasets.(data|descr|images)|skimage.data|fonts.(afm|pdfcorefonts)"
-    r"|pyi_rth_mplconfig",  # It would have Matplotlib index the fonts again on every run.
+    r"|__pycache__|pyi_rth_mplconfig",  # It would have Matplotlib index the fonts again on every run.
     re.IGNORECASE,
 )
 
@@ -62,7 +64,7 @@ def icon() -> str:
 found = Analysis(
     [str(HERE / "main.py")],
     pathex=[str(ROOT), str(ROOT / "app")],
-    datas=[(str(path), f"swecore/resources/{path.name}") for path in ROOT.glob("resources/[a-z]*")],
+    datas=[(str(ROOT / "resources"), "swecore/resources")],
     hiddenimports=modules_of(ROOT / "swecore") + modules_of(ROOT / "app/shearscope"),
     hooksconfig={"matplotlib": {"backends": ["Agg", "PDF", "SVG"]}},
     excludes=UNUSED_MODULES,

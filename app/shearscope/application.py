@@ -4,6 +4,7 @@ import gc
 import signal
 import sys
 from pathlib import Path
+from traceback import format_exception
 
 from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import Qt, QTimer
@@ -34,6 +35,7 @@ def run(paths: list[str], screenshot: Path | None) -> int:
     window = MainWindow(session)
     if screenshot:
         photographer = _Photographer(window, screenshot)
+        sys.excepthook = lambda *error: photographer.fail(["".join(format_exception(*error))])
     else:
         sys.excepthook = ErrorReporter(window, window.recovery.write_now).report
         QTimer.singleShot(0, window.offer_recovery)
@@ -62,7 +64,7 @@ class _Photographer:
         self._window, self._path = window, path
         self._was_idle = self.has_failed = False
         window.opener.can_ask = False
-        window.on_refusal = self._fail
+        window.on_refusal = self.fail
         window.setWindowState(Qt.WindowState.WindowNoState)
         window.resize(DEFAULT_SIZE)
         self._timer = QTimer(window, interval=_POLL_MS)
@@ -79,7 +81,7 @@ class _Photographer:
             if not self.has_failed:
                 self._save()
         except InputError as error:
-            self._fail([str(error)])
+            self.fail([str(error)])
         finally:
             self._window.recovery.close()
             QApplication.exit()
@@ -93,6 +95,6 @@ class _Photographer:
                     f"{self._path} could not be written. Give a .png in a writable folder."
                 )
 
-    def _fail(self, problems: list[str]) -> None:
+    def fail(self, problems: list[str]) -> None:
         print(*problems, sep="\n", file=sys.stderr)
         self.has_failed = True

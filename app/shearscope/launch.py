@@ -2,6 +2,7 @@
 
 import argparse
 import ctypes
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -41,6 +42,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if obstacle := linux_obstacle():
             print(f"{obstacle}\n{_WITHOUT_A_WINDOW}", file=sys.stderr)
             return FAILURE
+    gc.disable()  # It only slows the imports, and the application collects from a timer.
     from shearscope.application import run
 
     return run(options.files, options.screenshot)

@@ -25,7 +25,7 @@ from swecore.simulation.examples import EXAMPLES, load_example, wave_path
 from swecore.simulation.scenario import ImageScan, Scanner
 
 _ROWS, _LINES = 57, 64
-_NICENESS = 10
+_NICENESS = 5
 
 
 @dataclass(frozen=True)

@@ -61,3 +61,16 @@ def test_a_screenshot_shows_the_map_and_a_bad_file_gives_none(maps_file, tmp_pat
     image = QImage(str(picture))
     assert image.size().toTuple() == (1366, 768)
     assert "#fde725" in {image.pixelColor(x, 320).name() for x in range(image.width())}
+
+
+def test_an_unexpected_error_gives_no_screenshot(maps_file, tmp_path):
+    script = """
+from shearscope import launch
+from swecore.pipeline import Pipeline
+Pipeline.result = None
+raise SystemExit(launch.main())
+"""
+    picture = tmp_path / "window.png"
+    done = python("-c", script, maps_file, "--screenshot", picture)
+    assert (done.returncode, picture.exists()) == (2, False)
+    assert "TypeError" in done.stderr
