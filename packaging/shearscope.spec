@@ -31,11 +31,11 @@ UNUSED_MODULES = """
 
 # Plug-ins that come with Qt, and the libraries that only they need. The virtual keyboard is GPL.
 UNUSED_FILES = re.compile(
-    r"Qt6?(EglFS|Network|Pdf|Qml|Quick|VirtualKeyboard)|virtualkeyboard|translations"
+    r"Qt6?(EglFS|Network|Pdf|Qml|Quick|VirtualKeyboard)|virtualkeyboard|translations|__pycache__"
     r"|plugins.(egldeviceintegrations|generic|networkinformation|tls)"
     r"|q(eglfs|gtk3|icns|linuxfb|minimal|pdf|tga|tiff|vkkhrdisplay|vnc|wbmp|webp)"
     r"|sample_data|sklearn.datasets.(data|descr|images)|skimage.data|fonts.(afm|pdfcorefonts)"
-    r"|__pycache__|pyi_rth_mplconfig",  # It would have Matplotlib index the fonts again on every run.
+    r"|pyi_rth_mplconfig",  # It would have Matplotlib index the fonts again on every run.
     re.IGNORECASE,
 )
 
