@@ -68,8 +68,6 @@ def phantom_study(window: MainWindow) -> None:
     window.session.document.reset(study)
     window.session.show_quantity(Quantity.SPEED)
     window.commands.share_new.setChecked(True)
-    settle(window)
-    window.workspace.algorithm.also_run.button.setChecked(True)
     window.workspace.tables.setCurrentWidget(window.workspace.summary)
     window.workspace.summary.view.show_value("Methods")
     photograph(window, "phantom-study")

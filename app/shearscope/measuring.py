@@ -17,7 +17,7 @@ def unfinished(session: Session) -> str:
     if waiting := sum(outcome.is_pending for outcome in outcomes):
         return f"Still computing: {len(outcomes) - waiting} of {len(outcomes)} maps are done."
     if any(outcome.status is Status.CANCELLED for outcome in outcomes):
-        return "Some maps were cancelled. Resume computing, or remove their acquisitions."
+        return "Some maps were cancelled. Compute them again (F5), or remove their acquisitions."
     return ""
 
 

@@ -221,3 +221,9 @@ def test_the_layout_is_remembered(user, window, maps_file):
 def test_the_about_box_says_what_this_is_not(user, window):
     window.commands.about.trigger()
     assert "not a medical device" in user.answer("OK")
+
+
+def test_many_files_at_once_take_one_place_in_the_recent_list(saved, user, window, tmp_path):
+    paths = [write_maps(tmp_path / f"{number}.npz") for number in range(12)]
+    user.open(*paths)
+    assert window.preferences.recent[:2] == [str(paths[0]), str(saved)]

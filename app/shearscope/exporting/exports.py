@@ -10,6 +10,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from shearscope.exporting.saver import Saver, Writer
+from shearscope.exporting.waiting import StillComputing, Waiting
 from shearscope.measuring import measuring, unfinished
 from shearscope.session import Session
 from shearscope.shell.prompts import ANY_FILE
@@ -28,20 +29,28 @@ if TYPE_CHECKING:
 
 Tabulator = Callable[[Measured], list[Table]]
 
+_CANCELLED = "A map was cancelled. Compute it again (F5), then export."
+
 
 class Exports(QObject):
     """Each command takes what it needs from the session at once, and writes it in a worker."""
 
     def __init__(self, session: Session, window: QWidget) -> None:
         super().__init__(window)
-        self._session = session
+        self._session, self._window = session, window
         self._saver = Saver(session, window)
 
     def attempt(self, command: Callable[[], None], checked: bool = False) -> None:
+        def now() -> None:
+            try:
+                command()
+            except InputError as error:
+                self._saver.explain(str(error))
+
         try:
-            command()
-        except InputError as error:
-            self._saver.explain(str(error))
+            now()
+        except StillComputing:
+            Waiting(self._session, now, self._window)
 
     def everything(self) -> None:
         writers = {
@@ -196,6 +205,8 @@ class Exports(QObject):
 
     def _measuring(self, *, needs_rois: bool = True) -> Callable[[Progress], Measured]:
         study = self._session.study
+        if self._session.results.pending_count:
+            raise StillComputing
         if reason := unfinished(self._session):
             raise InputError(f"{reason} Only a finished study is exported.")
         if needs_rois and not any(map(study.rois_for, study.entries)):
@@ -210,16 +221,20 @@ class Exports(QObject):
     def _result(self) -> Result:
         """The map on screen, if it is final."""
         outcome = self._session.results.outcome(self._entry().id)
+        if outcome.is_pending:
+            raise StillComputing
         if outcome.result is None:
-            raise InputError(outcome.message or "The map is not finished. Export it when it is.")
+            raise InputError(outcome.message or _CANCELLED)
         return outcome.result
 
     def _results(self) -> list[Result]:
         """The acquisition on screen by each of the study's methods that can use it."""
         self._result()
         outcomes = self._session.results.outcomes(self._entry().id).values()
+        if any(each.is_pending for each in outcomes):
+            raise StillComputing
         if not all(each.result or each.error for each in outcomes):
-            raise InputError("The other methods' maps are not finished. Export when they are.")
+            raise InputError(_CANCELLED)
         return list({o.result.method: o.result for o in outcomes if o.result}.values())
 
     def _grid(self) -> Grid:

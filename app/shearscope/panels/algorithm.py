@@ -36,6 +36,7 @@ class AlgorithmPanel(QScrollArea):
         self.extras: dict[str, QCheckBox] = {}
         self._sections: dict[str, QWidget] = {}
         self._shown: object = None
+        self._shown_extras: tuple[str, ...] = ()
         self.method, self.preset = Choice(), Choice()
         self.scope, self.correction_scope = _scope(shared=True), _scope(shared=False)
         self.summary = theme.label(role="muted", wrap=True)
@@ -189,6 +190,9 @@ class AlgorithmPanel(QScrollArea):
 
             result = session.result
             in_use.add(result.method if result and not result.is_preview else INVERSION)
+        if session.study.extra_methods != self._shown_extras:
+            self._shown_extras = session.study.extra_methods
+            self.also_run.button.setChecked(True)
         for name, section in self._sections.items():
             section.setVisible(name in in_use)
             is_extra = name in session.study.extra_methods

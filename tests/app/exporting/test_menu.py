@@ -3,10 +3,11 @@ import pydicom
 import pypdf
 import pytest
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QFileDialog, QMenu, QMessageBox, QWidget
+from PySide6.QtWidgets import QFileDialog, QMenu, QMessageBox, QPushButton, QWidget
 
 import swecore
 from shearscope.exporting.menu import add_export_actions
+from shearscope.exporting.waiting import Waiting
 from tests.app.controls import give_paths
 from tests.study.studies import CIRCLE
 
@@ -76,14 +77,36 @@ def test_rois_go_to_imagej_and_back_as_one_undo_step(export, session):
     assert session.rois == (CIRCLE,)
 
 
+def change_frame_rate(session):
+    session.edit("Change", session.study.with_settings(frame_rate_hz=4000))
+    assert session.maps is not None
+
+
+def test_an_export_waits_for_the_new_map(window, session, settle, tmp_path):
+    change_frame_rate(session)
+    window.exports["maps"].trigger()
+    assert not window.findChildren(QFileDialog)
+    settle()
+    give_paths(window, tmp_path / "m.npz")
+    settle()
+    assert np.nanmedian(np.load(tmp_path / "m.npz")["swv_m_s"]) == pytest.approx(1.6, rel=0.02)
+
+
+def test_a_waiting_export_can_be_given_up(window, session, settle):
+    change_frame_rate(session)
+    window.exports["report"].trigger()
+    window.findChild(Waiting).findChild(QPushButton).click()
+    settle()
+    assert not window.findChildren(QFileDialog)
+
+
 @pytest.mark.parametrize("name", ["everything", "tables", "report", "figure", "maps"])
 def test_a_stale_map_is_never_exported(export, window, session, name):
-    settings = session.settings.updated({"frame_rate_hz": 4000})
-    session.edit("Change", session.study.replace(settings=settings))
-    assert session.maps is not None
+    change_frame_rate(session)
+    session.results.cancel()
     export(name)
     assert not window.findChildren(QFileDialog)
-    assert "finished" in message(window)
+    assert "cancelled" in message(window)
 
 
 def test_a_name_completed_by_its_format_asks_before_replacing(export, window, settle, tmp_path):
