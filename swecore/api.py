@@ -200,4 +200,4 @@ def _roi(name: str, kind: str, **lengths_mm: Any) -> Roi:
         return Roi.model_validate({"name": name, "shape": {"kind": kind, **shape}})
     except ValidationError:
         needs = "three or more corners" if kind == "polygon" else "a size above zero"
-        raise InputError(f"The {kind} {name!r} needs finite numbers and {needs}.") from None
+        raise InputError(f"The {kind} {name!r} needs numbers in mm, and {needs}.") from None

@@ -9,6 +9,14 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 Scalar = bool | int | float | str | None
 
+_PLAINER = {
+    "missing": "this is missing",
+    "extra_forbidden": "there is no such field",
+    "string_pattern_mismatch": "a colour is written like #56b4e9",
+    "model_type": "there should be named fields between { and }",
+    "tuple_type": "there should be a list between [ and ]",
+}
+
 
 class Model(BaseModel):
     """Frozen, validated, hashable data that can be saved as JSON."""
@@ -96,9 +104,13 @@ def explain(error: ValidationError) -> str:
     """The first failed check, as one sentence."""
     first, reason = error.errors()[0], reason_for(error)
     name = ".".join(map(str, first["loc"]))
+    if first["type"] in ("missing", "extra_forbidden"):
+        return f"At {name}, {reason}."
     return f"{name} cannot be {first['input']!r}: {reason}." if name else f"{reason}."
 
 
 def reason_for(error: ValidationError) -> str:
-    message = error.errors()[0]["msg"].removeprefix("Value error, ")
-    return message.replace("Input should", "it should").rstrip(".")
+    """What the first failed check asks for, in plainer words than pydantic's."""
+    first = error.errors()[0]
+    message = first["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+    return _PLAINER.get(first["type"], message.rstrip("."))

@@ -96,7 +96,10 @@ class Pipeline:
         recording = self.recording(source, settings, early)
         acquisition = recording.acquisition
         if acquisition.maps is not None:
-            wave, choice = Survey(), auto.Choice(IMPORTED, "", acquisition.maps)
+            wave, choice = (
+                Survey(),
+                auto.Choice(IMPORTED, "", _finished(acquisition.maps, settings)),
+            )
         else:
             wave = self.survey(source, settings, early)
             choice = self._choose(source, settings, wave, late)
@@ -138,6 +141,14 @@ class Pipeline:
         if settings.method != AUTO:
             return auto.Choice(settings.method, "", run(settings.method))
         return auto.choose(motion, wave, run)
+
+
+def _finished(maps: Maps, settings: Settings) -> Maps:
+    """Say so when a correction comes too late to change these maps."""
+    if unused := [name for name in ("frame_rate_hz", "density_kg_m3") if name in settings.values]:
+        message = f"These maps are finished, and take no account of {' or '.join(unused)}."
+        return maps.noting(Finding(Problem.MODEL_MISMATCH, message))
+    return maps
 
 
 def _motion_of(recording: Recording, settings: Settings, progress: Progress) -> Motion:

@@ -36,7 +36,7 @@ def test_one_declaration_says_all_that_a_form_needs():
         ({"pitch_m": 2}, "pitch_m cannot be 2: it should be less than or equal to 1."),
         ({"pitch_m": float("nan")}, "pitch_m cannot be nan"),
         ({"shape": "round"}, "it should be 'flat' or 'curved'."),
-        ({"colour": 1}, "colour cannot be 1"),
+        ({"colour": 1}, "At colour, there is no such field."),
     ],
 )
 def test_a_changed_copy_is_checked_and_explained(change, words):

@@ -13,7 +13,7 @@ from swecore.methods import all_methods
 from swecore.pipeline import Pipeline
 from swecore.progress import Progress
 from swecore.settings import Settings
-from tests.app.acquisitions import X_M, Z_M, write_pulse, write_ray_scan
+from tests.app.acquisitions import X_M, Z_M, write_maps, write_pulse, write_ray_scan
 
 T_S = np.arange(80) / 5000
 FIT = Settings(method="piecewise-linear")
@@ -119,6 +119,11 @@ def test_too_few_frames_are_named_before_any_missing_setting(tmp_path):
 def test_a_misplaced_source_is_reported_with_the_map(scan):
     (finding,) = maps_of(scan.path, source_x_m=5e-3).findings
     assert "starts at x = 0.0 mm" in finding.message
+
+
+def test_a_correction_that_finished_maps_cannot_take_is_reported(tmp_path):
+    (finding,) = maps_of(write_maps(tmp_path / "maps.npz"), density_kg_m3=1100).findings
+    assert "no account of density_kg_m3" in finding.message
 
 
 def test_maps_that_are_all_holes_say_why(scan):

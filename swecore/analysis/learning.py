@@ -4,7 +4,7 @@ The shallow decision tree and the SVM are the classifier of Tran et al. (2021) a
 next step. Unlike that paper's curve, the ROC here is true against false positive rate.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -64,10 +64,11 @@ def learn(
 
     features = features_for(learner, data.values, data.quantities)
     model = estimator(learner, len(data.names) + extra_rules)
-    scores, predicted = _held_out(model, features, data, progress)
+    score = model.decision_function if learner == "svm" else model.predict_proba
+    scores, predicted = _held_out(model, score, features, data, progress)
     rocs = []
-    for label, score in enumerate(scores.T):
-        false_rate, true_rate, _ = roc_curve(data.labels == label, score)
+    for label, column in enumerate(scores.T):
+        false_rate, true_rate, _ = roc_curve(data.labels == label, column)
         rocs.append(Roc(false_rate, true_rate, float(auc(false_rate, true_rate))))
     model.fit(features, data.labels)
     classifier = (_as_tree if learner == "tree" else _as_svm)(model, data.quantities)
@@ -108,7 +109,11 @@ def features_for(
 
 
 def _held_out(
-    model: Any, features: FloatArray, data: TrainingSet, progress: Progress
+    model: Any,
+    score: Callable[[FloatArray], FloatArray],
+    features: FloatArray,
+    data: TrainingSet,
+    progress: Progress,
 ) -> tuple[FloatArray, Array]:
     """Each cell's (cell, class) scores and class, from a fit that never saw its group."""
     scores, predicted = np.empty((len(features), len(data.names))), np.empty_like(data.labels)
@@ -117,7 +122,6 @@ def _held_out(
         progress.report(done / len(groups))
         unseen = data.groups == group
         model.fit(features[~unseen], data.labels[~unseen])
-        score = getattr(model, "decision_function", None) or model.predict_proba
         fold = score(features[unseen])
         scores[unseen] = fold if fold.ndim == 2 else np.column_stack([-fold, fold])
         predicted[unseen] = model.predict(features[unseen])

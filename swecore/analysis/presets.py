@@ -11,6 +11,7 @@ from swecore.analysis.thresholds import PRESET_FOLDER, Thresholds, built_in
 from swecore.errors import InputError
 from swecore.files import replacing
 from swecore.maps import Quantity
+from swecore.parameters import reason_for
 
 MAX_PRESET_BYTES = 2**20
 
@@ -81,12 +82,6 @@ def _cause(error: Exception) -> str:
         return str(error)
     first = error.errors()[0]
     place = " → ".join(f"item {p + 1}" if isinstance(p, int) else p for p in first["loc"])
-    reason = {
-        "missing": "this is missing",
-        "extra_forbidden": "there is no such field",
-        "string_pattern_mismatch": "a colour is written like #56b4e9",
-        "model_type": "there should be named fields between { and }",
-        "tuple_type": "there should be a list between [ and ]",
-    }.get(first["type"], first["msg"].removeprefix("Value error, ").replace("Input", "it"))
+    reason = reason_for(error)
     reason = reason[0].lower() + reason[1:]
     return f"at {place}, {reason}" if place else reason

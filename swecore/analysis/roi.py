@@ -4,13 +4,16 @@ from typing import Annotated, Literal, Self
 from uuid import uuid4
 
 import numpy as np
-from pydantic import Field, PositiveFloat
+from pydantic import Field
 
 from swecore.arrays import FloatArray, IntArray, Mask
 from swecore.grid import Bounds, CartesianGrid, Grid
 from swecore.parameters import Model
 
 Color = Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")]
+# Far beyond any picture, yet near enough that areas and cell numbers cannot overflow.
+Position = Annotated[float, Field(ge=-1e4, le=1e4)]
+Length = Annotated[float, Field(gt=0, le=1e4)]
 
 # Edges move by a nanometre, so that rounding cannot decide a cell whose centre lies on one.
 _NUDGE_M = 1e-9
@@ -24,8 +27,8 @@ def new_id() -> str:
 
 
 class _Centred(Model):
-    x_m: float
-    z_m: float
+    x_m: Position
+    z_m: Position
 
     def moved(self, dx_m: float, dz_m: float) -> Self:
         return self.replace(x_m=self.x_m + dx_m, z_m=self.z_m + dz_m)
@@ -36,8 +39,8 @@ class _Centred(Model):
 
 
 class _Boxed(_Centred):
-    width_m: PositiveFloat
-    height_m: PositiveFloat
+    width_m: Length
+    height_m: Length
 
     @property
     def bounds(self) -> Bounds:
@@ -74,7 +77,7 @@ class Ellipse(_Boxed):
 
 class Circle(_Centred):
     kind: Literal["circle"] = "circle"
-    diameter_m: PositiveFloat
+    diameter_m: Length
 
     @property
     def bounds(self) -> Bounds:
@@ -95,7 +98,7 @@ class Polygon(Model):
     """
 
     kind: Literal["polygon", "freehand"] = "polygon"
-    points_m: Annotated[tuple[tuple[float, float], ...], Field(min_length=3)]
+    points_m: Annotated[tuple[tuple[Position, Position], ...], Field(min_length=3)]
 
     @property
     def bounds(self) -> Bounds:
@@ -181,8 +184,8 @@ class Line(Model):
     """A calliper, and the path of a line profile. Ends are (x, z)."""
 
     name: str
-    start_m: tuple[float, float]
-    end_m: tuple[float, float]
+    start_m: tuple[Position, Position]
+    end_m: tuple[Position, Position]
     id: str = Field(default_factory=new_id)
 
     @property

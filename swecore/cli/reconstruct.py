@@ -82,13 +82,13 @@ def reconstruct(
         result = Pipeline().result(source, settings, progress)
     rois += _read_rois(roi_file, source, result.maps.grid) if roi_file else []
     measurements = roi_table(result, rois, source.name)
+    write_maps(output, result, chosen or default_thresholds(result.maps), rois)
     if table:
         measurements.save(table)
     if picture:
         from swecore.export.figures import maps_figure, save_figure
 
         save_figure(maps_figure([result], rois, Quantity.YOUNGS_MODULUS), picture)
-    write_maps(output, result, chosen or default_thresholds(result.maps), rois)
 
     if result.reason and (result.maps.valid.any() or not result.findings):
         note(f"auto chose {result.method}: {result.reason}")

@@ -22,8 +22,6 @@ from swecore.io.errors import naming, parsing
 from swecore.io.raster import raster_grid
 from swecore.units import MM
 
-ROI_SUFFIXES = (".zip", ".roi")
-
 _MAX_ROI_BYTES = 2**26
 # ImageJ keeps an ROI's bounds in 16 bits, and reads those under −5000 as large positive ones.
 _PIXEL_RANGE = (-5000, 32767)

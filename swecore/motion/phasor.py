@@ -4,9 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from swecore.acquisition import Signal
 from swecore.arrays import ComplexArray, FloatArray
-from swecore.motion.movie import Motion
 from swecore.progress import chunks
 
 _TRACES_PER_CHUNK = 256
@@ -51,15 +49,4 @@ def fit_phasor(values: FloatArray, t_s: FloatArray, frequency_hz: float) -> Phas
     noise_variance = leftover.reshape(shape) / (len(t_s) - design.shape[1])
     return Phasor(
         amplitude.reshape(shape), noise_variance * np.sum(solver[:2] ** 2), noise_variance
-    )
-
-
-def velocity_phasor(motion: Motion, frequency_hz: float) -> Phasor:
-    """The phasor in m/s. Displacement is fitted as it is and multiplied by iω, which is exact."""
-    fit = fit_phasor(motion.values, motion.t_s, frequency_hz)
-    if motion.signal is Signal.VELOCITY:
-        return fit
-    omega = 2 * np.pi * frequency_hz
-    return Phasor(
-        1j * omega * fit.amplitude, omega**2 * fit.variance, omega**2 * fit.noise_variance
     )

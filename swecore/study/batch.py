@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import joblib
-from pydantic import ConfigDict, ValidationError
+from pydantic import ConfigDict
 
 from swecore import __version__
 from swecore.analysis.thresholds import default_thresholds
@@ -44,7 +44,7 @@ class BatchRun:
 class _Receipt(Model):
     """Written after an acquisition's maps: what they were made from, and their numbers."""
 
-    model_config = ConfigDict(allow_inf_nan=True, ser_json_inf_nan="constants")
+    model_config = ConfigDict(allow_inf_nan=True)
 
     key: str
     outcomes: tuple[Outcome, ...]
@@ -162,7 +162,8 @@ def _process(study: Study, folder: Path) -> Measured:
         if not part.failures:
             receipt = _Receipt(key=key, outcomes=part.outcomes, push_speeds=part.push_speeds)
             with replacing(folder / f"{stem}.json") as temporary:
-                temporary.write_text(receipt.model_dump_json(), encoding="utf-8")
+                # Unlike pydantic, this writer takes file names that are not valid UTF-8.
+                temporary.write_text(json.dumps(receipt.model_dump()), encoding="utf-8")
     except InputError as error:
         return _failed(study, str(error))
     except Exception as error:
@@ -173,8 +174,8 @@ def _process(study: Study, folder: Path) -> Measured:
 def _finished(study: Study, entry: Entry, folder: Path, progress: Progress) -> Measured | None:
     """The numbers of an earlier run, if it had the same input, settings and software."""
     stem = _stem(entry)
-    with suppress(OSError, ValidationError):
-        receipt = _Receipt.model_validate_json((folder / f"{stem}.json").read_bytes())
+    with suppress(OSError, ValueError):
+        receipt = _Receipt.model_validate(json.loads((folder / f"{stem}.json").read_bytes()))
         files = (folder / f"{stem}.{each.method}.npz" for each in receipt.outcomes)
         if receipt.key == _key(study, entry, progress) and all(map(Path.is_file, files)):
             outcomes = tuple(replace(each, entry=entry) for each in receipt.outcomes)

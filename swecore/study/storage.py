@@ -85,10 +85,11 @@ def _read_document(path: Path) -> dict[str, Any]:
         raise InputError(f"{path}: {error.strerror}. Check the path.") from None
     try:
         document = json.loads(contents)
-    except (ValueError, RecursionError):
+    except (ValueError, RecursionError) as error:
         if path.suffix != SUFFIX:
             raise foreign from None
-        raise _damaged(path, "It is cut short, or is not JSON.") from None
+        place = f" at line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
+        raise _damaged(path, f"It is cut short, or is not JSON{place}.") from None
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise foreign
     if not isinstance(document.get("format_version"), int):

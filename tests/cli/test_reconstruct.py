@@ -114,6 +114,8 @@ def test_thresholds_and_a_recipe_are_applied():
         (["--recipe", "magic"], "magic"),
         (["--roi", "circle:1,2"], "--roi takes"),
         (["--roi", "circle:1,2,-3"], "size above zero"),
+        (["--roi", "circle:1,2,1e300"], "numbers in mm"),
+        (["--roi", "circle:1e5,2,3", "--table", "t.csv", "-o", "o.tif", *QUICK], "too far outside"),
         (["--roi", "polygon:1,2,3,4"], "three or more corners"),
         (["--rois", "in.npz", "--picture", "p.png", *QUICK], "ROI Manager"),
         (["--table", "t.csv"], "needs something to measure"),

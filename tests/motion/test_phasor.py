@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from swecore.motion.phasor import fit_phasor, velocity_phasor
-from tests.motion.scenes import image_grid, motion_of
+from swecore.motion.phasor import fit_phasor
 
 T_S = 0.3 + np.arange(57) / 3000
 TURN = np.exp(2j * np.pi * 120 * T_S)
@@ -18,8 +17,3 @@ def test_its_variance_is_that_of_its_error():
     fit = fit_phasor(TURN.real + np.random.default_rng(0).normal(0, 0.3, (4000, 57)), T_S, 120)
     assert fit.noise_variance.mean() == pytest.approx(0.09, rel=0.02)
     assert fit.variance.mean() == pytest.approx(np.mean(np.abs(fit.amplitude - 1) ** 2), rel=0.05)
-
-
-def test_displacement_becomes_velocity():
-    motion = motion_of(np.broadcast_to(TURN.real, (2, 2, 57)), image_grid(2, 2), T_S, noise_m=0)
-    np.testing.assert_allclose(velocity_phasor(motion, 120).amplitude, 240j * np.pi, rtol=1e-5)

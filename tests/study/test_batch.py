@@ -1,3 +1,6 @@
+import os
+import sys
+
 import numpy as np
 import pytest
 from joblib.externals.loky.process_executor import TerminatedWorkerError
@@ -75,6 +78,13 @@ def test_an_input_that_is_away_keeps_its_old_maps(study, tmp_path):
     assert len(run(study, tmp_path).measured.failures) == 1
     (tmp_path / "unplugged").rename(tmp_path / "a")
     assert run(study, tmp_path).skipped == 2
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems insist on Unicode names")
+def test_a_name_in_latin_1_is_done_once(tmp_path):
+    study = swecore.new_study([write_maps(tmp_path / os.fsdecode(b"l\xe9sion.npz"))], [CIRCLE])
+    assert not run(study, tmp_path).measured.failures
+    assert run(study, tmp_path).skipped == 1
 
 
 def test_an_unexpected_error_does_not_stop_the_rest(study, tmp_path, monkeypatch):
