@@ -1,0 +1,58 @@
+"""The manual's examples run, and give what it says."""
+
+import re
+import shlex
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from tests.app.acquisitions import write_pulse
+from tests.cli.commands import swecore_command
+
+DOCS = Path(__file__).parents[1] / "docs"
+
+
+def examples(page, language):
+    text = (DOCS / page).read_text("utf-8")
+    return "".join(re.findall(f"```{language}\n(.*?)```", text, re.DOTALL))
+
+
+def run_python(page):
+    names = {}
+    exec(examples(page, "python"), names)
+    return names
+
+
+def test_the_python_page_then_the_command_line_page(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_pulse("scan.npz")
+    for folder, speeds in {"phantom": [2, 2.1], "liver": [1.5, 1.55, 1.6, 3, 1.65]}.items():
+        Path(folder).mkdir()
+        for number, speed in enumerate(speeds):
+            write_pulse(f"{folder}/{number}.npz", speed)
+    names = run_python("python.md")
+    assert np.nanmedian(names["modulus_pa"]) == pytest.approx(12e3, rel=0.02)
+    assert names["reading"].speed.median == pytest.approx(1.575, rel=0.01)
+    assert names["reading"].category.startswith("Under 9")
+
+    for line in examples("command-line.md", "sh").splitlines():
+        serial = ["--jobs", 1] if " batch " in line else []
+        assert swecore_command(*shlex.split(line)[1:], *serial).status == 0, line
+    for name in ("maps.tif", "rois.csv", "results/report.pdf", "more/summary.csv"):
+        assert Path(name).stat().st_size
+
+
+def test_the_published_chain():
+    result = run_python("methods/arrival-time.md")["result"]
+    assert (result.method, result.maps.valid.mean() > 0.7) == ("particle-filter", True)
+
+
+def test_the_dispersion_curve():
+    curve = run_python("methods/dispersion.md")["curve"]
+    assert (curve.elasticity_pa, curve.viscosity_pa_s) == pytest.approx((2500, 1.2), rel=0.1)
+
+
+def test_the_threshold_sweep(capsys):
+    run_python("methods/kalman-filter.md")
+    assert float(capsys.readouterr().out.split()[0]) < 0.027
