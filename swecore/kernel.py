@@ -11,6 +11,12 @@ Function = TypeVar("Function", bound=Callable[..., object])
 
 # Every fast-math licence except "no NaN" and "no infinity": NaN marks holes throughout.
 _FAST_MATH = {"reassoc", "contract", "arcp", "nsz", "afn"}
+_OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "fastmath": _FAST_MATH,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,  # No kernel is passed as a value, so this only saves compiling.
+}
 
 
 def kernel(function: Function) -> Function:
@@ -19,8 +25,6 @@ def kernel(function: Function) -> Function:
     Numba's own `parallel=True` is avoided: its fallback threading layer aborts the process when
     two threads enter it at once. `compiling.rehearsal` must reach every kernel.
     """
-    dispatcher: Any = numba.njit(
-        function, nogil=True, fastmath=_FAST_MATH, error_model="numpy", no_cfunc_wrapper=True
-    )
+    dispatcher: Any = numba.njit(**_OPTIONS)(function)
     dispatcher._cache = Store(dispatcher)
     return cast(Function, dispatcher)

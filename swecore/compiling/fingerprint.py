@@ -29,7 +29,9 @@ def fingerprint(value: Any) -> str:
         case np.ndarray():
             return fingerprint((value.dtype, value.shape, value.tobytes()))
         case types.BaseTuple():
-            return fingerprint((str(value), getattr(value, "fields", ()), tuple(value)))
+            return fingerprint(
+                (str(value), getattr(value, "fields", ()), getattr(value, "types", ()))
+            )
         case set() | frozenset():
             return str(sorted(map(fingerprint, value)))
         case tuple() | list():

@@ -59,7 +59,7 @@ class Store(NullCache):
         kernel = self._dispatcher
         arguments, _ = normalize_signature(signature)
         processor = kernel.targetctx.codegen().magic_tuple()
-        options = numba.config.OPT, numba.config.BOUNDSCHECK
+        options = [getattr(numba.config, name) for name in ("OPT", "BOUNDSCHECK")]
         key = fingerprint((_TOOLS, processor, options, kernel, arguments))
         digest = hashlib.sha256(key.encode()).hexdigest()[:24]
         return location.folder() / f"{kernel.__module__}.{kernel.__name__}-{digest}.nbc"
