@@ -131,6 +131,7 @@ class Pipeline:
                 raise InputError(f"{source.name}: {objection}")
             if wave.fault:
                 return Maps.empty(motion.grid, wave.fault)
+            progress.check()
             parameters, step = settings.of(method.parameters), progress.part(0, 1, method.title)
             return self.cache.get(
                 _maps_key(source, settings, name),

@@ -23,14 +23,23 @@ def recorded_frames(values: Array) -> Mask:
     return ~np.isnan(level) & ~(is_zero & (level[last_moving] > _ABRUPT_STOP * peak))
 
 
+def is_whole(values: FloatArray) -> bool:
+    """Whether `mended` would change nothing."""
+    return bool(np.isfinite(values).all() and _moves(values).all())
+
+
 def mended(values: FloatArray) -> tuple[FloatArray, Mask]:
     """The movie with brief dropouts bridged and blank pixels at zero, and the pixels with data."""
     is_incomplete = ~np.isfinite(values).all(axis=-1)
     if is_incomplete.any():
         values = values.copy()
         values[is_incomplete] = _bridged(values[is_incomplete])
-    has_data = (values != values[..., :1]).any(axis=-1)
+    has_data = _moves(values)
     return values if has_data.all() else values * has_data[..., None], has_data
+
+
+def _moves(values: FloatArray) -> Mask:
+    return (values != values[..., :1]).any(axis=-1)
 
 
 def _bridged(traces: FloatArray) -> FloatArray:

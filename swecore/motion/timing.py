@@ -1,13 +1,15 @@
 """Put tracked frames on an even time axis, with every line sampled at the same instants."""
 
+from dataclasses import dataclass, replace
+
 import numpy as np
 from scipy.interpolate import make_interp_spline
 
-from swecore.arrays import FloatArray, Mask
+from swecore.arrays import Array, FloatArray, Mask
 from swecore.errors import InputError
 from swecore.experiment import Setup
 from swecore.grid import step, usual_step
-from swecore.motion.blanks import mended, recorded_frames
+from swecore.motion.blanks import is_whole, mended, recorded_frames
 from swecore.motion.movie import Motion
 from swecore.motion.phasor import vibration_basis
 from swecore.motion.tracking import Tracked
@@ -20,7 +22,31 @@ _EVEN_TOLERANCE = 0.01
 _MAX_STRETCH = 4
 # Up to this share of the frames, long before or after the rest, are references and not the wave.
 _REFERENCE_SHARE = 0.25
-_SAMPLES_PER_CHUNK = 2**21
+_SAMPLES_PER_CHUNK = 2**19
+
+
+@dataclass(frozen=True, eq=False)
+class _Clock:
+    """When frames were recorded, when they are wanted, and the frequency of any vibration."""
+
+    t_s: FloatArray
+    even_t_s: FloatArray
+    frequency_hz: float | None
+
+    @property
+    def is_even(self) -> bool:
+        if len(self.t_s) != len(self.even_t_s):
+            return False
+        return bool(np.abs(self.t_s - self.even_t_s).max() <= _EVEN_TOLERANCE * step(self.t_s))
+
+    def evened(self, values: FloatArray) -> FloatArray:
+        """A vibration is carried over as the sinusoid that it is; only the rest is interpolated."""
+        if not self.frequency_hz:
+            return _interpolated(values, self.t_s, self.even_t_s)
+        basis = vibration_basis(np.concatenate([self.t_s, self.even_t_s]), self.frequency_hz)
+        old, new = np.split(basis, [len(self.t_s)])
+        fit = values @ np.linalg.pinv(old).T
+        return _interpolated(values - fit @ old.T, self.t_s, self.even_t_s) + fit @ new.T
 
 
 def too_few_frames(count: int) -> str | None:
@@ -49,30 +75,51 @@ def even_motion(
     if t_s is None:
         raise InputError("The file gives no frame times. Set the frame rate (frame_rate_hz).")
     kept[kept] = _main_burst(t_s[kept])
-    even_t_s = _even_times(t_s[kept])
-    t_s, frequency_hz = t_s[kept], setup.vibration_frequency_hz
-    weights = None if _coincide(t_s, even_t_s) else _weights(t_s, even_t_s, frequency_hz)
-    values = np.empty((*stored.shape[:2], len(even_t_s)), np.float32)
-    has_data = np.empty(stored.shape[:2], bool)
-
-    def fill(rows: slice) -> None:
-        part = stored[rows] if kept.all() else stored[rows][..., kept]
-        part, has_data[rows] = mended(part.astype(np.float32, copy=False))
-        values[rows] = part if weights is None else part @ weights
-
-    progress.map(fill, chunks(len(stored), max(_SAMPLES_PER_CHUNK // stored[0].size, 1)))
-    for delay_s in () if line_delay_s is None else np.unique(line_delay_s):
-        progress.check()
-        lines = line_delay_s == delay_s
-        values[:, lines] = values[:, lines] @ _weights(even_t_s + delay_s, even_t_s, frequency_hz)
+    clock = _Clock(t_s[kept], _even_times(t_s[kept]), setup.vibration_frequency_hz)
+    is_ready = clock.is_even and kept.all() and line_delay_s is None and stored.dtype == np.float32
+    # A movie that needs nothing is shared, since a copy would double the memory that it takes.
+    if is_ready and all(is_whole(stored[rows]) for rows in _bands(stored)):
+        values, has_data = np.ascontiguousarray(stored), np.ones(stored.shape[:2], bool)
+    else:
+        values, has_data = _rebuilt(stored, kept, clock, progress)
+    if line_delay_s is not None:
+        _undo_delays(values, line_delay_s, clock, progress)
     return Motion(
         values=values,
         signal=tracked.frames.signal,
         quality=np.where(has_data, tracked.quality, 0).astype(np.float32),
         grid=tracked.frames.grid,
-        t_s=even_t_s,
+        t_s=clock.even_t_s,
         setup=setup,
     )
+
+
+def _bands(values: Array) -> list[slice]:
+    return chunks(len(values), max(_SAMPLES_PER_CHUNK // values[0].size, 1))
+
+
+def _rebuilt(
+    stored: Array, kept: Mask, clock: _Clock, progress: Progress
+) -> tuple[FloatArray, Mask]:
+    """The kept frames, mended and at even times, and the pixels that hold data."""
+    values = np.empty((*stored.shape[:2], len(clock.even_t_s)), np.float32)
+    has_data = np.empty(stored.shape[:2], bool)
+
+    def fill(rows: slice) -> None:
+        part, has_data[rows] = mended(stored[rows].compress(kept, axis=-1).astype(np.float32))
+        values[rows] = part if clock.is_even else clock.evened(part)
+
+    progress.map(fill, _bands(stored))
+    return values, has_data
+
+
+def _undo_delays(
+    values: FloatArray, delay_s: FloatArray, clock: _Clock, progress: Progress
+) -> None:
+    def undo(line: int) -> None:
+        values[:, line] = replace(clock, t_s=clock.even_t_s + delay_s[line]).evened(values[:, line])
+
+    progress.map(undo, range(len(delay_s)))
 
 
 def _main_burst(t_s: FloatArray) -> Mask:
@@ -93,24 +140,13 @@ def _even_times(t_s: FloatArray) -> FloatArray:
     return np.linspace(float(t_s[0]), float(t_s[-1]), count)
 
 
-def _coincide(t_s: FloatArray, even_t_s: FloatArray) -> bool:
-    tolerance_s = _EVEN_TOLERANCE * step(even_t_s)
-    return len(t_s) == len(even_t_s) and bool(np.abs(t_s - even_t_s).max() <= tolerance_s)
-
-
-def _weights(t_s: FloatArray, new_t_s: FloatArray, frequency_hz: float | None) -> FloatArray:
-    """(frame, new frame). Cubic between neighbours; straight across a gap, where a cubic would
-    swing. A vibration is carried through as the sinusoid that it is.
-    """
+def _interpolated(values: FloatArray, t_s: FloatArray, new_t_s: FloatArray) -> FloatArray:
+    """Cubic between neighbouring frames; straight across a gap, where a cubic would swing."""
     times = new_t_s.clip(t_s[0], t_s[-1])
-    identity = np.eye(len(t_s))
-    weights = make_interp_spline(t_s, identity, k=3)(times)
-    intervals = np.diff(t_s)
-    span = intervals[(np.searchsorted(t_s, times, "right") - 1).clip(max=len(intervals) - 1)]
-    in_gap = span > 2.5 * usual_step(t_s)
-    weights[in_gap] = make_interp_spline(t_s, identity, k=1)(times[in_gap])
-    if frequency_hz:
-        basis = vibration_basis(np.concatenate([t_s, new_t_s]), frequency_hz)
-        old, new = np.split(basis, [len(t_s)])
-        weights += (new - weights @ old) @ np.linalg.pinv(old)
-    return weights.T.astype(np.float32)
+    smooth = make_interp_spline(t_s, values, axis=-1, check_finite=False)(times)
+    before = (np.searchsorted(t_s, times, "right") - 1).clip(max=len(t_s) - 2)
+    spans = np.diff(t_s)[before]
+    in_gap = spans > 2.5 * usual_step(t_s)
+    share, before = ((times - t_s[before]) / spans)[in_gap], before[in_gap]
+    smooth[..., in_gap] = (1 - share) * values[..., before] + share * values[..., before + 1]
+    return smooth

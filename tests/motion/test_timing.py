@@ -25,6 +25,11 @@ def test_even_frames_pass_unchanged():
     np.testing.assert_array_equal(evened(wave(T_S), T_S).values, wave(T_S).astype(np.float32))
 
 
+def test_a_clean_movie_is_not_copied():
+    values = wave(T_S).astype(np.float32)
+    assert evened(values, T_S).values is values
+
+
 def test_jittered_frames_are_resampled():
     t_s = T_S + 5e-5 * np.sin(np.arange(40))
     motion = evened(wave(t_s), t_s)
