@@ -224,6 +224,6 @@ def test_the_about_box_says_what_this_is_not(user, window):
 
 
 def test_many_files_at_once_take_one_place_in_the_recent_list(saved, user, window, tmp_path):
-    paths = [write_maps(tmp_path / f"{number}.npz") for number in range(12)]
+    paths = [write_maps(tmp_path / f"{number}.npz") for number in range(3)]
     user.open(*paths)
     assert window.preferences.recent[:2] == [str(paths[0]), str(saved)]

@@ -133,14 +133,17 @@ class PointPage(QWidget):
 
     def _draw_fits(self, fits: "RowFits") -> None:
         self.arrival.detail.setText(fits.method_title if fits.segments else "Too few points to fit")
-        width_mm = np.ptp(self.arrival.plot.viewRange()[0])
+        edges_mm = np.array(self.arrival.plot.viewRange()[0])
+        width_mm = np.ptp(edges_mm)
         for index, segment in enumerate(fits.segments):
             color = _FIT_COLORS[index % 2]
             x_mm, time_ms = segment.x_m / MM, segment.time_s / MS
             self.arrival.plot.plot(x_mm, time_ms, pen=pg.mkPen(color, width=2), antialias=True)
             if np.isfinite(segment.speed_m_s) and np.ptp(x_mm) >= _LABELLED_SHARE * width_mm:
                 # Labels keep to the empty side of a sloping line, above and below it by turns.
-                side = index % 2
+                # Below is also outwards, where the plot's edge may leave no room.
+                has_room = np.abs(edges_mm - x_mm.mean()).min() > 2 * _LABELLED_SHARE * width_mm
+                side = index % 2 if has_room else 0
                 anchor = (1 - side if x_mm[-1] > x_mm[0] else side, 1 - side)
                 label = pg.TextItem(f"{segment.speed_m_s:.2f} m/s", color, anchor=anchor)
                 label.setPos(x_mm.mean(), time_ms.mean())

@@ -39,6 +39,7 @@ class PictureView(QFrame):
         self.box.disableAutoRange()
         self.plot = pg.PlotWidget(viewBox=self.box, enableMenu=False)
         self.plot.hideButtons()
+        self.plot.setAntialiasing(True)
         self.underlay, self.overlay = _Layer(self.box, smooth=True), _Layer(self.box, smooth=False)
         self.title = ElidedLabel(title, "heading")
         self.key = Key()

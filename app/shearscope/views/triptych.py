@@ -42,8 +42,8 @@ class Triptych(QWidget):
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(4)
-        self.enlargers = [self._enlarger(view) for view in self.views]
         for view, marks in zip(self.views, self.marks, strict=True):
+            view.header.addWidget(self._enlarger(view))
             layout.addWidget(view, 1)
             Interaction(view, marks, session, editor).pointed.connect(self._point)
         link_views(*self.views)
@@ -91,7 +91,6 @@ class Triptych(QWidget):
         button = tool_button("arrow-expand", "Show this view alone")
         button.setCheckable(True)
         button.toggled.connect(enlarge)
-        view.header.addWidget(button)
         return button
 
     def _point(self, point: Point | None) -> None:

@@ -54,3 +54,10 @@ def test_it_follows_the_removal_of_acquisitions(dialog, session, settle):
     session.edit("Remove", session.study.replace(entries=()))
     settle()
     assert dialog.comparison is None
+
+
+def test_the_studys_colour_range_applies(dialog, session, settle):
+    colors = session.study.colors.with_range(session.quantity, (5e3, 40e3))
+    session.edit("Set colour range", session.study.replace(colors=colors))
+    settle()
+    assert [view.key.levels for view in dialog.views[:2]] == [(5, 40)] * 2
