@@ -1,6 +1,7 @@
 """The two ways in which a source can meet the image plane, and what each asks of the fit.
 
-The weights here were chosen on the spread of `swecore validate`.
+The weights here were chosen on the spread of `swecore validate`, and on three-dimensional
+simulations of ball-shaped lesions.
 """
 
 from abc import ABC, abstractmethod
@@ -61,9 +62,9 @@ class InPlane(Geometry):
     spacing_m = 0.6 * MM
     jitter_m = 0.04 * MM
     # Real lesions are not rings about the source, and their flanks push on the plane.
-    stray_force_per_m = 50.0
-    smoothing = (2.5, 0.7)
-    penalty_weight = 8.0
+    stray_force_per_m = 60.0
+    smoothing = (2.0, 0.6)
+    penalty_weight = 11.0
     is_tracked = True
 
     @property

@@ -7,6 +7,7 @@ both come out as the data show them. It levels off for tall steps, which it woul
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.ndimage import gaussian_filter
 
 from swecore.arrays import FloatArray
 from swecore.inversion import banded
@@ -56,17 +57,21 @@ def total_variation(
     """The quadratic that touches the penalty at `tissue` and lies above it elsewhere.
 
     Slopes under `flat_per_mm` are charged by their square. The charge for a further rise halves
-    once a step between neighbours reaches `tall_step`.
+    once an edge's height reaches `tall_step`.
     """
     height, width = (side / MM for side in sides_m)
     down = np.pad(np.sum(np.diff(tissue, axis=1) ** 2, axis=0) / height**2, ((1, 1), (0, 0)))
     across = np.pad(np.sum(np.diff(tissue, axis=2) ** 2, axis=0) / width**2, ((0, 0), (1, 1)))
     down_weight, across_weight = np.zeros_like(down), np.zeros_like(across)
+    # The rise is summed over a few nodes; node by node, it would favour stairs over a ramp.
+    steepness = np.sqrt((down[1:] + down[:-1] + across[:, 1:] + across[:, :-1]) / 2)
+    rise = gaussian_filter(steepness * width, 1) * np.sqrt(2 * np.pi)
+    charge_per_slope = weight * height * width / 4 / (1 + rise / tall_step)
     # Each node's four one-sided slopes count equally, so that no diagonal is favoured.
     for rows in (slice(1, None), slice(-1)):
         for columns in (slice(1, None), slice(-1)):
             slope = np.sqrt(down[rows] + across[:, columns] + flat_per_mm**2)
-            charge = weight * height * width / 4 / slope / (1 + slope * width / tall_step)
+            charge = charge_per_slope / slope
             down_weight[rows] += charge
             across_weight[:, columns] += charge
     return Springs(down_weight[1:-1] / height**2, across_weight[:, 1:-1] / width**2)

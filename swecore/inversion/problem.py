@@ -3,15 +3,16 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.ndimage import distance_transform_edt, gaussian_filter
+from scipy.ndimage import gaussian_filter
 
-from swecore.arrays import FloatArray
+from swecore.arrays import FloatArray, Mask
 from swecore.inversion import noise, snapshots
+from swecore.inversion.gaps import bridged
 from swecore.inversion.geometry import Geometry
 from swecore.inversion.misfit import Allowance, Misfit
 from swecore.inversion.nodes import Nodes
 from swecore.motion.drift import noise_level
-from swecore.motion.movie import POOR_QUALITY, Motion
+from swecore.motion.movie import Motion
 from swecore.motion.phasor import fit_phasor
 
 # Larger pictures get wider cells, which bounds time and memory.
@@ -43,12 +44,14 @@ class Problem:
     penalty_weight: float
 
 
-def pose(motion: Motion, geometry: Geometry, speed_m_s: float) -> Problem:
+def pose(motion: Motion, lost: Mask, geometry: Geometry, speed_m_s: float) -> Problem:
     """The problem for a wave of about this speed. It has no patches if there is no room for any."""
     spacing_m = _spacing_m(motion, geometry, speed_m_s)
     nodes = Nodes.covering(motion.grid, spacing_m, geometry.axis_x_m)
     regions = geometry.equations(nodes.grid)
-    movie, gap_m = _bridged_movie(motion, nodes)
+    movie, gap_m = bridged(motion, lost, nodes)
+    movie = movie - movie.mean(axis=-1, keepdims=True, dtype=float)
+    movie /= movie.std()
     pictures, leftover = _snapshots(movie, motion, speed_m_s / nodes.sides_m[1])
     if geometry.is_tracked:
         pictures = noise.with_roughness(pictures)
@@ -71,19 +74,6 @@ def _spacing_m(motion: Motion, geometry: Geometry, speed_m_s: float) -> float:
     while np.prod(Nodes.covering(motion.grid, spacing_m).grid.shape) > _MOST_NODES:
         spacing_m *= 1.05
     return spacing_m
-
-
-def _bridged_movie(motion: Motion, nodes: Nodes) -> tuple[FloatArray, FloatArray]:
-    """The motion at the nodes, with unit power, and how far away each node had to borrow it."""
-    values = motion.values
-    gap_m: FloatArray = np.zeros(nodes.grid.shape)
-    if (lost := motion.quality < POOR_QUALITY).any():
-        nearest = tuple(distance_transform_edt(lost, return_distances=False, return_indices=True))
-        z, x = motion.grid.positions
-        values, gap_m = values[nearest], abs(nodes.mean(np.hypot(z[nearest] - z, x[nearest] - x)))
-    movie = nodes.mean(values).astype(float)
-    movie -= movie.mean(axis=-1, keepdims=True)
-    return movie / movie.std(), gap_m
 
 
 def _snapshots(

@@ -19,13 +19,15 @@ from swecore.inversion.penalty import Springs, total_variation
 from swecore.inversion.problem import Problem
 from swecore.progress import Progress
 
-_STEPS = 12
+_STEPS = 16
 _EASING_STEPS = 5
 # The first penalty is this many times the first misfit per residual too heavy.
 _CAUTION = 3.0
 _LONGEST_STEP = 0.7
+# Edges sharpen a little at every step, so each step repeats this share of the one before.
+_MOMENTUM = 0.5
 _FLAT_PER_MM = (0.1, 0.002)
-_TALL_STEP = 0.2
+_TALL_STEP = 0.4
 # Springs that hold unknowns on which no equation bears, and that push viscosity back to zero.
 _ANCHOR, _WALL = 1e-3, 1e3
 
@@ -60,7 +62,7 @@ def solve(problem: Problem, smoothing: float, progress: Progress) -> Solution:
     misfits = [patch.misfit for patch in problem.patches]
     with ThreadPoolExecutor(len(misfits), "swecore") as pool:
         objective = Objective(problem, pool, progress)
-        unknowns = objective.start()
+        unknowns = previous = objective.start()
         for number in range(_STEPS):
             gradient = objective.linearise(unknowns)
             if number == 0:
@@ -76,6 +78,9 @@ def solve(problem: Problem, smoothing: float, progress: Progress) -> Solution:
                 _TALL_STEP if is_eased else np.inf,
             )
             change = _newton_step(objective, unknowns, gradient, springs)
+            if is_eased:
+                change += _MOMENTUM * (unknowns - previous)
+            previous = unknowns
             unknowns = objective.bounded(unknowns + change.clip(-_LONGEST_STEP, _LONGEST_STEP))
             for misfit in misfits if is_eased else ():
                 misfit.reweigh()

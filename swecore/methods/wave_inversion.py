@@ -2,7 +2,7 @@
 
 Time of flight fails when the wavelength exceeds the lesion and when waves reflect. The wave
 equation holds in both cases. See `swecore.inversion` for the parts, in the order in which they
-run: geometry, nodes, snapshots, noise, equations, misfit, penalty, solver and trust.
+run: geometry, gaps, nodes, snapshots, noise, equations, misfit, penalty, solver and trust.
 """
 
 import numpy as np
@@ -11,12 +11,13 @@ from threadpoolctl import threadpool_limits
 from swecore.findings import Finding, Problem
 from swecore.grid import PolarGrid
 from swecore.inversion import trust
+from swecore.inversion.gaps import lost_pixels
 from swecore.inversion.geometry import geometry_of
 from swecore.inversion.problem import pose
 from swecore.inversion.solver import solve
 from swecore.maps import Maps
 from swecore.methods.base import Method
-from swecore.motion.movie import POOR_QUALITY, Motion
+from swecore.motion.movie import Motion
 from swecore.motion.survey import Survey
 from swecore.parameters import Parameters, parameter
 from swecore.progress import Progress
@@ -47,15 +48,15 @@ def estimate(
         return Maps.empty(motion.grid, fault)
     # The matrices are small, so BLAS's own threads would only fight the two sides for the cores.
     with threadpool_limits(1, "blas"):
-        problem = pose(motion, geometry, wave.speed_m_s)
+        lost = lost_pixels(motion)
+        problem = pose(motion, lost, geometry, wave.speed_m_s)
         if not problem.patches:
             return Maps.empty(motion.grid, _TOO_SMALL)
         solution = solve(problem, parameters.smoothing, progress)
     if fault := trust.misfit_as_a_whole(solution, motion, wave):
         return Maps.empty(motion.grid, fault)
     to_pixels = problem.nodes.to_pixels
-    is_tissue = geometry.distance_m(motion.grid) > geometry.radius_m
-    is_measured = is_tissue & (motion.quality >= POOR_QUALITY)
+    is_measured = ~lost & (geometry.distance_m(motion.grid) > geometry.radius_m)
     return Maps.from_moduli(
         motion.grid,
         np.where(is_measured, np.exp(to_pixels(np.log(solution.elasticity_pa))), np.nan),

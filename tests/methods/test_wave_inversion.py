@@ -169,3 +169,13 @@ def test_auto_at_least_halves_the_published_error_on_lesions(name, published):
     assert np.nanmean(ours) < min(0.04, np.nanmean(theirs) / 2)
     sure = result.maps[Quantity.CONFIDENCE] > 0.8
     assert np.nanmean(ours[sure]) < np.nanmean(ours[~sure])
+
+
+def test_still_clutter_in_a_shadow_is_a_hole_and_spoils_nothing_behind_it():
+    motion, _ = push(4000, 0.5, noise_m=0.05 * UM)
+    z, x = GRID.positions
+    shadow = (z > 18 * MM) & (abs(x - 5 * MM) < 1.5 * MM)
+    values = np.where(shadow[..., None], 0.2 * motion.values, motion.values)
+    maps = invert(replace(motion, values=values, quality=np.where(shadow, 0.85, 0.995)))
+    assert not maps.valid[shadow & box(3, 8).mask(GRID)].any()
+    assert_uniform(maps, box(9, 13).mask(GRID), 4000, 0.5, rel=0.03)
