@@ -1,5 +1,6 @@
 """The tables of a study: every measurement, the summary, methods side by side, the liver."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import astuple, replace
 from math import nan
@@ -230,7 +231,22 @@ def cautions(measured: Measured, summary: Sequence[Series]) -> tuple[str, ...]:
         if each.failure and each.method not in summarised and each.entry.id in mapped
     )
     not_for_liver = [liver.NOT_FOR_MAPS] if measured.push_speeds else []
-    return *not_for_liver, *_left_out_notes(summary), *refusals, *_hole_notes(summary)
+    left_out = _left_out_notes(summary)
+    return *not_for_liver, *_diagnoses(measured), *left_out, *refusals, *_hole_notes(summary)
+
+
+def _diagnoses(measured: Measured) -> list[str]:
+    """The first finding of each kind about the maps that count, with where it was made."""
+    found: dict[tuple[str, str], list[tuple[str, str]]] = {}
+    for outcome in measured.outcomes:
+        for note in outcome.notes if outcome.counts else ():
+            # Findings of one kind differ only in their numbers.
+            kind = outcome.method, re.sub(r"[-\d.]+", "", note)
+            found.setdefault(kind, []).append((outcome.entry.name, note))
+    return [
+        f"{name}{f' and {len(rest)} more' if rest else ''}, by {method}: {note}"
+        for (method, _), ((name, note), *rest) in found.items()
+    ]
 
 
 def _left_out_notes(summary: Sequence[Series | liver.LiverReading]) -> tuple[str, ...]:

@@ -28,6 +28,7 @@ class Geometry(ABC):
 
     jitter_m: how far out of place a node's motion may have been measured.
     stray_force_per_m, smoothing: see `Allowance`.
+    steps: of the descent. Equations at every node settle sooner than wide test fields.
     is_tracked: whether the motion has the slow errors of echo tracking.
     """
 
@@ -40,6 +41,7 @@ class Geometry(ABC):
     stray_force_per_m: ClassVar[float]
     smoothing: ClassVar[tuple[float, float]]
     penalty_weight: ClassVar[float]
+    steps: ClassVar[int]
     is_tracked: ClassVar[bool]
 
     @property
@@ -65,6 +67,7 @@ class InPlane(Geometry):
     stray_force_per_m = 60.0
     smoothing = (2.0, 0.6)
     penalty_weight = 11.0
+    steps = 16
     is_tracked = True
 
     @property
@@ -95,6 +98,7 @@ class AcrossPlane(Geometry):
     stray_force_per_m = 0.0
     smoothing = (0.0, 0.0)
     penalty_weight = 12.0
+    steps = 12
     is_tracked = False
 
     def distance_m(self, grid: Grid) -> FloatArray:

@@ -27,7 +27,10 @@ class Nodes:
             width, bounds = step(x_m), pixels.bounds
             # A cell may overhang the picture a little, so that the map reaches the picture's edge.
             left, right = (edge_x_m - bounds.x_min) / width, (bounds.x_max - edge_x_m) / width
-            x_m = edge_x_m + (np.arange(-int(left + 0.2), int(right + 0.2)) + 0.5) * width
+            x_m = (
+                edge_x_m
+                + (np.arange(-int(left + 0.2), max(int(right + 0.2), 2 - int(left))) + 0.5) * width
+            )
         return cls(CartesianGrid(_tiling(pixels.z_m, spacing_m), x_m), pixels)
 
     @property

@@ -8,12 +8,13 @@ from scipy.ndimage import gaussian_filter
 from swecore.arrays import FloatArray, Mask
 from swecore.inversion import noise, snapshots
 from swecore.inversion.gaps import bridged
-from swecore.inversion.geometry import Geometry
+from swecore.inversion.geometry import AcrossPlane, Geometry
 from swecore.inversion.misfit import Allowance, Misfit
 from swecore.inversion.nodes import Nodes
 from swecore.motion.drift import noise_level
 from swecore.motion.movie import Motion
 from swecore.motion.phasor import fit_phasor
+from swecore.progress import Progress
 
 # Larger pictures get wider cells, which bounds time and memory.
 _MOST_NODES = 9000
@@ -23,6 +24,8 @@ _MOST_PHASE_PER_NODE_RAD = 1.2
 # Simulations may hold no noise at all. This much is assumed, relative to the motion's power.
 _LEAST_VARIANCE = 1e-8
 _VARIANCE_SMOOTHING = 0.7
+# The correlation of the noise is measured on this many frames at the end.
+_NOISE_FRAMES = 128
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,22 +44,28 @@ class Problem:
     patches: tuple[Patch, ...]
     angular_frequency: float
     modulus_pa: float
-    penalty_weight: float
+    geometry: Geometry
 
 
-def pose(motion: Motion, lost: Mask, geometry: Geometry, speed_m_s: float) -> Problem:
-    """The problem for a wave of about this speed. It has no patches if there is no room for any."""
+def pose(
+    motion: Motion, lost: Mask, geometry: Geometry, speed_m_s: float, progress: Progress
+) -> Problem | None:
+    """The problem for a wave of about this speed. None if the picture has no room for equations."""
     spacing_m = _spacing_m(motion, geometry, speed_m_s)
     nodes = Nodes.covering(motion.grid, spacing_m, geometry.axis_x_m)
-    regions = geometry.equations(nodes.grid)
+    if not (regions := geometry.equations(nodes.grid)):
+        return None
+    progress.check()
     movie, gap_m = bridged(motion, lost, nodes)
-    movie = movie - movie.mean(axis=-1, keepdims=True, dtype=float)
-    movie /= movie.std()
+    movie -= movie.mean(axis=-1, keepdims=True)
+    movie /= np.sqrt(np.mean([np.var(row, dtype=float) for row in movie]))
+    progress.check()
     pictures, leftover = _snapshots(movie, motion, speed_m_s / nodes.sides_m[1])
     if geometry.is_tracked:
         pictures = noise.with_roughness(pictures)
     pictures = noise.with_misplacement(pictures, geometry.jitter_m + gap_m, nodes.sides_m)
     pictures = noise.with_gaps(pictures, gap_m / speed_m_s)
+    progress.check()
     density, correlation = motion.setup.density, noise.Correlation.of(leftover)
     allowance = Allowance(density, correlation, geometry.stray_force_per_m, geometry.smoothing)
     patches = tuple(
@@ -64,14 +73,16 @@ def pose(motion: Motion, lost: Mask, geometry: Geometry, speed_m_s: float) -> Pr
         for equations, columns in regions
     )
     modulus_pa = density * speed_m_s**2
-    return Problem(nodes, patches, pictures.angular_frequency, modulus_pa, geometry.penalty_weight)
+    return Problem(nodes, patches, pictures.angular_frequency, modulus_pa, geometry)
 
 
 def _spacing_m(motion: Motion, geometry: Geometry, speed_m_s: float) -> float:
-    spacing_m = geometry.spacing_m
+    spacing_m, most_nodes = geometry.spacing_m, _MOST_NODES
     if frequency_hz := motion.setup.vibration_frequency_hz:
         spacing_m = min(spacing_m, speed_m_s / frequency_hz / _NODES_PER_WAVELENGTH)
-    while np.prod(Nodes.covering(motion.grid, spacing_m).grid.shape) > _MOST_NODES:
+    elif isinstance(geometry, AcrossPlane):
+        most_nodes //= 4  # An equation at every node, in each of four bands.
+    while np.prod(Nodes.covering(motion.grid, spacing_m).grid.shape) > most_nodes:
         spacing_m *= 1.05
     return spacing_m
 
@@ -80,16 +91,16 @@ def _snapshots(
     movie: FloatArray, motion: Motion, nodes_per_s: float
 ) -> tuple[snapshots.Snapshots, FloatArray]:
     """The snapshots, and a movie of little but noise."""
-    interval_s = motion.frame_interval_s
+    interval_s, sample = motion.frame_interval_s, movie[..., -_NOISE_FRAMES:]
     if frequency_hz := motion.setup.vibration_frequency_hz:
         fit = fit_phasor(movie, motion.t_s, frequency_hz)
         recurrence = 2 * np.cos(2 * np.pi * frequency_hz * interval_s)
-        leftover = movie[..., 2:] + movie[..., :-2] - recurrence * movie[..., 1:-1]
+        leftover = sample[..., 2:] + sample[..., :-2] - recurrence * sample[..., 1:-1]
         pictures = snapshots.of_vibration(fit.amplitude, _steadied(fit.variance / 2), frequency_hz)
     else:
-        leftover = np.diff(movie, 2)
+        leftover = np.diff(sample, 2)
         highest_hz = _MOST_PHASE_PER_NODE_RAD * nodes_per_s / (2 * np.pi)
-        variance = _steadied(noise_level(movie) ** 2)
+        variance = _steadied(noise_level(movie).astype(float) ** 2)
         pictures = snapshots.of_pulse(movie, variance, interval_s, highest_hz)
     return pictures, np.diff(leftover, 2)
 

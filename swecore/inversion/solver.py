@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.ndimage import gaussian_filter
+from scipy.ndimage import gaussian_filter, rank_filter
 
 from swecore.arrays import FloatArray
 from swecore.inversion import banded
@@ -19,7 +19,6 @@ from swecore.inversion.penalty import Springs, total_variation
 from swecore.inversion.problem import Problem
 from swecore.progress import Progress
 
-_STEPS = 16
 _EASING_STEPS = 5
 # The first penalty is this many times the first misfit per residual too heavy.
 _CAUTION = 3.0
@@ -59,16 +58,17 @@ class Solution:
 
 
 def solve(problem: Problem, smoothing: float, progress: Progress) -> Solution:
+    steps, nominal = problem.geometry.steps, problem.geometry.penalty_weight * smoothing
     misfits = [patch.misfit for patch in problem.patches]
     with ThreadPoolExecutor(len(misfits), "swecore") as pool:
         objective = Objective(problem, pool, progress)
         unknowns = previous = objective.start()
-        for number in range(_STEPS):
+        for number in range(steps):
             gradient = objective.linearise(unknowns)
             if number == 0:
                 caution = max(1, _CAUTION * max(misfit.chi_square for misfit in misfits))
             if number in (0, _EASING_STEPS - 1):
-                weight = problem.penalty_weight * smoothing * _penalty_share(problem, objective)
+                weight = nominal * _penalty_share(problem, objective)
             is_eased = number > _EASING_STEPS
             springs = total_variation(
                 unknowns,
@@ -84,7 +84,7 @@ def solve(problem: Problem, smoothing: float, progress: Progress) -> Solution:
             unknowns = objective.bounded(unknowns + change.clip(-_LONGEST_STEP, _LONGEST_STEP))
             for misfit in misfits if is_eased else ():
                 misfit.reweigh()
-            progress.report((number + 1) / (_STEPS + 1))
+            progress.report((number + 1) / (steps + 1))
         return _solution(problem, objective, unknowns)
 
 
@@ -145,7 +145,10 @@ def _conjugate_gradients(
 
 
 def _solution(problem: Problem, objective: Objective, unknowns: FloatArray) -> Solution:
-    modulus = objective.modulus(unknowns)
+    # A lone stiff node changes no equation, because its neighbours' compliance swamps its own.
+    around = np.array([[1, 1, 1], [1, 0, 1], [1, 1, 1]])
+    size = np.minimum(unknowns[0], rank_filter(unknowns[0], -2, footprint=around, mode="mirror"))
+    modulus = objective.modulus(np.stack([size, unknowns[1]]))
     excess = np.ones(modulus.shape)
     for patch in problem.patches:
         excess[:, patch.columns] = np.exp(np.log(patch.misfit.excess).mean(axis=0))

@@ -11,6 +11,7 @@ from swecore.motion.survey import Survey
 
 INVERSION = "wave-inversion"
 CORRELATION = "cross-correlation"
+KALMAN = "ekf"
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,12 +28,19 @@ def quick_method(motion: Motion) -> str | None:
 
 
 def choose(motion: Motion, survey: Survey, run: Callable[[str], Maps]) -> Choice:
-    """Invert the wave equation where its model fits, and fall back on local delays elsewhere."""
+    """Invert the wave equation where its model fits, and use a method that does fit elsewhere."""
     maps = run(INVERSION)
     if survey.fault:
         return Choice(INVERSION, "", maps)
-    mismatches = [each for each in maps.findings if each.problem is Problem.MODEL_MISMATCH]
-    if mismatches and not maps.valid.any() and quick_method(motion):
-        return Choice(CORRELATION, mismatches[0].message, run(CORRELATION))
-    kind = "A continuous vibration" if motion.setup.vibration_frequency_hz else "A pulse"
-    return Choice(INVERSION, f"{kind} from one source suits the wave equation.", maps)
+    if (reason := _mismatch(maps)) is None:
+        kind = "A continuous vibration" if motion.setup.vibration_frequency_hz else "A pulse"
+        return Choice(INVERSION, f"{kind} from one source suits the wave equation.", maps)
+    if quick_method(motion):
+        return Choice(CORRELATION, reason, run(CORRELATION))
+    if motion.setup.vibration_frequency_hz and _mismatch(pointwise := run(KALMAN)) is None:
+        return Choice(KALMAN, reason, pointwise)
+    return Choice(INVERSION, "", maps)
+
+
+def _mismatch(maps: Maps) -> str | None:
+    return next((f.message for f in maps.findings if f.problem is Problem.MODEL_MISMATCH), None)

@@ -2,15 +2,15 @@
 
 Time of flight fails when the wavelength exceeds the lesion and when waves reflect. The wave
 equation holds in both cases. See `swecore.inversion` for the parts, in the order in which they
-run: geometry, gaps, nodes, snapshots, noise, equations, misfit, penalty, solver and trust.
+run: geometry, gaps, nodes, snapshots, noise, equations, misfit, penalty, solver, mismatch
+and trust.
 """
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from swecore.findings import Finding, Problem
 from swecore.grid import PolarGrid
-from swecore.inversion import trust
+from swecore.inversion import mismatch, trust
 from swecore.inversion.gaps import lost_pixels
 from swecore.inversion.geometry import geometry_of
 from swecore.inversion.problem import pose
@@ -21,12 +21,6 @@ from swecore.motion.movie import Motion
 from swecore.motion.survey import Survey
 from swecore.parameters import Parameters, parameter
 from swecore.progress import Progress
-
-_TOO_SMALL = Finding(
-    Problem.MODEL_MISMATCH,
-    "The picture is too small for the wave inversion, which needs 12 rows and 12 columns, and "
-    "7 mm each way, beside the source.",
-)
 
 
 class WaveInversionParameters(Parameters):
@@ -44,16 +38,16 @@ def estimate(
     motion: Motion, wave: Survey, parameters: WaveInversionParameters, progress: Progress
 ) -> Maps:
     geometry, density = geometry_of(motion, wave), motion.setup.density
-    if fault := trust.unusable_source(motion, geometry):
+    lost = lost_pixels(motion)
+    if fault := mismatch.before_fitting(motion, lost, geometry):
         return Maps.empty(motion.grid, fault)
     # The matrices are small, so BLAS's own threads would only fight the two sides for the cores.
     with threadpool_limits(1, "blas"):
-        lost = lost_pixels(motion)
-        problem = pose(motion, lost, geometry, wave.speed_m_s)
-        if not problem.patches:
-            return Maps.empty(motion.grid, _TOO_SMALL)
+        problem = pose(motion, lost, geometry, wave.speed_m_s, progress)
+        if problem is None:
+            return Maps.empty(motion.grid, mismatch.TOO_SMALL)
         solution = solve(problem, parameters.smoothing, progress)
-    if fault := trust.misfit_as_a_whole(solution, motion, wave):
+    if fault := mismatch.after_fitting(solution, motion, wave):
         return Maps.empty(motion.grid, fault)
     to_pixels = problem.nodes.to_pixels
     is_measured = ~lost & (geometry.distance_m(motion.grid) > geometry.radius_m)

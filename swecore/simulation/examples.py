@@ -99,7 +99,7 @@ _PUSH_LESION = Scenario(
 )
 
 _PUSH_LIVER = Scenario(
-    phantom=Phantom(background=tissue(7.5, 1.2)),
+    phantom=Phantom(background=tissue(6, 1.0)),
     source=Push(x_m=-0.008, z_m=0.04, length_m=0.024),
     scan=ImageScan(lines=96, top_m=0.022, depth_m=0.036),
     record=Record(frame_rate_hz=5000, frames=100, start_s=4e-4),
@@ -160,7 +160,7 @@ EXAMPLES = {
     ),
     "push-liver": Example(
         "Liver exam",
-        "A simulated push in uniform, viscous liver: μ₁ = 2.5 kPa and μ₂ = 1.2 Pa·s.",
+        "A simulated push in uniform, viscous liver: μ₁ = 2 kPa and μ₂ = 1 Pa·s.",
         _PUSH_LIVER,
         _rois({"Liver": circle(-0.5, 40, 10)}),
     ),

@@ -1,5 +1,6 @@
 import csv
 import io
+from dataclasses import replace
 
 import numpy as np
 import openpyxl
@@ -9,6 +10,7 @@ import swecore
 from swecore.errors import InputError
 from swecore.export.table import save_tables
 from swecore.export.tables import measurement_table, methods_table, study_tables, summary_table
+from swecore.findings import Finding, Problem
 from swecore.study.outcomes import Measured
 from tests.app.acquisitions import write_pulse
 from tests.study.studies import AWKWARD_NAMES, CIRCLE, GRID, measured_of, result_of, study_of
@@ -77,3 +79,14 @@ def test_failures_are_noted_without_their_folders(tmp_path):
 def test_an_unknown_suffix_is_refused(tmp_path):
     with pytest.raises(InputError, match=r"\.xlsx or \.csv"):
         swecore.roi_table(result_of(2), [CIRCLE]).save(tmp_path / "t.xls")
+
+
+def test_a_diagnosis_reaches_the_summary_once():
+    def diagnosed(percent):
+        result, finding = result_of(2), Finding(Problem.MODEL_MISMATCH, f"Off by {percent}%.")
+        return replace(result, maps=result.maps.noting(finding))
+
+    notes = summary_table(measured_of([diagnosed(12), 2, diagnosed(30)])).notes
+    assert [note for note in notes if "Off by" in note] == [
+        "scan0.npz and 1 more, by particle-filter: Off by 12%."
+    ]

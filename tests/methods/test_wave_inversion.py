@@ -130,12 +130,21 @@ def test_auto_falls_back_on_a_plane_wave():
     assert_falls_back(reconstruct(replace(motion, values=values)), "plane wave")
 
 
-def test_a_tiny_picture_is_declined_in_words():
-    motion, _ = push(4000, noise_m=0.05 * UM)
-    part, grid = np.s_[26:34], CartesianGrid(GRID.z_m[26:34], GRID.x_m)
-    maps = invert(
-        replace(motion, values=motion.values[part], quality=motion.quality[part], grid=grid)
-    )
+def test_auto_uses_the_kalman_filter_on_a_wave_made_from_its_formula():
+    result = swecore.reconstruct("example:liver-pointwise")
+    assert (result.method, "no physical wave" in result.reason) == ("ekf", True)
+    true = result.truth[Quantity.ELASTICITY]
+    assert np.nanmean(np.abs(result.maps[Quantity.ELASTICITY] / true - 1)) < 0.01
+
+
+@pytest.mark.parametrize(
+    "part", [np.s_[30:32, :], np.s_[26:34, :], np.s_[:, 36:45], np.s_[:, 39:41]]
+)
+def test_a_tiny_picture_is_declined_in_words(part):
+    motion, wave = push(4000, noise_m=0.05 * UM)
+    grid = CartesianGrid(GRID.z_m[part[0]], GRID.x_m[part[1]])
+    motion = replace(motion, values=motion.values[part], quality=motion.quality[part], grid=grid)
+    maps = estimate(motion, wave, WaveInversionParameters(), SILENT)
     assert not maps.valid.any()
     assert [each.problem for each in maps.findings] == [Problem.MODEL_MISMATCH]
 
