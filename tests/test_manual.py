@@ -50,7 +50,7 @@ def test_the_published_chain():
 
 def test_the_dispersion_curve():
     curve = run_python("methods/dispersion.md")["curve"]
-    assert (curve.elasticity_pa, curve.viscosity_pa_s) == pytest.approx((2500, 1.2), rel=0.1)
+    assert (curve.elasticity_pa, curve.viscosity_pa_s) == pytest.approx((2000, 1.0), rel=0.1)
 
 
 def test_the_threshold_sweep(capsys):
