@@ -85,11 +85,10 @@ class Pipeline:
         early = progress.part(0, _RECORDING_SHARE)
         if self.recording(source, settings, early).tracked is None:
             return None
-        method = auto.quick_method(self.motion(source, settings, early))
-        if method is None or self.survey(source, settings, early).fault:
-            return None
-        result = self.result(source, settings.replace(method=method), progress)
-        return replace(result, settings=settings, is_preview=True)
+        draft = self.result(source, settings.updated({"draft": True}), progress)
+        return (
+            replace(draft, settings=settings, is_preview=True) if draft.maps.valid.any() else None
+        )
 
     def result(self, source: Input, settings: Settings, progress: Progress = SILENT) -> Result:
         early, late = progress.part(0, _RECORDING_SHARE), progress.part(_RECORDING_SHARE, 1)

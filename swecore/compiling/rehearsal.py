@@ -48,7 +48,7 @@ def _track_otherwise() -> None:
 
 
 def _map_by_default() -> None:
-    _estimate(_motion(_corner("needle-phantom")), auto.CORRELATION, auto.INVERSION)
+    _estimate(_motion(_corner("needle-phantom")), auto.INVERSION)
 
 
 def _map_otherwise() -> None:

@@ -26,6 +26,7 @@ _FEWEST_NODES = 12
 class Geometry(ABC):
     """A source of this radius, at this place if that is known.
 
+    is_draft: trade detail for a sixth of the time.
     jitter_m: how far out of place a node's motion may have been measured.
     stray_force_per_m, smoothing: see `Allowance`.
     steps: of the descent. Equations at every node settle sooner than wide test fields.
@@ -35,6 +36,7 @@ class Geometry(ABC):
     x_m: float | None
     z_m: float | None
     radius_m: float
+    is_draft: bool
 
     spacing_m: ClassVar[float]
     jitter_m: ClassVar[float]
@@ -117,8 +119,9 @@ class AcrossPlane(Geometry):
         return [(equations.only(clear), slice(None))] if clear.any() else []
 
 
-def geometry_of(motion: Motion, wave: Survey) -> Geometry:
+def geometry_of(motion: Motion, wave: Survey, is_draft: bool) -> Geometry:
     setup = motion.setup
     is_across = setup.source == "needle-across" or isinstance(motion.grid, PolarGrid)
     radius_m = _USUAL_SOURCE_RADIUS_M if setup.source_radius_m is None else setup.source_radius_m
-    return (AcrossPlane if is_across else InPlane)(wave.source_x_m, wave.source_z_m, radius_m)
+    kind = AcrossPlane if is_across else InPlane
+    return kind(wave.source_x_m, wave.source_z_m, radius_m, is_draft)

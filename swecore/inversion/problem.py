@@ -19,6 +19,7 @@ from swecore.progress import Progress
 # Larger pictures get wider cells, which bounds time and memory.
 _MOST_NODES = 9000
 _NODES_PER_WAVELENGTH = 8
+_DRAFT_COARSENING = 1.7
 # Pulses are used up to the frequency at which a wave turns by this phase from node to node.
 _MOST_PHASE_PER_NODE_RAD = 1.2
 # Simulations may hold no noise at all. This much is assumed, relative to the motion's power.
@@ -84,7 +85,7 @@ def _spacing_m(motion: Motion, geometry: Geometry, speed_m_s: float) -> float:
         most_nodes //= 4  # An equation at every node, in each of four bands.
     while np.prod(Nodes.covering(motion.grid, spacing_m).grid.shape) > most_nodes:
         spacing_m *= 1.05
-    return spacing_m
+    return spacing_m * (_DRAFT_COARSENING if geometry.is_draft else 1)
 
 
 def _snapshots(

@@ -20,6 +20,7 @@ from swecore.inversion.problem import Problem
 from swecore.progress import Progress
 
 _EASING_STEPS = 5
+_DRAFT_STEPS = 7
 # The first penalty is this many times the first misfit per residual too heavy.
 _CAUTION = 3.0
 _LONGEST_STEP = 0.7
@@ -58,7 +59,9 @@ class Solution:
 
 
 def solve(problem: Problem, smoothing: float, progress: Progress) -> Solution:
-    steps, nominal = problem.geometry.steps, problem.geometry.penalty_weight * smoothing
+    geometry = problem.geometry
+    steps = _DRAFT_STEPS if geometry.is_draft else geometry.steps
+    nominal = geometry.penalty_weight * smoothing
     misfits = [patch.misfit for patch in problem.patches]
     with ThreadPoolExecutor(len(misfits), "swecore") as pool:
         objective = Objective(problem, pool, progress)

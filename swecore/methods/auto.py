@@ -21,12 +21,6 @@ class Choice:
     maps: Maps
 
 
-def quick_method(motion: Motion) -> str | None:
-    """The method whose map can stand in while the inversion runs, if there is one."""
-    is_pulse = motion.setup.vibration_frequency_hz is None
-    return CORRELATION if is_pulse and isinstance(motion.grid, CartesianGrid) else None
-
-
 def choose(motion: Motion, survey: Survey, run: Callable[[str], Maps]) -> Choice:
     """Invert the wave equation where its model fits, and use a method that does fit elsewhere."""
     maps = run(INVERSION)
@@ -35,9 +29,10 @@ def choose(motion: Motion, survey: Survey, run: Callable[[str], Maps]) -> Choice
     if (reason := _mismatch(maps)) is None:
         kind = "A continuous vibration" if motion.setup.vibration_frequency_hz else "A pulse"
         return Choice(INVERSION, f"{kind} from one source suits the wave equation.", maps)
-    if quick_method(motion):
+    is_pulse = motion.setup.vibration_frequency_hz is None
+    if is_pulse and isinstance(motion.grid, CartesianGrid):
         return Choice(CORRELATION, reason, run(CORRELATION))
-    if motion.setup.vibration_frequency_hz and _mismatch(pointwise := run(KALMAN)) is None:
+    if not is_pulse and _mismatch(pointwise := run(KALMAN)) is None:
         return Choice(KALMAN, reason, pointwise)
     return Choice(INVERSION, "", maps)
 

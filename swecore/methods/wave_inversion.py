@@ -6,6 +6,8 @@ run: geometry, gaps, nodes, snapshots, noise, equations, misfit, penalty, solver
 and trust.
 """
 
+from dataclasses import replace
+
 import numpy as np
 from threadpoolctl import threadpool_limits
 
@@ -15,12 +17,15 @@ from swecore.inversion.gaps import lost_pixels
 from swecore.inversion.geometry import geometry_of
 from swecore.inversion.problem import pose
 from swecore.inversion.solver import solve
-from swecore.maps import Maps
+from swecore.maps import Maps, Quantity
 from swecore.methods.base import Method
 from swecore.motion.movie import Motion
 from swecore.motion.survey import Survey
 from swecore.parameters import Parameters, parameter
 from swecore.progress import Progress
+
+# A slower pulse barely feels viscosity: the fit allows for it, but cannot measure it.
+_SLOW_PULSE_RAD_S = 2 * np.pi * 60
 
 
 class WaveInversionParameters(Parameters):
@@ -32,12 +37,18 @@ class WaveInversionParameters(Parameters):
         low=0.1,
         high=10,
     )
+    draft: bool = parameter(
+        False,
+        "Draft",
+        "Wider cells and fewer steps, in a sixth of the time. This is what the preview shows.",
+        advanced=True,
+    )
 
 
 def estimate(
     motion: Motion, wave: Survey, parameters: WaveInversionParameters, progress: Progress
 ) -> Maps:
-    geometry, density = geometry_of(motion, wave), motion.setup.density
+    geometry, density = geometry_of(motion, wave, parameters.draft), motion.setup.density
     lost = lost_pixels(motion)
     if fault := mismatch.before_fitting(motion, lost, geometry):
         return Maps.empty(motion.grid, fault)
@@ -51,13 +62,16 @@ def estimate(
         return Maps.empty(motion.grid, fault)
     to_pixels = problem.nodes.to_pixels
     is_measured = ~lost & (geometry.distance_m(motion.grid) > geometry.radius_m)
-    return Maps.from_moduli(
+    maps = Maps.from_moduli(
         motion.grid,
         np.where(is_measured, np.exp(to_pixels(np.log(solution.elasticity_pa))), np.nan),
         to_pixels(solution.viscosity_pa_s),
         to_pixels(trust.confidence(solution, density)).clip(0, 1),
         density,
     )
+    if motion.setup.vibration_frequency_hz or problem.angular_frequency > _SLOW_PULSE_RAD_S:
+        return maps
+    return replace(maps, layers={q: maps[q] for q in (Quantity.SPEED, Quantity.CONFIDENCE)})
 
 
 def objection(motion: Motion) -> str | None:

@@ -243,6 +243,13 @@ _PUSHES = {
         20,
         Scanner(clutter_db=-15, vessels=(circle(-2, 17, 4),)),
     ),
+    "push-out-of-reach": _imaged(
+        "A short, deep push in viscous 8 kPa, whose wave hardly reaches a top layer of 32 kPa",
+        _with(tissue(8, 1.5), rectangle(0, 0, 100, 20), tissue(32, 1.5)),
+        Push(x_m=-10 * MM, z_m=28 * MM, length_m=12 * MM),
+        _PUSH_RECORD,
+        20,
+    ),
     "push-noisy": _imaged(
         "A 12 mm lesion of 27 kPa in 9 kPa, in noise",
         _with(tissue(9, 0.2), circle(0, 20, 12), tissue(27, 0.2)),

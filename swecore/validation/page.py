@@ -51,6 +51,8 @@ viscosity is at least {viscosity:g} Pa·s. |
 Mean speed error (%) of the pixels at each confidence, before any holes are cut, with each pixel's
 error capped at 100%. In brackets is the share of the method's pixels. Pixels under 0.5 are holes
 by default. The published methods' confidence reflects tracking and fit, not their known bias.
+Where no wave went, `wave-inversion` continues the tissue beside it. That happens to be right in
+a uniform background and wrong in `push-out-of-reach`, so both are holes.
 
 {confidence}
 

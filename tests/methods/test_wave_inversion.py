@@ -12,11 +12,14 @@ from swecore.errors import Cancelled
 from swecore.experiment import Setup
 from swecore.findings import Problem
 from swecore.grid import CartesianGrid, PolarGrid
+from swecore.io.inputs import Input
 from swecore.maps import Quantity
 from swecore.methods.wave_inversion import WaveInversionParameters, estimate
 from swecore.motion.movie import Motion
 from swecore.motion.survey import survey
+from swecore.pipeline import Pipeline
 from swecore.progress import SILENT, Progress
+from swecore.settings import Settings
 from swecore.units import MM, UM
 from tests.exact_push import GRID, box, push
 
@@ -188,3 +191,13 @@ def test_still_clutter_in_a_shadow_is_a_hole_and_spoils_nothing_behind_it():
     maps = invert(replace(motion, values=values, quality=np.where(shadow, 0.85, 0.995)))
     assert not maps.valid[shadow & box(3, 8).mask(GRID)].any()
     assert_uniform(maps, box(9, 13).mask(GRID), 4000, 0.5, rel=0.03)
+
+
+def test_a_slow_pulse_gives_no_viscosity_and_its_preview_is_already_close():
+    pipeline, source = Pipeline(), Input(path="example:needle-phantom")
+    preview, final = pipeline.preview(source, Settings()), pipeline.result(source, Settings())
+    assert (preview.is_preview, final.is_preview) == (True, False)
+    assert Quantity.VISCOSITY not in final.maps.quantities
+    difference = np.abs(preview.maps[Quantity.SPEED] / final.maps[Quantity.SPEED] - 1)
+    assert np.isfinite(difference).mean() > 0.8
+    assert 0 < np.nanmedian(difference) < 0.05
