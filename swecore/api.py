@@ -23,6 +23,7 @@ from swecore.pipeline import Pipeline
 from swecore.progress import SILENT, Progress
 from swecore.result import Result
 from swecore.settings import METHOD, PRESETS, Settings
+from swecore.study.links import identity_of
 from swecore.study.liver import LiverReading, read_liver
 from swecore.study.model import Entry, Study
 from swecore.study.outcomes import Measured
@@ -100,7 +101,7 @@ def new_study(
     recipe: Recipe | str | Path | None = None,
     **settings: Scalar,
 ) -> Study:
-    """A study whose ROIs, methods and settings are shared by all its acquisitions."""
+    """A study whose ROIs, methods and settings are shared. Each acquisition enters it once."""
     names = [methods] if isinstance(methods, str) else list(methods)
     study = Study(
         title=title,
@@ -110,7 +111,8 @@ def new_study(
         liver_exam=liver_exam,
     )
     listed = [sources] if isinstance(sources, str | Path) else sources
-    return study.adding(*(_input(each, recipe) for each in listed))
+    inputs = (_input(each, recipe) for each in listed)
+    return study.adding(*{identity_of(each): each for each in inputs}.values())
 
 
 def analyse(study: Study, progress: Progress = SILENT) -> "Analysis":

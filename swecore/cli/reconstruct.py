@@ -144,7 +144,7 @@ def _parse_roi(text: str, number: int) -> "Roi":
 
 def _read_rois(path: Path, source: "Input", grid: "Grid") -> "Sequence[Roi]":
     """Of a study: the shared ROIs, and the acquisition's own if the study holds it."""
-    from swecore.study.links import identity_of
+    from swecore.study.links import entries_reading
     from swecore.study.storage import SUFFIX, load_study
 
     if path.suffix.lower() != SUFFIX:
@@ -152,7 +152,7 @@ def _read_rois(path: Path, source: "Input", grid: "Grid") -> "Sequence[Roi]":
 
         return read_imagej_rois(path, grid)
     study = load_study(path)
-    entry = {identity_of(each.input): each for each in study.entries}.get(identity_of(source))
+    entry = next(iter(entries_reading(study, source)), None)
     if not (rois := study.rois_for(entry) if entry else study.rois):
         raise InputError(f"{path.name} holds no shared ROIs, and none for {source.name}.")
     return rois

@@ -23,7 +23,7 @@ from swecore.io.writing import write_maps
 from swecore.parameters import Model
 from swecore.pipeline import Pipeline
 from swecore.progress import CORES, SILENT, Progress
-from swecore.study.links import content_hash, identity_of, relative_path
+from swecore.study.links import content_hash, entries_reading, identity_of, relative_path
 from swecore.study.model import Entry, Study
 from swecore.study.outcomes import Measured, Outcome, PushSpeed
 from swecore.study.running import measure_entry, results_in, run_entry
@@ -33,6 +33,8 @@ MAPS_FOLDER = "maps"
 # Each process holds an acquisition in memory, and spreads its own kernels over the cores.
 _MOST_PROCESSES = 8
 _CONNECT_TIMEOUT_S = 10
+# Stands for the entry in a receipt: results get shared, and an input's path may name a patient.
+_NAMELESS = Entry(name="", input=Input(path=""), id="")
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,11 @@ class _Receipt(Model):
     outcomes: tuple[Outcome, ...]
     push_speeds: tuple[PushSpeed, ...]
 
+    def of(self, entry: Entry) -> "_Receipt":
+        outcomes = tuple(replace(each, entry=entry) for each in self.outcomes)
+        speeds = tuple(replace(each, entry=entry) for each in self.push_speeds)
+        return _Receipt(key=self.key, outcomes=outcomes, push_speeds=speeds)
+
 
 def applied_to(
     study: Study, paths: Sequence[str | Path], folder: Path, recipe: Recipe | None = None
@@ -59,21 +66,21 @@ def applied_to(
     A file that the study already holds keeps its own ROIs, settings and rejection. Results that a
     batch wrote into `folder` are never taken as input.
     """
-    known = {identity_of(entry.input): entry for entry in study.entries}
     later_strips = recipe.strip_files[1:] if recipe else ()
     files = (each for path in paths for each in _inputs_at(path, folder))
     found = {
         identity_of(Input(path=each)): each for each in files if Path(each).name not in later_strips
     }
     fresh = Study().adding(*(Input(path=each, recipe=recipe) for each in found.values()))
-    entries = []
+    entries: dict[str, Entry] = {}
     for identity, entry in zip(found, fresh.entries, strict=True):
-        if own := known.get(identity):
-            entries.append(own.replace(input=own.input.replace(recipe=recipe or own.input.recipe)))
-        else:
-            place = identity if entry.input.example else relative_path(identity, folder.resolve())
-            entries.append(entry.replace(id=_digest(place)))
-    return study.replace(entries=tuple(entries))
+        place = identity if entry.input.example else relative_path(identity, folder.resolve())
+        held = entries_reading(study, entry.input) or [entry.replace(id=_digest(place))]
+        # A file's several entries, such as its pushes, are all one under a single recipe.
+        for own in held[:1] if recipe else held:
+            source = own.input.replace(recipe=recipe or own.input.recipe)
+            entries[own.id] = own.replace(input=source)
+    return study.replace(entries=tuple(entries.values()))
 
 
 def run_batch(
@@ -162,8 +169,8 @@ def _process(study: Study, folder: Path) -> Measured:
         if not part.failures:
             receipt = _Receipt(key=key, outcomes=part.outcomes, push_speeds=part.push_speeds)
             with replacing(folder / f"{stem}.json") as temporary:
-                # Unlike pydantic, this writer takes file names that are not valid UTF-8.
-                temporary.write_text(json.dumps(receipt.model_dump()), encoding="utf-8")
+                # Unlike pydantic, this writer takes names that are not valid UTF-8.
+                temporary.write_text(json.dumps(receipt.of(_NAMELESS).model_dump()), "utf-8")
     except InputError as error:
         return _failed(study, str(error))
     except Exception as error:
@@ -178,9 +185,8 @@ def _finished(study: Study, entry: Entry, folder: Path, progress: Progress) -> M
         receipt = _Receipt.model_validate(json.loads((folder / f"{stem}.json").read_bytes()))
         files = (folder / f"{stem}.{each.method}.npz" for each in receipt.outcomes)
         if receipt.key == _key(study, entry, progress) and all(map(Path.is_file, files)):
-            outcomes = tuple(replace(each, entry=entry) for each in receipt.outcomes)
-            speeds = tuple(replace(each, entry=entry) for each in receipt.push_speeds)
-            return Measured(study, outcomes, speeds)
+            own = receipt.of(entry)
+            return Measured(study, own.outcomes, own.push_speeds)
     return None
 
 

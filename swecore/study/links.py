@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from swecore.errors import InputError
-from swecore.io.inputs import Input
+from swecore.io.inputs import EXAMPLE_PREFIX, Input
 from swecore.progress import SILENT, Progress
 from swecore.study.model import Entry, Study
 
@@ -111,7 +111,17 @@ def relink(
 
 def identity_of(source: Input) -> str:
     """The same for every way of naming an input, and for each file of a QIBA acquisition."""
-    return source.path if source.example else str(min(source.files()).resolve())
+    if example := source.example:
+        return f"{EXAMPLE_PREFIX}{example[0]}:{example[1]}"
+    return str(min(Input(path=source.path).files()).resolve())
+
+
+def entries_reading(study: Study, source: Input) -> list[Entry]:
+    """The acquisitions made from this file, however it is named, or with it as a strip."""
+    if source.example:
+        return [entry for entry in study.entries if entry.input.example == source.example]
+    file = Path(source.path).resolve()
+    return [entry for entry in study.entries if file in map(Path.resolve, entry.input.files())]
 
 
 def relative_path(path: str | Path, folder: Path) -> str:

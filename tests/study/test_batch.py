@@ -8,6 +8,8 @@ from joblib.externals.loky.process_executor import TerminatedWorkerError
 import swecore
 from swecore.errors import InputError
 from swecore.export.tables import measurement_table
+from swecore.io.inputs import Input
+from swecore.io.recipe import Recipe
 from swecore.study import batch
 from swecore.study.batch import applied_to, run_batch
 from tests.app.acquisitions import write_maps
@@ -139,3 +141,19 @@ def test_a_dask_cluster_gives_the_same_numbers(study, tmp_path):
         on_cluster = run(study, tmp_path, cluster=cluster.scheduler_address)
         assert cluster.workers[0].state.executed_count >= 2
     assert text(on_cluster) == text(run_batch(study, tmp_path / "serial", jobs=1))
+
+
+def test_the_results_never_say_where_the_inputs_are(study, tmp_path):
+    run(study, tmp_path)
+    receipts = [each.read_text() for each in tmp_path.glob("out/maps/*.json")]
+    assert [tmp_path.name in text for text in receipts] == [False, False]
+
+
+def test_a_folder_keeps_each_push_of_a_file_and_its_strips_joined(tmp_path):
+    paths = [str(write_maps(tmp_path / f"{name}.npz")) for name in "abc"]
+    study = swecore.new_study([]).adding(
+        Input(path=paths[0]),
+        Input(path=paths[0], recipe=Recipe(push=2)),
+        Input(path=paths[1], recipe=Recipe(strip_files=("b.npz", "c.npz"))),
+    )
+    assert applied_to(study, [tmp_path], tmp_path / "out") == study
