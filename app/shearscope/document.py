@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from pathlib import Path
+from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
@@ -9,8 +10,30 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 from swecore.study.model import Study
 
 
+class StudyFile(NamedTuple):
+    """A study's file as it was at some moment. `written_ns` is None if it did not exist."""
+
+    path: Path
+    written_ns: int | None
+
+    @classmethod
+    def now(cls, path: Path) -> "StudyFile":
+        try:
+            return cls(path, path.stat().st_mtime_ns)
+        except OSError:
+            return cls(path, None)
+
+    @property
+    def is_gone(self) -> bool:
+        return self.now(self.path).written_ns is None
+
+    @property
+    def was_rewritten(self) -> bool:
+        return self.now(self.path).written_ns not in (self.written_ns, None)
+
+
 class Document(QObject):
-    """Holds the frozen `Study`, its file's path and its history.
+    """Holds the frozen `Study`, its history, and its `file` as last read or written here.
 
     changed: `study` is a different one, by an edit, undo, redo or reset.
     state_changed: `path` or `is_modified` may be different.
@@ -22,7 +45,7 @@ class Document(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.undo_stack = QUndoStack(self)
-        self.path: Path | None = None
+        self.file: StudyFile | None = None
         self._study = Study()
         self._saved: tuple[Study, ...] = (self._study,)
         self._gesture = 0
@@ -30,6 +53,10 @@ class Document(QObject):
     @property
     def study(self) -> Study:
         return self._study
+
+    @property
+    def path(self) -> Path | None:
+        return self.file.path if self.file else None
 
     @property
     def is_modified(self) -> bool:
@@ -58,15 +85,15 @@ class Document(QObject):
         if isinstance(last, _Edit) and last.gesture == (self._gesture, merge_key):
             self.edit(last.text(), last.before, merge_key)
 
-    def reset(self, study: Study, path: Path | None = None, *, modified: bool = False) -> None:
+    def reset(self, study: Study, file: StudyFile | None = None, *, modified: bool = False) -> None:
         """Start afresh, with no history."""
         self.undo_stack.clear()
-        self.path, self._saved = path, () if modified else (study,)
+        self.file, self._saved = file, () if modified else (study,)
         self._show(study)
 
-    def mark_saved(self, study: Study, hashed: Study, path: Path) -> None:
+    def mark_saved(self, study: Study, hashed: Study, file: StudyFile) -> None:
         """Record that `study`, which may since have been edited, went into the file as `hashed`."""
-        self.path, self._saved = path, (study, hashed)
+        self.file, self._saved = file, (study, hashed)
         self.end_gesture()
         self._show(hashed if self._study == study else self._study)
 

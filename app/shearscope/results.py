@@ -1,7 +1,7 @@
 """Keeps the result of every acquisition and method of a study up to date, in the background."""
 
 import traceback
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import partial
@@ -49,6 +49,7 @@ class Outcome:
 
     result: set only once the status is DONE, so never a preview.
     error: why it FAILED.
+    fingerprint: of the input as the work began.
     """
 
     status: Status = Status.WAITING
@@ -56,6 +57,7 @@ class Outcome:
     preview: Result | None = None
     result: Result | None = None
     error: Exception | None = None
+    fingerprint: Hashable = None
 
     @property
     def is_pending(self) -> bool:
@@ -112,15 +114,17 @@ class Results(QObject):
 
     def follow(self, study: Study, on_screen: str | None) -> bool:
         """Plan the work for a study. Says whether anything changed, and emits nothing itself."""
-        self._study = study
-        entries = [(entry.id, entry.input, entry.overrides) for entry in study.entries]
+        before, self._study = self._study, study
+        entries = [(e.id, e.input, e.overrides, e.sha256) for e in study.entries]
         plan = study.settings, study.extra_methods, entries
         if plan == self._plan and on_screen == self._on_screen:
             return False
         if plan != self._plan:
             self._plan, self._tasks = plan, _tasks_of(study)
             wanted = (task for tasks in self._tasks.values() for task in tasks.values())
-            self._outcomes = {task: self._outcomes.get(task, Outcome()) for task in wanted}
+            relinked = _with_other_contents(before, study)
+            kept = {t: each for t, each in self._outcomes.items() if t.source not in relinked}
+            self._outcomes = {task: kept.get(task, Outcome()) for task in wanted}
         self._on_screen = on_screen
         self._advance()
         return True
@@ -143,6 +147,15 @@ class Results(QObject):
         self._advance()
         self.changed.emit()
 
+    def recheck(self) -> None:
+        """Start again wherever an input has been rewritten since its maps were made."""
+        done = {task: each for task, each in self._outcomes.items() if each.result}
+        stale = [t for t in done if _fingerprint(t.source) not in (done[t].fingerprint, None)]
+        if stale:
+            self._outcomes |= dict.fromkeys(stale, Outcome())
+            self._advance()
+            self.changed.emit()
+
     def _advance(self) -> None:
         """Run the most urgent task. Only the map on screen interrupts one that is still wanted."""
         first = list(self._tasks[self._on_screen].values()) if self._on_screen else []
@@ -156,7 +169,7 @@ class Results(QObject):
         if task is None:
             self.lane.cancel()
             return
-        self._update(task, status=Status.RUNNING)
+        self._update(task, status=Status.RUNNING, fingerprint=_fingerprint(task.source))
         entries = [entry for entry in self._study.entries if entry.input == task.source]
         work = partial(_compute, self.pipeline, task, entries, is_shown)
         self.lane.stream(work, partial(self._arrived, task), partial(self._failed, task))
@@ -208,6 +221,19 @@ def _tasks_of(study: Study) -> dict[str, dict[str, _Task]]:
         methods = study.methods_for(entry)
         tasks[entry.id] = {m: _Task(entry.input, settings.replace(method=m)) for m in methods}
     return tasks
+
+
+def _with_other_contents(before: Study, after: Study) -> set[Input]:
+    """The inputs whose recorded hash has changed, as when accepting a change is undone."""
+    hashes = {entry.id: entry.sha256 for entry in before.entries if entry.sha256}
+    return {e.input for e in after.entries if e.sha256 and hashes.get(e.id, e.sha256) != e.sha256}
+
+
+def _fingerprint(source: Input) -> Hashable:
+    try:
+        return source.fingerprint()
+    except InputError:
+        return None
 
 
 def _compute(

@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QAbstractSpinBox, QLineEdit, QMainWindow, QMenu, QStackedWidget
 
 from shearscope import theme
 from shearscope.dialogs.about import AboutBox
+from shearscope.document import StudyFile
 from shearscope.editing import edits, entries
 from shearscope.editing.editor import Editor
 from shearscope.exporting.menu import add_export_actions
@@ -60,13 +61,14 @@ class MainWindow(QMainWindow):
 
     def open(self, paths: Iterable[str]) -> None:
         """Open the study among the paths, if there is one, and add the rest to it."""
+        self._catch_up()
         paths = list(paths)
-        studies = [Path(path).absolute() for path in paths if Path(path).suffix == SUFFIX]
-        others = [path for path in paths if Path(path).suffix != SUFFIX]
+        others = [path for path in paths if Path(path).suffix.lower() != SUFFIX]
+        studies = [Path(path).absolute() for path in paths if path not in others]
 
-        def begin(study: Study) -> None:
-            self._begin(study, studies[0])
-            self.preferences.remember(studies[0])
+        def begin(study: Study, file: StudyFile) -> None:
+            self._begin(study, file)
+            self.preferences.remember(file.path)
             self.opener.open(others)
 
         if len(studies) > 1:
@@ -78,12 +80,12 @@ class MainWindow(QMainWindow):
 
     def offer_recovery(self) -> None:
         if copy := self.recovery.abandoned():
-            name = copy.origin.name if copy.origin else "an untitled study"
+            name = copy.origin.path.name if copy.origin else "an untitled study"
             when = time.strftime("%d %B %Y, %H:%M", time.localtime(copy.study_path.stat().st_mtime))
             text = f"ShearScope stopped with unsaved changes to {name} ({when}). Recover them?"
             answers: dict[str, prompts.Answer] = {
                 "Recover": partial(self._recover, copy),
-                "Discard": copy.discard,
+                "Discard": partial(self._discard, copy),
             }
             prompts.ask(self, "Unsaved work", text, answers, escape="Later")
 
@@ -94,9 +96,14 @@ class MainWindow(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         self.open(url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile())
 
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow():
+            self.session.results.recheck()
+        super().changeEvent(event)
+
     def closeEvent(self, event: QCloseEvent) -> None:
-        self._finish_typing()
-        if self.session.document.has_unsaved_work and not self._may_close:
+        self._catch_up()
+        if not (self._may_close or self.studies.is_safe):
             event.ignore()
             self.studies.when_safe(self.close_without_asking)
             return
@@ -120,7 +127,7 @@ class MainWindow(QMainWindow):
         self.recent_menu, self.export_menu = QMenu("Open recent", self), QMenu("Export", self)
         self.recent_menu.aboutToShow.connect(self._list_recent)
         self.export_menu.setIcon(theme.icon("export-variant"))
-        add_export_actions(self.export_menu, self.session, self)
+        add_export_actions(self.export_menu, self.session, self, self._catch_up)
         examples = QMenu("Open example", self)
         for name, example in EXAMPLES.items():
             examples.addAction(example.title, partial(self.open, [EXAMPLE_PREFIX + name]))
@@ -180,11 +187,12 @@ class MainWindow(QMainWindow):
     def _perform(self, action: QAction, effect: Callable[[], object]) -> None:
         """A shortcut in the middle of a drag would pull the study from under it."""
         if action is self.commands.escape or not self.editor.is_dragging:
-            self._finish_typing()
+            self._catch_up()
             effect()
 
-    def _finish_typing(self) -> None:
-        """So that a typed value is saved, and goes to the acquisition that it was meant for."""
+    def _catch_up(self) -> None:
+        """So that a command sees a value still being typed, and the inputs as they are now."""
+        self.session.results.recheck()
         if isinstance(self.focusWidget(), QLineEdit | QAbstractSpinBox):
             self.workspace.views.setFocus()
 
@@ -197,19 +205,25 @@ class MainWindow(QMainWindow):
         self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – ShearScope")
         self.setWindowModified(document.has_unsaved_work)
 
-    def _begin(self, study: Study, path: Path | None = None, *, modified: bool = False) -> None:
+    def _begin(
+        self, study: Study, file: StudyFile | None = None, *, modified: bool = False
+    ) -> None:
         self.opener.cancel()
         self.commands.share_new.setChecked(False)
         # Results are filed under paths, and the files may have changed since they were computed.
         self.session.document.reset(Study())
-        self.session.document.reset(study, path, modified=modified)
+        self.session.document.reset(study, file, modified=modified)
 
     def _recover(self, copy: Copy) -> None:
-        def begin(study: Study) -> None:
+        def begin(study: Study, _: StudyFile) -> None:
             self._begin(study, copy.origin, modified=True)
             self.recovery.adopt(copy)
 
         self.studies.open(copy.study_path, begin)
+
+    def _discard(self, copy: Copy) -> None:
+        copy.discard()
+        self.offer_recovery()
 
     def _choose_files(self) -> None:
         patterns = " ".join(f"*{suffix}" for suffix in (SUFFIX, *FILE_SUFFIXES))

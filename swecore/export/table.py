@@ -74,18 +74,18 @@ class Table:
         aligned = ("  ".join(map(format, line, formats)).rstrip() for line in lines)
         return "\n".join([*aligned, *map(one_line, self.notes)])
 
-    def clipboard_text(self) -> str:
-        """Tab-separated, ready to paste into a spreadsheet."""
-        return self._delimited("\t", "\n")
+    def clipboard_text(self, decimal_mark: str = ".") -> str:
+        """Tab-separated, ready to paste into a spreadsheet that uses this decimal mark."""
+        return self._delimited("\t", "\n", decimal_mark)
 
     def save(self, path: str | Path) -> None:
         save_tables(path, [self])
 
-    def _delimited(self, delimiter: str, line_end: str) -> str:
+    def _delimited(self, delimiter: str, line_end: str, decimal_mark: str = ".") -> str:
         text = io.StringIO()
         writer = csv.writer(text, delimiter=delimiter, lineterminator=line_end)
-        writer.writerow(_inert(column.name) for column in self.columns)
-        writer.writerows(map(_inert, row) for row in self.rows)
+        writer.writerow(_inert(column.name, decimal_mark) for column in self.columns)
+        writer.writerows([_inert(cell, decimal_mark) for cell in row] for row in self.rows)
         return text.getvalue()
 
 
@@ -112,9 +112,9 @@ def split_unit(heading: str) -> tuple[str, str]:
     return (name, f"({unit}") if bracket and unit.endswith(")") else (heading, "")
 
 
-def _inert(cell: Cell) -> str:
+def _inert(cell: Cell, decimal_mark: str) -> str:
     if not isinstance(cell, str):
-        return f"{cell:.6g}" if math.isfinite(cell) else ""
+        return f"{cell:.6g}".replace(".", decimal_mark) if math.isfinite(cell) else ""
     text = one_line(cell)
     return f"'{text}" if text.startswith(_FORMULA_STARTS) else text
 

@@ -9,6 +9,7 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QInputDialog
 
+from shearscope.document import StudyFile
 from shearscope.editing.editor import Tool
 from shearscope.importing.dialog import ImportDialog
 from shearscope.panels.acquisitions import status_of
@@ -135,12 +136,12 @@ def test_closing_asks_and_a_failed_save_keeps_the_window(saved, user, window, se
     user.drag((5, 20), (0, 20))
     window.close()
     user.answer("Cancel")
-    session.document.path = tmp_path / "gone" / saved.name
+    file, session.document.file = session.document.file, StudyFile.now(tmp_path / "gone" / "x")
     window.close()
     user.answer("Save")
     assert "could not be written" in user.answer("OK")
     assert window.isVisible()
-    session.document.path = saved
+    session.document.file = file
     window.close()
     user.answer("Save")
     assert not window.isVisible()

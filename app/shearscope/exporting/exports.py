@@ -14,6 +14,7 @@ from shearscope.exporting.waiting import StillComputing, Waiting
 from shearscope.measuring import measuring, unfinished
 from shearscope.session import Session
 from shearscope.shell.prompts import ANY_FILE
+from shearscope.widgets.controls import decimal_mark
 from swecore.analysis.roi import Roi
 from swecore.errors import InputError
 from swecore.export import formats, tables
@@ -109,7 +110,7 @@ class Exports(QObject):
         measure = self._measuring()
 
         def paste(table: Table) -> None:
-            QGuiApplication.clipboard().setText(table.clipboard_text())
+            QGuiApplication.clipboard().setText(table.clipboard_text(decimal_mark()))
             self._session.notified.emit("The measurements are on the clipboard.")
 
         self._saver.run("Measuring…", lambda step: tables.measurement_table(measure(step)), paste)

@@ -11,8 +11,10 @@ from shearscope.exporting.exports import Exports
 from shearscope.session import Session
 
 
-def add_export_actions(menu: QMenu, session: Session, parent: QWidget) -> dict[str, QAction]:
-    """Fill a menu, and return its actions by their object names."""
+def add_export_actions(
+    menu: QMenu, session: Session, parent: QWidget, prepare: Callable[[], None] = lambda: None
+) -> dict[str, QAction]:
+    """Fill a menu, and return its actions by their object names. Each calls `prepare` first."""
     exports, actions = Exports(session, parent), {}
 
     def add(command: Callable[[], None], text: str, icon: str, tip: str, keys: str = "") -> None:
@@ -20,6 +22,7 @@ def add_export_actions(menu: QMenu, session: Session, parent: QWidget) -> dict[s
         action.setObjectName(command.__name__)
         action.setShortcut(keys)
         action.setToolTip(tip)
+        action.triggered.connect(lambda: prepare())
         action.triggered.connect(partial(exports.attempt, command))
         actions[command.__name__] = action
 

@@ -11,7 +11,7 @@ from shearscope import theme
 from shearscope.measuring import measuring, unfinished
 from shearscope.session import Session
 from shearscope.shell import prompts
-from shearscope.widgets.controls import Choice, ElidedLabel, tool_button
+from shearscope.widgets.controls import Choice, ElidedLabel, decimal_mark, tool_button
 from shearscope.widgets.data_table import DataTable
 from swecore.export.table import Table
 from swecore.export.tables import study_tables
@@ -78,7 +78,7 @@ class SummaryPanel(QWidget):
 
     def copy(self) -> None:
         if self.table.table:
-            QGuiApplication.clipboard().setText(self.table.table.clipboard_text())
+            QGuiApplication.clipboard().setText(self.table.table.clipboard_text(decimal_mark()))
             self._session.notified.emit("The table is on the clipboard.")
 
     def showEvent(self, event: QShowEvent) -> None:

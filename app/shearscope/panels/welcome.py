@@ -3,8 +3,16 @@
 from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtGui import QAction, QResizeEvent
+from PySide6.QtWidgets import (
+    QGridLayout,
+    QHBoxLayout,
+    QLabel,
+    QPushButton,
+    QScrollArea,
+    QVBoxLayout,
+    QWidget,
+)
 
 from shearscope import theme
 from shearscope.shell.preferences import Preferences
@@ -12,26 +20,26 @@ from swecore.io.inputs import EXAMPLE_PREFIX
 from swecore.simulation.examples import EXAMPLES, Example
 
 _COLUMNS = 3
+_GAP, _MARGINS = 10, 40
 _CARD_SIZE = QSize(320, 108)
 _RECENT_SHOWN = 5
 _SOURCE_ICONS = {"needle": "needle", "push": "waves", "liver": "radar"}
 
 
-class Welcome(QWidget):
+class Welcome(QScrollArea):
     """chosen: the path of an example or a recent file."""
 
     chosen = Signal(str)
 
     def __init__(self, preferences: Preferences, open_action: QAction) -> None:
-        super().__init__()
+        super().__init__(widgetResizable=True)
         self._preferences = preferences
         self.open_button = QPushButton(open_action.icon(), " Open acquisitions or a study…")
         self.open_button.clicked.connect(open_action.trigger)
         self.cards = {name: self._card(name, example) for name, example in EXAMPLES.items()}
-        grid = QGridLayout()
-        grid.setSpacing(10)
-        for number, card in enumerate(self.cards.values()):
-            grid.addWidget(card, *divmod(number, _COLUMNS))
+        self._grid = QGridLayout()
+        self._grid.setSpacing(_GAP)
+        self._arrange(_COLUMNS)
         self._recent_heading = theme.label("Recent", "heading")
         self.recent = [self._recent_link(number) for number in range(_RECENT_SHOWN)]
         column = QVBoxLayout()
@@ -39,17 +47,28 @@ class Welcome(QWidget):
         column.addLayout(_masthead(self.open_button))
         column.addSpacing(22)
         column.addWidget(theme.label("Or start with a simulated example", "heading"))
-        column.addLayout(grid)
+        column.addLayout(self._grid)
         column.addSpacing(14)
         for widget in (self._recent_heading, *self.recent):
             column.addWidget(widget)
         column.addStretch(3)
-        page = QHBoxLayout(self)
+        page = QHBoxLayout(body := QWidget())
         page.addStretch()
         page.addLayout(column)
         page.addStretch()
+        self.setWidget(body)
         preferences.recent_changed.connect(self._show_recent)
         self._show_recent()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        fitting = (self.width() - _MARGINS) // (_CARD_SIZE.width() + _GAP)
+        self._arrange(min(max(fitting, 1), _COLUMNS))
+        super().resizeEvent(event)
+
+    def _arrange(self, columns: int) -> None:
+        for number, card in enumerate(self.cards.values()):
+            self._grid.removeWidget(card)
+            self._grid.addWidget(card, *divmod(number, columns))
 
     def _card(self, name: str, example: Example) -> QPushButton:
         card, icon = QPushButton(), QLabel()

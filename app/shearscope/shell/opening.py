@@ -16,6 +16,7 @@ from swecore.io.errors import NeedsRecipe
 from swecore.io.inputs import EXAMPLE_PREFIX, Input
 from swecore.io.recipe import Recipe
 from swecore.simulation.examples import EXAMPLES
+from swecore.study.links import entries_reading
 from swecore.study.model import Study
 
 _PROBLEMS_SHOWN = 4
@@ -73,8 +74,8 @@ class Opener(QObject):
 
     def _read_next(self) -> None:
         if self._queue:
-            source, session = self._queue[0], self._session
-            settings = session.study.settings
+            session = self._session
+            source, settings = _as_held(session.study, self._queue[0]), session.study.settings
             self.lane.run(
                 lambda progress: bool(session.pipeline.recording(source, settings, progress)),
                 lambda _: self._add(source),
@@ -144,6 +145,12 @@ def tell_refusals(window: QWidget, problems: list[str]) -> None:
     lines = problems[:_PROBLEMS_SHOWN] + [f"…and {hidden} more."] * (hidden > 0)
     details = "\n\n".join(problems) if hidden > 0 else ""
     prompts.tell(window, "Could not open", "\n\n".join(lines), details)
+
+
+def _as_held(study: Study, source: Input) -> Input:
+    """The study's own name for an input that it already reads, which must not count twice."""
+    held = (entry.input for entry in entries_reading(study, source))
+    return next((e for e in held if e.recipe == source.recipe or len(e.strips()) > 1), source)
 
 
 def _with_input(study: Study, source: Input) -> Study:

@@ -1,5 +1,6 @@
 """Keep a copy of unsaved work on disk, and find the copies that a crash left behind."""
 
+import json
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +9,7 @@ from uuid import uuid4
 import platformdirs
 from PySide6.QtCore import QLockFile, QObject, QTimer
 
+from shearscope.document import StudyFile
 from shearscope.session import Session
 from swecore.errors import InputError
 from swecore.progress import Progress
@@ -35,18 +37,20 @@ class Copy:
         return self.folder / f"unsaved{SUFFIX}"
 
     @property
-    def origin(self) -> Path | None:
+    def origin(self) -> StudyFile | None:
         """The study file that the work belongs to, if it had one."""
-        name = (self.folder / "origin").read_text(encoding="utf-8", errors="surrogateescape")
-        return Path(name) if name else None
+        try:
+            path, written_ns = json.loads((self.folder / "origin").read_bytes())
+        except (OSError, ValueError):  # The crash may have cut it short.
+            return None
+        return StudyFile(Path(path), written_ns)
 
-    def write(self, study: Study, origin: Path | None, progress: Progress) -> None:
+    def write(self, study: Study, origin: StudyFile | None, progress: Progress) -> None:
         try:
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             if not self.lock.isLocked():
                 self.lock.tryLock(0)
-            name = str(origin or "")
-            (self.folder / "origin").write_text(name, encoding="utf-8", errors="surrogateescape")
+            (self.folder / "origin").write_text(json.dumps(origin or (), default=str), "utf-8")
         except OSError as error:
             raise InputError(f"{self.folder} could not be written: {error.strerror}.") from error
         save_study(study, self.study_path, progress)
@@ -81,7 +85,7 @@ class Recovery(QObject):
         self.write_now()
 
     def write_now(self) -> None:
-        copy, study, origin = self.copy, self._document.study, self._document.path
+        copy, study, origin = self.copy, self._document.study, self._document.file
         if self._document.has_unsaved_work:
             self._lane.run(lambda progress: copy.write(study, origin, progress), self._written)
         else:

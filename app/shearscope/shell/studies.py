@@ -7,6 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
+from shearscope.document import StudyFile
 from shearscope.session import Session
 from shearscope.shell import prompts
 from shearscope.shell.preferences import Preferences
@@ -34,31 +35,58 @@ class Studies(QObject):
         self._session, self._preferences, self._window = session, preferences, window
         self.lane, self.saving = session.jobs.lane(self), session.jobs.lane(self)
         self.lane.failed.connect(lambda text: self.refused.emit([text]))
-        self.saving.failed.connect(lambda text: prompts.tell(window, "Not saved", text))
+        self._after_saving: Then | None = None
+
+    @property
+    def is_safe(self) -> bool:
+        """Whether leaving the study now would lose nothing."""
+        return not (self._after_saving or self._question())
 
     def when_safe(self, then: Then) -> None:
         """Go on once unsaved work has been saved or given up."""
-        if not self._session.document.has_unsaved_work:
+        again = partial(self.when_safe, then)
+        if self._after_saving:
+            self._after_saving = again
+        elif question := self._question():
+            answers = {"Save": partial(self.save, again), "Discard": then}
+            prompts.ask(self._window, "Unsaved work", question, answers)
+        else:
             then()
-            return
-        answers = {"Save": lambda: self.save(lambda: self.when_safe(then)), "Discard": then}
-        prompts.ask(self._window, "Unsaved work", "Save the changes to this study?", answers)
 
-    def open(self, path: Path, then: Callable[[Study], object]) -> None:
+    def open(self, path: Path, then: Callable[[Study, StudyFile], object]) -> None:
         """Read a study; `then` receives it once the open one is safe to leave."""
-        load_methods = self._session.results.pipeline
+        load_methods, file = self._session.results.pipeline, StudyFile.now(path)
 
         def read(_: Progress) -> Study:
             load_methods()  # Two threads must not import Numba at once.
             return load_study(path)
 
-        self.lane.run(read, lambda study: self.when_safe(lambda: then(study)))
+        def begin(study: Study) -> None:
+            if file.was_rewritten:  # The work on screen has just been saved into it.
+                self.open(path, then)
+            else:
+                then(study, file)
+
+        self.lane.run(read, lambda study: self.when_safe(partial(begin, study)))
 
     def save(self, then: Then = lambda: None) -> None:
-        if path := self._session.document.path:
-            self._write(path, then)
-        else:
+        file = self._session.document.file
+        if self._after_saving:
+            self._after_saving = partial(self.save, then)
+        elif file is None:
             self.save_as(then)
+        elif file.was_rewritten:
+            question = (
+                f"{file.path.name} has been changed elsewhere, perhaps in another window. "
+                "Replacing it loses those changes."
+            )
+            answers: dict[str, prompts.Answer] = {
+                "Save a copy…": partial(self.save_as, then),
+                "Replace": partial(self._write, file.path, then),
+            }
+            prompts.ask(self._window, "Save the study", question, answers)
+        else:
+            self._write(file.path, then)
 
     def save_as(self, then: Then = lambda: None) -> None:
         proposal = self._session.document.path or Path(self._preferences.folder, f"study{SUFFIX}")
@@ -79,18 +107,31 @@ class Studies(QObject):
         if entry := self._session.entry:
             self._relink(entry.id, entry.input.path, accept_changes=True)
 
+    def _question(self) -> str:
+        document = self._session.document
+        if document.has_unsaved_work:
+            return "Save the changes to this study?"
+        if document.file and document.file.is_gone:
+            return f"{document.file.path} is no longer there. Save the study again?"
+        return ""
+
     def _write(self, path: Path, then: Then) -> None:
         study = self._session.study
 
         def saved(hashed: Study) -> None:
-            self._session.document.mark_saved(study, hashed, path)
+            self._session.document.mark_saved(study, hashed, StudyFile.now(path))
             self._preferences.remember(path)
             self._session.notified.emit(f"Saved {path}")
-            then()
+            following, self._after_saving = self._after_saving or then, None
+            following()
 
-        self.saving.run(
-            lambda progress: save_study(study, path, progress.part(0, 1, "Saving")), saved
-        )
+        def failed(error: Exception) -> None:
+            self._after_saving = None
+            if isinstance(error, InputError):
+                prompts.tell(self._window, "Not saved", str(error))
+
+        self._after_saving = then
+        self.saving.run(lambda p: save_study(study, path, p.part(0, 1, "Saving")), saved, failed)
 
     def _relink(self, entry_id: str, path: str, *, accept_changes: bool) -> None:
         study = self._session.study

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from PySide6.QtCore import QEvent, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QLocale, QSize, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QComboBox,
@@ -32,6 +32,11 @@ def tool_button(icon: str, tip: str, slot: Callable[[], object] | None = None) -
     if slot:
         button.clicked.connect(lambda: slot())
     return button
+
+
+def decimal_mark() -> str:
+    """The user's own. A spreadsheet that expects a comma reads 12.345 as 12345."""
+    return "," if QLocale().decimalPoint() == "," else "."
 
 
 def significant(value: float, digits: int = 3) -> str:
@@ -127,10 +132,10 @@ class NumberField(QLineEdit):
         self.setModified(False)
         self.show_value(self._value)
         try:
-            value = self._parsed(text) if text else None
+            value = self._parsed(text.replace(decimal_mark(), ".")) if text else None
         except ValueError:
             wanted = f"a number {self.range_in_words()}".strip()
-            hint = ", with a point for decimals" if "," in text else ""
+            hint = ", with a point for decimals" if "," in text and decimal_mark() == "." else ""
             self.refused.emit(f"“{text}” cannot be used. Type {wanted}{hint}.")
         else:
             self.entered.emit(value)
