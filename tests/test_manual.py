@@ -7,6 +7,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import swecore
+from swecore.methods import all_methods
 from tests.app.acquisitions import write_pulse
 from tests.cli.commands import swecore_command
 
@@ -56,3 +58,10 @@ def test_the_dispersion_curve():
 def test_the_threshold_sweep(capsys):
     run_python("methods/kalman-filter.md")
     assert float(capsys.readouterr().out.split()[0]) < 0.027
+
+
+def test_the_architecture_pages_method_needs_nothing_else(tmp_path, monkeypatch):
+    method = run_python("architecture.md")["METHOD"]
+    monkeypatch.setitem(all_methods(), method.name, method)
+    result = swecore.reconstruct(write_pulse(tmp_path / "scan.npz"), "typical", least_quality=0.5)
+    assert np.nanmedian(result.maps["swv_m_s"]) == pytest.approx(2, rel=0.1)
