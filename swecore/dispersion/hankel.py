@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import fft
 from scipy.special import roots_genlaguerre
 
 from swecore.arrays import Array, ComplexArray, FloatArray, Mask
@@ -22,23 +23,37 @@ def hankel_envelope(argument: ComplexArray) -> ComplexArray:
 
     Quadrature of Hankel's integral, which is far quicker than SciPy's exact function.
     """
-    turned = 1j * argument
-    return np.sum([weight / np.sqrt(turned + node / 2) for node, weight in _QUADRATURE], axis=0)
+    # The terms are weight / √(iz + node / 2). In real arithmetic the roots are vectorised.
+    b = argument.real.copy()
+    real, imag = np.zeros_like(b), np.zeros_like(b)
+    for node, weight in _QUADRATURE:
+        a = node / 2 - argument.imag
+        size = np.sqrt(a * a + b * b)
+        scale = weight / (size * np.sqrt(2 * (size + a)))
+        real += scale * (size + a)
+        imag -= scale * b
+    return real + 1j * imag
 
 
-def detrended(values: Array, radius_m: FloatArray, used: Mask) -> Array:
-    """(patch, any, place) values less their best B + C log r in each patch, and 0 where unused."""
-    return values @ _trend_remover(radius_m, used)
+def _travelled(phase: ComplexArray, distance: FloatArray) -> ComplexArray:
+    """exp(−i · phase · distance) for each phase. NumPy's complex `exp` is not vectorised."""
+    angle, gain = phase.real[..., None] * distance, np.exp(phase.imag[..., None] * distance)
+    return gain * np.cos(angle) - 1j * (gain * np.sin(angle))
 
 
-def _trend_remover(radius_m: FloatArray, used: Mask) -> FloatArray:
-    level = used / np.sqrt(used.sum(axis=-1, keepdims=True))
-    slope = np.log(radius_m) * used
-    slope -= level * (level * slope).sum(axis=-1, keepdims=True)
-    slope /= np.linalg.norm(slope, axis=-1, keepdims=True)
-    basis = np.stack([level, slope], axis=-1)
-    keep = used[:, None] * np.eye(used.shape[-1])
-    return (keep - basis @ basis.swapaxes(1, 2)).astype(np.float32)
+class Detrender:
+    """Takes from (patch, any, place) values their best B + C log r, and leaves 0 where unused."""
+
+    def __init__(self, radius_m: FloatArray, used: Mask) -> None:
+        level = used / np.sqrt(used.sum(axis=-1, keepdims=True))
+        slope = np.log(radius_m) * used
+        slope -= level * (level * slope).sum(axis=-1, keepdims=True)
+        slope /= np.linalg.norm(slope, axis=-1, keepdims=True)
+        self._basis = np.stack([level, slope], axis=1).astype(np.float32)
+        self._used = used[:, None].astype(np.float32)
+
+    def __call__(self, values: Array) -> Array:
+        return values * self._used - values @ self._basis.swapaxes(1, 2) @ self._basis
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,9 +79,9 @@ def fit_wavenumbers(
     nearly incompressible tissue at its volume, which arrives everywhere at once. `curvatures` are
     the profiles' second derivatives in depth; `radius_m` and `used` are (patch, place).
     """
-    remover = _trend_remover(radius_m, used).astype(np.complex64)
+    detrended = Detrender(radius_m, used)
     scale = np.abs(profiles).max(axis=-1, keepdims=True) + _TINY
-    data = (profiles / scale).astype(np.complex64) @ remover
+    data = detrended((profiles / scale).astype(np.complex64))
     near_m = np.where(used, radius_m, np.inf).min(axis=-1, keepdims=True)
     length_m = np.where(used, radius_m, 0).max(axis=-1, keepdims=True) - near_m
     count = used.sum(axis=-1, keepdims=True)
@@ -77,8 +92,8 @@ def fit_wavenumbers(
 
     phase = (_strongest_step(data) * length_m / pitch_m * (1 - 0.2j)).astype(np.complex64)
     for _ in range(_ITERATIONS):
-        shape = hankel_envelope(phase[..., None] * radius) * np.exp(-1j * phase[..., None] * travel)
-        wave, change = shape @ remover, (-1j * travel * shape) @ remover
+        shape = hankel_envelope(phase[..., None] * radius) * _travelled(phase, travel)
+        wave, change = detrended(shape), detrended(-1j * travel * shape)
         power = np.vecdot(wave, wave).real + _TINY
         amplitude = np.vecdot(wave, data) / power
         residual = data - amplitude[..., None] * wave
@@ -100,7 +115,6 @@ def fit_wavenumbers(
 
 def _strongest_step(profiles: ComplexArray) -> FloatArray:
     """The phase lag per place, 0 to π, of each profile's strongest outgoing plane wave."""
-    places = np.arange(profiles.shape[-1])
-    steps = np.linspace(0, np.pi, 2 * len(places) + 1)[1:]
-    waves = np.exp(1j * np.outer(places, steps)).astype(np.complex64)
-    return steps[np.abs(profiles @ waves).argmax(axis=-1)]
+    count = 2 * profiles.shape[-1]
+    strengths = np.abs(fft.ifft(profiles, 2 * count)[..., 1 : count + 1])
+    return np.pi * (strengths.argmax(axis=-1) + 1) / count

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from swecore.arrays import ComplexArray, FloatArray
-from swecore.dispersion.hankel import detrended, fit_wavenumbers
+from swecore.dispersion.hankel import Detrender, fit_wavenumbers
 from swecore.dispersion.strips import Patches, Strip
 from swecore.motion.movie import Motion
 from swecore.motion.pulse import pulse_objection
@@ -111,7 +111,7 @@ def measure_moduli(strip: Strip, patches: Patches, s: ComplexArray, motion: Moti
     is_measured = error < _MAX_POINT_ERROR
     moduli.values_pa[enough] = np.where(is_measured, -motion.setup.density * s**2 / k_squared, 1)
     moduli.error[enough] = np.where(is_measured, np.hypot(error, _MIN_POINT_ERROR), np.inf)
-    wave = detrended(strip.velocity[columns].swapaxes(1, 2), radius_m, used)
+    wave = Detrender(radius_m, used)(strip.velocity[columns].swapaxes(1, 2))
     moduli.cut_off[enough] = _cut_off(np.square(wave, dtype=float).sum(axis=-1))
     return moduli
 
