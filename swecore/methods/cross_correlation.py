@@ -9,10 +9,10 @@ is symmetric; the two directions are combined by their energy; and each pixel ge
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.ndimage import gaussian_filter
 
 from swecore.arrays import Array, FloatArray, Mask
 from swecore.confidence import ramp, tracking_trust
@@ -21,6 +21,7 @@ from swecore.maps import Maps, Quantity, SpeedKind
 from swecore.methods.base import Method
 from swecore.motion.delays import delays
 from swecore.motion.movie import POOR_QUALITY, Motion
+from swecore.motion.smoothing import Blur
 from swecore.motion.spectra import Spectra, split_by_direction, wave_spectra
 from swecore.motion.survey import Survey
 from swecore.parameters import Parameters, parameter
@@ -91,9 +92,10 @@ class _Gauge:
     def steps_m(self) -> FloatArray:
         return np.array([step(self.grid.z_m), step(self.grid.x_m)])
 
-    def average(self, values: Array) -> FloatArray:
-        sigma = self.parameters.averaging_window_m / _FWHM_PER_SD / self.steps_m
-        return gaussian_filter(values.astype(np.float32), sigma, truncate=2.5)
+    @cached_property
+    def average(self) -> Blur:
+        sds = self.parameters.averaging_window_m / _FWHM_PER_SD / self.steps_m
+        return Blur(self.grid.shape, sds)
 
     def read(self, wave: Spectra, heading: int, wanted: Mask, progress: Progress) -> _Reading:
         (down, down_variance, down_match), (across, across_variance, across_match) = (
