@@ -13,7 +13,6 @@ Lengths here are in samples of the envelope, and wavenumbers in radians per samp
 """
 
 import numpy as np
-from scipy.ndimage import maximum_filter1d
 
 from swecore.arrays import ComplexArray, FloatArray, Mask
 from swecore.kernel import kernel
@@ -24,6 +23,7 @@ BLOCKS_PER_WINDOW = 3
 # The fit's Gaussian taper and its reach, in blocks. Together they resolve about one window.
 _TAPER = 1.8
 _REACH = 4
+_TAPERS = np.exp(-0.5 * (np.arange(-_REACH, _REACH + 1) / _TAPER) ** 2).astype(F32)
 # Slope and curvature are held back by this share of the weight, for where echoes are one-sided.
 _SLOPE_RIDGE, _CURVE_RIDGE = 0.01, 0.1
 # The key frame is renewed once a line's correlation with it has fallen by this factor.
@@ -31,6 +31,7 @@ _RENEWAL = 0.85
 _SUDDEN = 0.88
 # A fall in correlation that marks a lost track. A slip of one cycle costs about twice as much.
 _SLIP_FALL = 0.25
+_SLIP_REACH = 2
 _ALIASING_RAD = 0.8 * np.pi
 # One half, raised by what a central difference loses within the envelope's band.
 _DIFFERENCE_GAIN = F32(0.55)
@@ -51,7 +52,11 @@ def follow(
     _follow(envelope.view(F32), F32(wavenumber), block, shift, figures)
     correlation, lost, largest_step = figures.transpose(1, 2, 0)
     # The fit carries a slip into the neighbouring blocks.
-    return shift, correlation, maximum_filter1d(lost, 5, axis=0) > 0, largest_step
+    near_slip = lost > 0
+    for _ in range(_SLIP_REACH):
+        near_slip[1:] |= near_slip[:-1]
+        near_slip[:-1] |= near_slip[1:]
+    return shift, correlation, near_slip, largest_step
 
 
 @kernel
@@ -70,7 +75,7 @@ def _follow(
     for line in range(lines):
         for b in range(blocks):
             shift[b] = 0
-        age, first_match, last_match = 0, F32(0), F32(0)
+        age, first_match, last_match = np.intp(0), F32(0), F32(0)
         for frame in range(1, frames):
             _spread(shift, block, offsets)
             if age == 0:
@@ -158,58 +163,49 @@ def _weigh(
 ) -> None:
     """Fill `share` with each sample's energy times its local wavenumber.
 
-    The rows of `keyed` get each block's energy, its sum of shares, and their moment about the
-    block's centre, in blocks.
+    The rows of `keyed` get each block's energy, its sum of shares, and their centroid's distance
+    from the block's centre, in blocks.
     """
-    real, imag, last = key[0], key[1], len(share) - 1
-    for b in range(len(share) // block):
+    real, imag, count = key[0], key[1], len(share)
+    for n in range(count):
+        share[n] = wavenumber * (real[n] * real[n] + imag[n] * imag[n])
+    for n in range(count - 2):
+        turn = real[n + 1] * (imag[n + 2] - imag[n]) - imag[n + 1] * (real[n + 2] - real[n])
+        share[n + 1] += _DIFFERENCE_GAIN * turn
+    energies, weights, centroids = keyed[0, _REACH:], keyed[1, _REACH:], keyed[2, _REACH:]
+    for b in range(count // block):
         energy = weight = moment = F32(0)
         for j in range(block):
             n = np.uintp(b * block + j)
-            above, below = (
-                np.uintp(max(b * block + j - 1, 0)),
-                np.uintp(min(b * block + j + 1, last)),
-            )
-            power = real[n] * real[n] + imag[n] * imag[n]
-            turn = real[n] * (imag[below] - imag[above]) - imag[n] * (real[below] - real[above])
-            share[n] = wavenumber * power + _DIFFERENCE_GAIN * turn
-            energy += power
+            energy += real[n] * real[n] + imag[n] * imag[n]
             weight += share[n]
             moment += share[n] * (F32(j) - F32((block - 1) / 2))
-        keyed[0, b + _REACH], keyed[1, b + _REACH] = energy, weight
-        keyed[2, b + _REACH] = moment / F32(block)
+        energies[b], weights[b] = energy, weight
+        centroids[b] = min(max(moment / (F32(block) * (weight + _TINY)), F32(-1)), F32(1))
 
 
 @kernel
 def _design_fit(keyed: FloatArray, fit: FloatArray) -> None:
     """The weights (neighbour, block) that turn `evidence` into the parabola's central value."""
-    blocks = fit.shape[1]
-    moments = np.zeros((5, blocks), F32)
-    m0, m1, m2, m3, m4 = moments[0], moments[1], moments[2], moments[3], moments[4]
-    for j in range(2 * _REACH + 1):
-        taper = F32(np.exp(-0.5 * ((j - _REACH) / _TAPER) ** 2))
-        weights, centroids, places = keyed[1, j:], keyed[2, j:], fit[j]
-        for b in range(blocks):
-            x = F32(j - _REACH) + min(max(centroids[b] / (weights[b] + _TINY), F32(-1)), F32(1))
-            w = taper * weights[b]
-            places[b] = x
-            m0[b] += w
-            m1[b] += w * x
-            m2[b] += w * x * x
-            m3[b] += w * x * x * x
-            m4[b] += w * x * x * x * x
+    weights, centroids, blocks = keyed[1], keyed[2], fit.shape[1]
+    inverse = np.empty((3, blocks), F32)
     for b in range(blocks):
-        # The first row of the inverse of the normal matrix replaces the first three moments.
-        scale = F32(1) / (abs(m0[b]) + _TINY)
-        p, q, r = m1[b] * scale, m2[b] * scale, m3[b] * scale
-        slope, curve = q + F32(_SLOPE_RIDGE), m4[b] * scale + F32(_CURVE_RIDGE)
+        m0 = m1 = m2 = m3 = m4 = F32(0)
+        for j in range(2 * _REACH + 1):
+            x, w = F32(j - _REACH) + centroids[b + j], _TAPERS[j] * weights[b + j]
+            m0, m1, m2 = m0 + w, m1 + w * x, m2 + w * x * x
+            m3, m4 = m3 + w * x * x * x, m4 + w * x * x * x * x
+        # The first row of the inverse of the normal matrix.
+        scale = F32(1) / (abs(m0) + _TINY)
+        p, q, r = m1 * scale, m2 * scale, m3 * scale
+        slope, curve = q + F32(_SLOPE_RIDGE), m4 * scale + F32(_CURVE_RIDGE)
         c0, c1, c2 = slope * curve - r * r, q * r - p * curve, p * r - q * slope
         scale /= max(c0 + p * c1 + q * c2, F32(_SLOPE_RIDGE * _CURVE_RIDGE))
-        m0[b], m1[b], m2[b] = c0 * scale, c1 * scale, c2 * scale
+        inverse[0, b], inverse[1, b], inverse[2, b] = c0 * scale, c1 * scale, c2 * scale
     for j in range(2 * _REACH + 1):
-        taper, places = F32(np.exp(-0.5 * ((j - _REACH) / _TAPER) ** 2)), fit[j]
         for b in range(blocks):
-            places[b] = taper * (m0[b] + places[b] * (m1[b] + places[b] * m2[b]))
+            x = F32(j - _REACH) + centroids[b + j]
+            fit[j, b] = _TAPERS[j] * (inverse[0, b] + x * (inverse[1, b] + x * inverse[2, b]))
 
 
 @kernel
@@ -224,13 +220,12 @@ def _correlate(
     """Per block: conj(key) · moved (two rows), the energy of `moved`, and the weighted offset."""
     for b in range(len(share) // block):
         real = imag = energy = known = F32(0)
-        n, end = np.uintp(b * block), np.uintp((b + 1) * block)
-        while n < end:
+        for j in range(block):
+            n = np.uintp(b * block + j)
             real += key[0, n] * moved[0, n] + key[1, n] * moved[1, n]
             imag += key[0, n] * moved[1, n] - key[1, n] * moved[0, n]
             energy += moved[0, n] * moved[0, n] + moved[1, n] * moved[1, n]
             known += share[n] * offsets[n]
-            n += np.uintp(1)
         sums[0, b + _REACH], sums[1, b + _REACH] = real, imag
         sums[2, b + _REACH], sums[3, b + _REACH] = energy, known
 
