@@ -21,8 +21,8 @@ from swecore.errors import InputError
 
 if TYPE_CHECKING:
     from swecore.analysis.roi import Roi
-    from swecore.grid import Grid
     from swecore.io.inputs import Input
+    from swecore.settings import Settings
 
 _ROI_FORMS = (
     "rectangle:X,Z,WIDTH,HEIGHT or ellipse:X,Z,WIDTH,HEIGHT or circle:X,Z,DIAMETER or "
@@ -69,18 +69,26 @@ def reconstruct(
     from swecore.maps import Quantity
     from swecore.pipeline import Pipeline
     from swecore.settings import Settings
+    from swecore.study.storage import SUFFIX
 
-    source = Input(path=input, recipe=load_recipe(recipe) if recipe else None)
-    settings = settings_from(Settings(), method, preset, parse_assignments(assignments))
-    chosen = load_preset(thresholds) if thresholds else None
+    source, settings = Input(path=input), Settings()
     rois = [_parse_roi(text, number) for number, text in enumerate(typed_rois or [], start=1)]
+    if roi_file and roi_file.suffix.lower() == SUFFIX:
+        source, settings, in_study = _as_in_study(roi_file, source)
+        rois, roi_file = [*rois, *in_study], None
+    source = source.replace(recipe=load_recipe(recipe) if recipe else source.recipe)
+    settings = settings_from(settings, method, preset, parse_assignments(assignments))
+    chosen = load_preset(thresholds) if thresholds else None
     if table and not (rois or roi_file):
         raise InputError("--table needs something to measure. Add --roi or --rois.")
     _check_outputs(source.files(), output, table, picture)
 
     with progress_bar() as progress:
         result = Pipeline().result(source, settings, progress)
-    rois += _read_rois(roi_file, source, result.maps.grid) if roi_file else []
+    if roi_file:
+        from swecore.io.imagej import read_imagej_rois
+
+        rois += read_imagej_rois(roi_file, result.maps.grid)
     measurements = roi_table(result, rois, source.name)
     write_maps(output, result, chosen or default_thresholds(result.maps), rois)
     if table:
@@ -105,6 +113,7 @@ def _check_outputs(
 ) -> None:
     """Refuse before any work is done, so that a failure leaves no part of the output."""
     from swecore.export.formats import FIGURE, TABLE, require_not_an_input
+    from swecore.io.containers import require_no_frames
     from swecore.io.writing import require_map_suffix
 
     require_map_suffix(maps)
@@ -117,6 +126,7 @@ def _check_outputs(
             raise InputError(f"{path} cannot be written: its folder is missing or read-only.")
         if os.access(path, os.F_OK) and path.is_dir():
             raise InputError(f"{path} is a folder. Give the name of a file.")
+    require_no_frames(maps, unless="shearscope_version")
 
 
 def _parse_roi(text: str, number: int) -> "Roi":
@@ -142,17 +152,14 @@ def _parse_roi(text: str, number: int) -> "Roi":
     raise unclear
 
 
-def _read_rois(path: Path, source: "Input", grid: "Grid") -> "Sequence[Roi]":
-    """Of a study: the shared ROIs, and the acquisition's own if the study holds it."""
+def _as_in_study(path: Path, source: "Input") -> "tuple[Input, Settings, Sequence[Roi]]":
+    """The shared ROIs or, for an acquisition that the study holds, all that its numbers rest on."""
+    from swecore.settings import Settings
     from swecore.study.links import entries_reading
-    from swecore.study.storage import SUFFIX, load_study
+    from swecore.study.storage import load_study
 
-    if path.suffix.lower() != SUFFIX:
-        from swecore.io.imagej import read_imagej_rois
-
-        return read_imagej_rois(path, grid)
     study = load_study(path)
     entry = next(iter(entries_reading(study, source)), None)
     if not (rois := study.rois_for(entry) if entry else study.rois):
         raise InputError(f"{path.name} holds no shared ROIs, and none for {source.name}.")
-    return rois
+    return (entry.input, study.settings_for(entry), rois) if entry else (source, Settings(), rois)

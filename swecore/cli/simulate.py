@@ -26,6 +26,7 @@ def simulate(
     """Simulate a shear wave and its echoes, and save them in the plain array layout."""
     from pydantic import ValidationError
 
+    from swecore.io.containers import require_no_frames
     from swecore.io.plain import ARRAY_SUFFIXES, write_acquisition
     from swecore.parameters import explain
     from swecore.simulation import acquiring
@@ -44,6 +45,7 @@ def simulate(
         return
     if output is None or output.suffix.lower() not in ARRAY_SUFFIXES:
         raise InputError(f"Give -o a file to write, ending in one of {', '.join(ARRAY_SUFFIXES)}.")
+    require_no_frames(output, unless="truth_swv_m_s")
     with progress_bar() as progress:
         write_acquisition(output, acquiring.simulate(scenario, seed, progress))
     print(f"Wrote {output}: simulated, with seed {seed} and an SNR of {scenario.snr_db:g} dB.")

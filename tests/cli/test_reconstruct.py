@@ -29,6 +29,24 @@ def table_column(name):
     return [row[name] for row in csv.DictReader(Path("t.csv").read_text("utf-8-sig").splitlines())]
 
 
+def test_another_acquisition_is_never_overwritten():
+    recorded = Path(write_pulse("out.npz")).read_bytes()
+    for run in (reconstruct(*QUICK), swecore_command("simulate", "liver-wave", "-o", "out.npz")):
+        assert (run.status, "holds an acquisition" in run.errors) == (2, True)
+    assert Path("out.npz").read_bytes() == recorded
+    Path("out.npz").unlink()
+    rois = "--roi", "circle:8,20,5", "--roi", "circle:-8,20,5"
+    assert [reconstruct(*QUICK, *rois).status for _ in range(2)] == [0, 0]
+
+
+def test_a_studys_rois_come_with_its_corrections():
+    study = swecore.new_study("in.npz", [swecore.circle("A", 8, 20, 8)], "piecewise-linear")
+    study = study.with_entry(study.entries[0].id, overrides={"frame_rate_hz": 7500.0})
+    swecore.save_study(study, "s.shearscope")
+    assert reconstruct("--rois", "s.shearscope", "--table", "t.csv").status == 0
+    assert float(*table_column("Speed mean (m/s)")) == pytest.approx(3, rel=0.02)
+
+
 def test_the_result_has_the_fixed_layout_and_auto_explains_itself():
     run = reconstruct()
     assert (run.status, run.out) == (0, "")
