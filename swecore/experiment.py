@@ -153,3 +153,8 @@ class Spacing(Parameters):
         high=0.01,
         advanced=True,
     )
+
+    def stretch(self, own: tuple[float, float]) -> tuple[float, float]:
+        """The factors on x and z for a file with these lateral and depth steps."""
+        dx, dz = own
+        return (self.lateral_step_m or dx) / dx, (self.depth_step_m or dz) / dz

@@ -26,12 +26,14 @@ class Recording:
     tracked: its motion, or None when it has none.
     obstacle: why its frames give no motion. The B-mode is still worth showing.
     from_echoes: whether `tracked` is motion along the beam.
+    own_spacing: the file's lateral and depth steps, before any correction; None for a ray scan.
     """
 
     acquisition: Acquisition
     tracked: Tracked | None = None
     obstacle: str | None = None
     from_echoes: bool = False
+    own_spacing: tuple[float, float] | None = None
 
 
 def record(
@@ -41,13 +43,23 @@ def record(
     tracking: TrackingParameters,
     progress: Progress,
 ) -> Recording:
-    acquisition = _respaced(acquisition, spacing)
+    recording = _recorded(_respaced(acquisition, spacing), echo_setup, tracking, progress)
+    return replace(recording, own_spacing=_spacing_of(acquisition))
+
+
+def _recorded(
+    acquisition: Acquisition,
+    echo_setup: EchoSetup,
+    tracking: TrackingParameters,
+    progress: Progress,
+) -> Recording:
     frames = acquisition.frames
     rest = replace(acquisition, frames=None, setup=acquisition.setup.overridden_by(echo_setup))
     if frames is None:
         return Recording(rest)
     if frames.signal.is_echo:
         rest = replace(rest, bmode=rest.bmode or bmode_of(frames))
+        progress.check()
     if obstacle := too_few_frames(frames.values.shape[-1]):
         # No setting can help, so none is asked for.
         return Recording(replace(rest, faults={}), obstacle=obstacle)
@@ -59,14 +71,19 @@ def record(
         return Recording(rest, obstacle=str(error))
 
 
-def _respaced(acquisition: Acquisition, spacing: Spacing) -> Acquisition:
+def _spacing_of(acquisition: Acquisition) -> tuple[float, float] | None:
     main = acquisition.frames or acquisition.maps or acquisition.bmode
-    if spacing == Spacing() or main is None:
+    if main and isinstance(main.grid, CartesianGrid):
+        return step(main.grid.x_m), step(main.grid.z_m)
+    return None
+
+
+def _respaced(acquisition: Acquisition, spacing: Spacing) -> Acquisition:
+    if spacing == Spacing():
         return acquisition
-    if not isinstance(main.grid, CartesianGrid):
+    if (own := _spacing_of(acquisition)) is None:
         raise InputError("Lateral and depth spacing apply to images, not to ray scans.")
-    z_scale = spacing.depth_step_m / step(main.grid.z_m) if spacing.depth_step_m else 1.0
-    x_scale = spacing.lateral_step_m / step(main.grid.x_m) if spacing.lateral_step_m else 1.0
+    x_scale, z_scale = spacing.stretch(own)
 
     def stretched(item: OnGrid | None) -> OnGrid | None:
         if item is None or not isinstance(item.grid, CartesianGrid):

@@ -84,6 +84,7 @@ class Results(QObject):
     """Outcomes are filed under their input and settings, so none can outlive a change of either.
 
     changed: some outcome is different.
+    own_spacings: of every input that has been read; see `Recording`.
     """
 
     changed = Signal()
@@ -92,6 +93,7 @@ class Results(QObject):
         super().__init__(parent)
         self.lane = jobs.lane(self)
         self.pipeline = LazyPipeline()
+        self.own_spacings: dict[Input, tuple[float, float] | None] = {}
         self._study = Study()
         self._plan: object = None
         self._tasks: dict[str, dict[str, _Task]] = {}
@@ -177,6 +179,7 @@ class Results(QObject):
     def _arrived(self, task: _Task, value: Scene | Result) -> None:
         if isinstance(value, Scene):
             self._update(task, scene=value)
+            self.own_spacings[task.source] = value.own_spacing
         elif value.is_preview:
             self._update(task, preview=value)
         else:

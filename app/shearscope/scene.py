@@ -18,11 +18,13 @@ class Scene:
     acquisition: the file's own facts (setup, frame times, truth, calibration), without frames.
     backdrop: brightness from 0 to 1. It is the B-mode or, failing that, the wave's amplitude.
     grid: that of the motion or the maps, or None for a mere picture.
+    own_spacing: as in `Recording`.
     """
 
     acquisition: Acquisition
     backdrop: Image | None
     grid: Grid | None
+    own_spacing: tuple[float, float] | None
 
     @property
     def calibrated(self) -> bool:
@@ -41,8 +43,9 @@ class Scene:
     @classmethod
     def of(cls, recording: "Recording") -> "Scene":
         acquisition, tracked = recording.acquisition, recording.tracked
+        spacing = recording.own_spacing
         if tracked is None:
             maps = acquisition.maps
-            return cls(acquisition, acquisition.bmode, maps.grid if maps else None)
+            return cls(acquisition, acquisition.bmode, maps.grid if maps else None, spacing)
         backdrop = acquisition.bmode or amplitude_image(tracked.frames)
-        return cls(acquisition, backdrop, tracked.frames.grid)
+        return cls(acquisition, backdrop, tracked.frames.grid, spacing)
