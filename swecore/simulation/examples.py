@@ -130,13 +130,12 @@ _LIVER_WAVE = Scenario(
     record=Record(frame_rate_hz=10_000, frames=500),
 )
 
-_LIVER_ROIS = _rois(
-    {
-        "Cirrhosis": circle(4.9, 6.3, 3),
-        "Substantial fibrosis": circle(2.7, 2.7, 3),
-        "Normal": circle(10.5, 2, 3),
-    }
-)
+_LIVER_TISSUES: dict[str, Shape] = {
+    "Cirrhosis": circle(4.9, 6.3, 3),
+    "Substantial fibrosis": circle(2.7, 2.7, 3),
+    "Normal": circle(10.5, 2, 3),
+}
+_LIVER_ROIS = tuple(roi.replace(tissue=roi.name) for roi in _rois(_LIVER_TISSUES))
 
 EXAMPLES = {
     "needle-phantom": Example(

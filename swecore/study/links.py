@@ -29,11 +29,11 @@ class BrokenLink:
 
     @property
     def message(self) -> str:
-        path = self.entry.input.path
+        source = self.entry.input
         if self.is_missing:
-            return f"{path} is missing or cannot be read. Relink it to where it is now."
+            return f"{_absent(source)} is missing or cannot be read. Relink it to where it is now."
         return (
-            f"{path} has changed since the study was saved. "
+            f"{source.path} has changed since the study was saved. "
             "Relink it to the original, or accept the new contents."
         )
 
@@ -92,7 +92,7 @@ def relink(
     source = entry.input.replace(path=str(new_path))
     found = content_hash(source, progress)
     if found is None:
-        raise InputError(f"{path} is missing or cannot be read. Check the path.")
+        raise InputError(f"{_absent(source)} is missing or cannot be read. Check the path.")
     if entry.sha256 not in (None, found) and not accept_changes:
         raise DifferentContents(
             f"{path} is not the file that {entry.name} was saved with: the contents differ, "
@@ -129,6 +129,11 @@ def relative_path(path: str | Path, folder: Path) -> str:
     if Path(path).absolute().anchor != folder.absolute().anchor:
         return Path(path).absolute().as_posix()
     return Path(os.path.relpath(path, folder)).as_posix()
+
+
+def _absent(source: Input) -> str:
+    """Which of an unreadable input's files to name."""
+    return next((str(f) for f in source.files() if not os.access(f, os.R_OK)), source.path)
 
 
 def _likely_places(entry: Entry, old_folder: Path, new_folder: Path) -> Iterator[str]:

@@ -96,9 +96,9 @@ def rule_of_four(median_pa: float) -> str:
 
 
 def read_liver(measured: Measured) -> tuple[LiverReading, ...]:
-    """One reading for each ROI name; none unless the study is a liver exam."""
+    """One reading for each ROI name, the best founded first; none unless it is a liver exam."""
     names = dict.fromkeys(each.roi_name for each in measured.push_speeds)
-    return tuple(_reading(name, measured) for name in names)
+    return tuple(sorted((_reading(name, measured) for name in names), key=lambda each: -each.n))
 
 
 def _reading(name: str, measured: Measured) -> LiverReading:

@@ -11,6 +11,8 @@ from PySide6.QtTest import QTest
 import swecore
 from shearscope.document import StudyFile
 from shearscope.editing.editor import Tool
+from shearscope.editing.settings import change_settings
+from shearscope.importing.dialog import ImportDialog
 from shearscope.panels.acquisitions import status_of
 from shearscope.shell.recovery import Copy
 from swecore.io.inputs import Input
@@ -118,6 +120,29 @@ def test_undoing_an_accepted_change_withdraws_its_map(saved, user, window, sessi
     assert (session.final_result, status_of(session, session.entry)[0]) == (None, "File changed")
 
 
+def test_import_settings_do_not_accept_a_changed_file(qtbot, user, window, pulse_file, tmp_path):
+    study = swecore.new_study(pulse_file, methods="piecewise-linear")
+    swecore.save_study(study, tmp_path / "s.shearscope")
+    write_pulse(pulse_file, 3.0)
+    user.open(tmp_path / "s.shearscope")
+    window.opener.correct_import()
+    dialog = user.dialog(ImportDialog)
+    qtbot.waitUntil(lambda: not dialog.is_busy, timeout=60_000)
+    user.press(dialog.open_button)
+    user.wait()
+    assert window.session.entry.input.recipe
+    assert status_of(window.session, window.session.entry)[0] == "File changed"
+
+
+def test_the_liver_examples_are_ready_to_learn_from(user, window, session):
+    user.open("example:liver-pointwise", "example:liver-pointwise:2")
+    window.commands.learn.trigger()
+    user.wait()
+    (dialog,) = window.analyses.windows.values()
+    user.press(dialog.adopt)
+    assert session.study.thresholds.names == ("Normal", "Substantial fibrosis", "Cirrhosis")
+
+
 def test_an_export_takes_a_value_that_is_still_being_typed(worked, user, window, tmp_path):
     field = window.workspace.roi_properties.fields["X"]
     field.setFocus()
@@ -126,6 +151,17 @@ def test_an_export_takes_a_value_that_is_still_being_typed(worked, user, window,
     user.export("Tables…", tmp_path / "table.csv")
     (row,) = csv.DictReader((tmp_path / "table.csv").read_text("utf-8-sig").splitlines())
     assert row["E median (kPa)"] == "12"
+
+
+def test_marks_stay_on_their_tissue_when_the_spacing_is_corrected(worked, user, session):
+    user.take(Tool.CALLIPER)
+    user.drag((0, 12), (10, 12))
+    (line,) = session.lines
+    for name in ("lateral_step_m", "depth_step_m"):
+        change_settings(session, "Correct", {name: 1e-3}, shared=False)
+    user.wait()
+    assert session.lines[0].length_m == pytest.approx(2 * line.length_m)
+    assert (user.table()[MEDIAN], user.table()["(mm²)", "Area"]) == ("48.0", "314")
 
 
 def test_a_file_counts_once_however_it_is_named(user, session, maps_file, tmp_path):

@@ -149,6 +149,15 @@ def test_the_results_never_say_where_the_inputs_are(study, tmp_path):
     assert [tmp_path.name in text for text in receipts] == [False, False]
 
 
+def test_the_strip_that_is_missing_is_the_one_named(tmp_path):
+    paths = [write_maps(tmp_path / f"{name}.npz") for name in "ab"]
+    study = swecore.new_study(paths[0], recipe=Recipe(strip_files=("a.npz", "b.npz")))
+    study = swecore.save_study(study, tmp_path / "s.shearscope")
+    paths[1].unlink()
+    (failure,) = run(study, tmp_path).measured.failures
+    assert failure.startswith("a.npz: b.npz is missing")
+
+
 def test_a_folder_keeps_each_push_of_a_file_and_its_strips_joined(tmp_path):
     paths = [str(write_maps(tmp_path / f"{name}.npz")) for name in "abc"]
     study = swecore.new_study([]).adding(

@@ -155,7 +155,8 @@ class SummaryPanel(QWidget):
                 (reading.conclusion, ""),
             )
             for text, role in lines:
-                self._readings.addWidget(theme.label(text, role, wrap=True))
+                self._readings.addWidget(line := theme.label(text, role, wrap=True))
+                line.setMinimumWidth(1)  # Or one long name would push the reading out of sight.
         self._show()
 
     def _show(self) -> None:
@@ -166,7 +167,7 @@ class SummaryPanel(QWidget):
         self.table.set_hint(self._status or "Place an ROI. Those of one name are summarised.")
         notes = table.notes if table and table.rows else ()
         methods = {str(each): each.method for each in self.liver_readings}  # The rest is beside it.
-        self.notes.setText("  ".join(methods.get(note, note) for note in notes))
+        self.notes.setText("  ".join(dict.fromkeys(methods.get(note, note) for note in notes)))
         self.notes_button.setEnabled(bool(notes))
 
     def _tell(self) -> None:

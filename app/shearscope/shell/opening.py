@@ -67,7 +67,8 @@ class Opener(QObject):
 
             def adopt(recipe: Recipe) -> None:
                 source = entry.input.replace(recipe=recipe)
-                study = session.study.with_entry(entry.id, input=source, sha256=None)
+                sha256 = entry.sha256 if source.files() == entry.input.files() else None
+                study = session.study.with_entry(entry.id, input=source, sha256=sha256)
                 session.edit("Change import settings", study)
 
             self._ask_recipe(entry.input, adopt, lambda: None)

@@ -48,7 +48,7 @@ class Studies(QObject):
         if self._after_saving:
             self._after_saving = again
         elif question := self._question():
-            answers = {"Save": partial(self.save, again), "Discard": then}
+            answers: dict[str, Then] = {"Save": partial(self.save, again), "Discard": then}
             prompts.ask(self._window, "Unsaved work", question, answers)
         else:
             then()
@@ -80,7 +80,7 @@ class Studies(QObject):
                 f"{file.path.name} has been changed elsewhere, perhaps in another window. "
                 "Replacing it loses those changes."
             )
-            answers: dict[str, prompts.Answer] = {
+            answers: dict[str, Then] = {
                 "Save a copy…": partial(self.save_as, then),
                 "Replace": partial(self._write, file.path, then),
             }
