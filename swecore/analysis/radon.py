@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
-from scipy.interpolate import make_interp_spline
 from scipy.ndimage import gaussian_filter1d, uniform_filter1d
 
 from swecore.analysis.roi import Roi
@@ -179,6 +178,8 @@ def _traces(motion: Motion, mask: Mask, basis: Basis) -> FloatArray:
 
 
 def _upsampled(traces: FloatArray) -> FloatArray:
+    from scipy.interpolate import make_interp_spline  # Slow, and every command imports this file.
+
     frames = np.arange(traces.shape[1])
     ticks = np.arange(frames[-1] * _UPSAMPLING + 1) / _UPSAMPLING
     return np.ascontiguousarray(make_interp_spline(frames, traces, axis=1)(ticks))

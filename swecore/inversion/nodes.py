@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.interpolate import make_interp_spline
 
 from swecore.arrays import FloatArray
 from swecore.grid import CartesianGrid, Grid, PolarGrid, step
@@ -49,7 +48,7 @@ class Nodes:
 
     def to_pixels(self, values: FloatArray) -> FloatArray:
         down, across = (
-            make_interp_spline(nodes, np.eye(len(nodes)), k=1)(pixels.clip(nodes[0], nodes[-1]))
+            np.column_stack([np.interp(pixels, nodes, unit) for unit in np.eye(len(nodes))])
             for pixels, nodes in self._axes()
         )
         return down @ values @ across.T
@@ -70,6 +69,8 @@ def _averaging(pixels: FloatArray, nodes: FloatArray) -> FloatArray:
     Plain overlap weights would shift each cell's centre a little, and the wave equation's second
     derivatives would turn those shifts into stripes.
     """
+    from scipy.interpolate import make_interp_spline  # Slow, and every command imports this file.
+
     edges = np.append(pixels, pixels[-1] + step(pixels)) - step(pixels) / 2
     running_sum = make_interp_spline(edges, np.tri(len(edges), len(pixels), -1) * step(pixels))
     half = step(nodes) / 2

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.interpolate import make_interp_spline
 
 from swecore.arrays import Array, FloatArray, Mask
 from swecore.errors import InputError
@@ -142,6 +141,8 @@ def _even_times(t_s: FloatArray) -> FloatArray:
 
 def _interpolated(values: FloatArray, t_s: FloatArray, new_t_s: FloatArray) -> FloatArray:
     """Cubic between neighbouring frames; straight across a gap, where a cubic would swing."""
+    from scipy.interpolate import make_interp_spline  # Slow to import, and seldom needed.
+
     times = new_t_s.clip(t_s[0], t_s[-1])
     smooth = make_interp_spline(t_s, values, axis=-1, check_finite=False)(times)
     before = (np.searchsorted(t_s, times, "right") - 1).clip(max=len(t_s) - 2)
