@@ -93,18 +93,17 @@ def weighted_statistics(values: FloatArray, weights: FloatArray) -> Statistics:
     if values.size < 2:
         only = float(values[0]) if values.size else np.nan
         return Statistics(only, np.nan, only, only - only, only, only)
-    if weights.min() == weights.max():  # Sorting values is several times quicker than indices.
-        values = np.sort(values)
+    if weights.min() == weights.max():  # Several times quicker, for a drag over a large image.
+        values = np.sort(values).astype(float, copy=False)
+        mean, variance, ranks = values.mean(), values.var(ddof=1), np.arange(float(values.size))
     else:
         order = np.argsort(values)
-        values, weights = values[order], weights[order]
-    values, share = values.astype(float), weights / weights.sum(dtype=float)
-    mean = float(np.sum(values * share))
-    variance = np.sum((values - mean) ** 2 * share) / (1 - np.sum(share**2))
-    ranks = share.cumsum() - share / 2
+        values, share = values[order].astype(float), weights[order] / weights.sum(dtype=float)
+        mean, ranks = np.sum(values * share), share.cumsum() - share / 2
+        variance = np.sum((values - mean) ** 2 * share) / (1 - np.sum(share**2))
     lower, median, upper = np.interp(np.linspace(ranks[0], ranks[-1], 5)[1:4], ranks, values)
     return Statistics(
-        mean=mean,
+        mean=float(mean),
         sd=float(np.sqrt(variance)),
         median=float(median),
         iqr=float(upper - lower),
