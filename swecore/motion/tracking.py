@@ -103,6 +103,7 @@ def track(
     dz = step(grid.z_m)
     frequency = setup.center_frequency_hz
     seen = examine(values, frequency and 4 * np.pi * frequency * dz / setup.sound_speed)
+    progress.check()
     planner = _phase_plan if parameters.tracker == "loupas" else _matching_plan
     plan = planner(values[..., seen.usable.argmax()], seen.carrier, parameters, dz)
     _, lines, frames = values.shape
