@@ -23,6 +23,8 @@ from swecore.files import replacing
 # Imports in a worker hold the GIL, so they wait until the window has been drawn.
 _FIRST_PAINT_MS = 50
 _POLL_MS = 100
+# Many Qt calls give up the GIL, and by default each may then wait 5 ms for a worker to return it.
+_SWITCH_INTERVAL_S = 0.0005
 
 
 def run(paths: list[str], screenshot: Path | None) -> int:
@@ -41,19 +43,21 @@ def run(paths: list[str], screenshot: Path | None) -> int:
         QTimer.singleShot(0, window.offer_recovery)
     signal.signal(signal.SIGINT, lambda *_: window.close())
     window.show()
-    QTimer.singleShot(_FIRST_PAINT_MS, lambda: _start_work(window, paths))
+    QTimer.singleShot(_FIRST_PAINT_MS, lambda: start_work(window, paths))
     status = application.exec()
     collector.timer.stop()
     session.close()
     return FAILURE if screenshot and photographer.has_failed else status
 
 
-def _start_work(window: MainWindow, paths: list[str]) -> None:
+def start_work(window: MainWindow, paths: list[str]) -> None:
     session = window.session
+    sys.setswitchinterval(_SWITCH_INTERVAL_S)
     if compilation := Compilation.if_needed():
         FirstRun(window, compilation)
     # Libraries make a million objects that never die. Walking them would stall a drag.
     session.jobs.lane(window).run(lambda _: session.pipeline, lambda _: gc.freeze())
+    window.workspace.algorithm.prepare()
     window.open(paths)
 
 

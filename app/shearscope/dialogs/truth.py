@@ -2,7 +2,7 @@
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
     QDialog,
@@ -104,9 +104,10 @@ class TruthDialog(QDialog):
             control.setEnabled(result is not None)
         if result and result.maps.grid.shape[0] != self._rows:
             self._rows = result.maps.grid.shape[0]
-            self.ray_slider.setRange(1, self._rows)
-            self.ray.setMaximum(self._rows)
-            self.ray.setValue(self._rows // 2 + 1)
+            with QSignalBlocker(self.ray):  # The ray is drawn once, below.
+                self.ray_slider.setRange(1, self._rows)
+                self.ray.setMaximum(self._rows)
+                self.ray.setValue(self._rows // 2 + 1)
         self._show_ray()
         self._sweep()
 

@@ -27,7 +27,7 @@ _AUTO_SUMMARY = "Chooses a method from the data, and says why."
 
 
 class AlgorithmPanel(QScrollArea):
-    """Filled when first shown, once a worker has loaded the methods."""
+    """Filled once a worker has loaded the methods, which `prepare` or a first showing starts."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -46,6 +46,9 @@ class AlgorithmPanel(QScrollArea):
         self._lane = session.jobs.lane(self)
 
     def showEvent(self, event: QShowEvent) -> None:
+        self.prepare()
+
+    def prepare(self) -> None:
         session = self._session
         if self.widget() is None:
             self._lane.run(lambda _: session.pipeline, lambda _: self._build())

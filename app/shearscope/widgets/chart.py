@@ -1,9 +1,11 @@
 """A titled plot that can say why it is empty."""
 
+from functools import cached_property
+
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QVBoxLayout
+from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QVBoxLayout, QWidget
 
 from shearscope import theme
 
@@ -14,17 +16,15 @@ class Chart(QFrame):
     def __init__(self, title: str, bottom: str, left: str) -> None:
         super().__init__()
         self.setProperty("role", "picture")
-        self.plot = pg.PlotWidget(enableMenu=False)
-        self.plot.setFrameShape(QFrame.Shape.NoFrame)
-        self.plot.setMinimumSize(200, 110)
-        self.plot.setLabels(bottom=bottom, left=left)
-        self.plot.getAxis("left").setWidth(52)
-        for side in ("left", "bottom"):
-            self.plot.getAxis(side).enableAutoSIPrefix(False)
+        self._axis_titles = {"bottom": bottom, "left": left}
         self.detail = theme.label(role="muted")
         self.note = theme.label(role="note", wrap=True)
         self.note.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        QGridLayout(self.plot).addWidget(self.note, 0, 0, Qt.AlignmentFlag.AlignCenter)
+        canvas = QWidget()
+        canvas.setMinimumSize(200, 110)
+        self._canvas = QGridLayout(canvas)
+        self._canvas.setContentsMargins(0, 0, 0, 0)
+        self._canvas.addWidget(self.note, 0, 0, Qt.AlignmentFlag.AlignCenter)
         header = QHBoxLayout()
         header.setContentsMargins(4, 0, 0, 0)
         header.addWidget(theme.label(title, "heading"), 1)
@@ -33,17 +33,32 @@ class Chart(QFrame):
         self.column.setContentsMargins(4, 6, 8, 2)
         self.column.setSpacing(2)
         self.column.addLayout(header)
-        self.column.addWidget(self.plot, 1)
+        self.column.addWidget(canvas, 1)
+
+    @cached_property
+    def plot(self) -> pg.PlotWidget:
+        """Made on first use: a window that made all of its plots at once would stall."""
+        plot = pg.PlotWidget(enableMenu=False)
+        plot.setFrameShape(QFrame.Shape.NoFrame)
+        plot.setLabels(**self._axis_titles)
+        plot.getAxis("left").setWidth(52)
+        for side in self._axis_titles:
+            plot.getAxis(side).enableAutoSIPrefix(False)
+            plot.showAxis(side, not self.note.text())
+        self._canvas.addWidget(plot, 0, 0)
+        self.note.raise_()
+        return plot
 
     def reset(self, note: str = "", detail: str = "") -> None:
         """Empty the plot. With a note, its axes go too: their numbers would mean nothing."""
-        self.plot.clear()
-        self.plot.enableAutoRange()
         self.detail.setText(detail)
         self.note.setText(note)
         self.note.setVisible(bool(note))
-        for side in ("left", "bottom"):
-            self.plot.showAxis(side, not note)
+        if "plot" in vars(self):
+            self.plot.clear()
+            self.plot.enableAutoRange()
+            for side in self._axis_titles:
+                self.plot.showAxis(side, not note)
 
     def mark(self, position: float, color: str, *, upright: bool = True) -> pg.InfiniteLine:
         line = pg.InfiniteLine(position, 90 if upright else 0, pg.mkPen(color))
