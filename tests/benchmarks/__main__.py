@@ -1,30 +1,50 @@
-"""Time ShearScope's kernels against their peers, per core, and print one Markdown table."""
+"""Time ShearScope against its peers and its targets, and print Markdown tables. For Linux."""
 
 import argparse
-import pkgutil
-from importlib import import_module
+import os
+import platform
+import re
+import subprocess
+import sys
+import tempfile
 from pathlib import Path
 
-from threadpoolctl import threadpool_limits
+# Each is a module of this package, and runs in a process of its own.
+PARTS = {
+    "peers": "Against peers",
+    "starting": "Starting",
+    "maps": "From file to map",
+    "window": "In the window",
+    "scaling": "Ten times the data",
+}
 
-from swecore import progress
-from tests.benchmarks.harness import HEADER, row
+
+def hardware():
+    processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    return (
+        f"{processor[1] if processor else platform.machine()}, {os.cpu_count()} cores, "
+        f"{memory / 2**30:.0f} GB; Linux, Python {platform.python_version()}."
+    )
 
 
 def main():
-    found = [each.name for each in pkgutil.iter_modules([str(Path(__file__).parent)])]
     parser = argparse.ArgumentParser(prog="python -m tests.benchmarks", description=__doc__)
-    parser.add_argument("modules", nargs="*", help="modules of this folder; all by default")
-    parser.add_argument("--repeats", type=int, default=5, help="the best of this many runs counts")
-    arguments = parser.parse_args()
-    names = arguments.modules or [name for name in found if not name.startswith("_")]
-    modules = [import_module(f"tests.benchmarks.{name}") for name in names]
-    progress.CORES = 1
-    print(HEADER)
-    with threadpool_limits(1):
-        for module in modules:
-            for comparison in getattr(module, "comparisons", tuple)():
-                print(row(comparison, arguments.repeats), flush=True)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)}; default all")
+    parts = parser.parse_args().parts or PARTS
+    if unknown := set(parts) - set(PARTS):
+        parser.error(f"There is no part named {', '.join(unknown)}.")
+    # An installation has its bytecode, and the user's preferences are neither read nor changed.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    os.environ.setdefault("QT_LOGGING_RULES", "default.warning=false")
+    print(hardware())
+    for part in parts:
+        print(f"\n## {PARTS[part]}\n", flush=True)
+        with tempfile.TemporaryDirectory() as home:
+            folders = dict.fromkeys(("TMPDIR", "XDG_CONFIG_HOME", "XDG_STATE_HOME"), home)
+            command = [sys.executable, "-u", "-m", f"tests.benchmarks.{part}"]
+            subprocess.run(command, env=os.environ | folders, check=True)
 
 
 if __name__ == "__main__":

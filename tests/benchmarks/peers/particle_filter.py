@@ -9,7 +9,7 @@ import particles
 from particles.collectors import Moments
 
 from swecore.methods.particle_filter import MarkovModel, ParticleParameters, posterior
-from tests.benchmarks.harness import Comparison, row
+from tests.benchmarks.peers.comparison import Comparison, row
 from tests.methods.arrival_plots import PITCH_M, random_plot
 
 MODEL, PARAMETERS = MarkovModel(keep=0.96, noise_s=1e-4), ParticleParameters()
@@ -57,7 +57,7 @@ def main():
         peer_items=len(times),
         our_items=len(times),
     )
-    print(row(comparison, repeats=5), flush=True)
+    print(row(comparison), flush=True)
 
 
 if __name__ == "__main__":

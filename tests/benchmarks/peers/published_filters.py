@@ -10,8 +10,8 @@ import pwlf
 
 from swecore.arrival.breakpoint_search import best_lines
 from swecore.kalman.filter import track_wave
-from tests.benchmarks._filterpy_ekf import filtered
-from tests.benchmarks.harness import Comparison
+from tests.benchmarks.peers.comparison import Comparison
+from tests.benchmarks.peers.filterpy_ekf import filtered
 from tests.methods.arrival_plots import normalised, random_plot, slsqp_line, squared_error
 
 SIZES = range(2, 6)
@@ -59,9 +59,9 @@ def _print_particle_filter():
     """`particles` needs NumPy 1, so this comparison runs, and prints its line, in a process of
     its own. That has another Numba, which must not overwrite this one's compiled kernels.
     """
-    script = Path(__file__).with_name("_particle_filter.py")
+    script = Path(__file__).with_name("particle_filter.py")
     with tempfile.TemporaryDirectory() as cache:
-        environment = {"PYTHONPATH": str(script.parents[2]), "NUMBA_CACHE_DIR": cache}
+        environment = {"PYTHONPATH": str(script.parents[3]), "NUMBA_CACHE_DIR": cache}
         command = ["uv", "run", "--quiet", "--no-project", "--script", script]
         subprocess.run(command, env=os.environ | environment, check=True)
 

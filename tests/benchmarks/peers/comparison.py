@@ -1,10 +1,11 @@
-"""What a benchmark is. A module of this folder offers its own in a function `comparisons()`."""
+"""The same work done by a peer and by ShearScope, timed and scored."""
 
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+REPEATS = 7
 HEADER = (
     "| Work | Peer | Peer's time | Our time | Ratio | Target | Peer's error | Our error |\n"
     "|---|---|--:|--:|--:|--:|--:|--:|"
@@ -31,20 +32,20 @@ class Comparison:
     our_items: int = 1
 
 
-def best_time(function, repeats):
+def best_time(function):
     """The least processor time of a warm call, summed over its threads, and the call's output."""
     output, times = function(), []
-    for _ in range(repeats):
+    for _ in range(REPEATS):
         start = time.process_time()
         function()
         times.append(time.process_time() - start)
     return min(times), output
 
 
-def row(comparison, repeats):
+def row(comparison):
     """Run a comparison, and return its line of the Markdown table."""
-    peer_s, peer_output = best_time(comparison.peer, repeats)
-    our_s, our_output = best_time(comparison.ours, repeats)
+    peer_s, peer_output = best_time(comparison.peer)
+    our_s, our_output = best_time(comparison.ours)
     peer_s, our_s = peer_s / comparison.peer_items, our_s / comparison.our_items
     ratio = peer_s / our_s
     cells = (
@@ -52,8 +53,8 @@ def row(comparison, repeats):
         comparison.peer_name,
         f"{peer_s * 1e3:.3g} ms",
         f"{our_s * 1e3:.3g} ms",
-        f"{ratio:.0f}×",
-        f"{comparison.target:g}×" + ("" if ratio >= comparison.target else " (missed)"),
+        f"{ratio:.3g}×",
+        f"{comparison.target:g}×" + (", met" if ratio >= comparison.target else ", **missed**"),
         f"{comparison.error(peer_output):.3g} {comparison.error_unit}",
         f"{comparison.error(our_output):.3g} {comparison.error_unit}",
     )

@@ -10,7 +10,7 @@ from swecore.motion import block_matching, loupas
 from swecore.motion.baseband import as_single, envelope_of
 from swecore.motion.echoes import examine
 from swecore.motion.tracking import TrackingParameters, track
-from tests.benchmarks.harness import Comparison
+from tests.benchmarks.peers.comparison import Comparison
 from tests.motion.scenes import DZ, analytic_echoes, frames_of
 
 SAMPLES, LINES, FRAMES = 2340, 128, 130

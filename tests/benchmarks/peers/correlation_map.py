@@ -10,7 +10,7 @@ from swecore.maps import Quantity
 from swecore.methods.cross_correlation import CorrelationParameters, estimate
 from swecore.motion.survey import survey
 from swecore.progress import SILENT
-from tests.benchmarks.harness import Comparison
+from tests.benchmarks.peers.comparison import Comparison
 from tests.motion.scenes import cylindrical_pulse, image_grid, motion_of
 
 GRID = image_grid(150, 128)
