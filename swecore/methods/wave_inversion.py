@@ -2,8 +2,8 @@
 
 Time of flight fails when the wavelength exceeds the lesion and when waves reflect. The wave
 equation holds in both cases. See `swecore.inversion` for the parts, in the order in which they
-run: geometry, gaps, nodes, snapshots, noise, equations, misfit, penalty, solver, mismatch
-and trust.
+run: geometry, gaps, nodes, snapshots, noise, equations, misfit, penalty, solver, mismatch,
+edges and trust.
 """
 
 from dataclasses import replace
@@ -13,6 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from swecore.grid import PolarGrid
 from swecore.inversion import mismatch, trust
+from swecore.inversion.edges import on_pixels
 from swecore.inversion.gaps import lost_pixels
 from swecore.inversion.geometry import geometry_of
 from swecore.inversion.problem import pose
@@ -60,13 +61,15 @@ def estimate(
         solution = solve(problem, parameters.smoothing, progress)
     if fault := mismatch.after_fitting(solution, motion, wave):
         return Maps.empty(motion.grid, fault)
-    to_pixels = problem.nodes.to_pixels
+    elasticity, viscosity = on_pixels(
+        problem.nodes, solution.elasticity_pa, solution.viscosity_pa_s
+    )
     is_measured = ~lost & (geometry.distance_m(motion.grid) > geometry.radius_m)
     maps = Maps.from_moduli(
         motion.grid,
-        np.where(is_measured, np.exp(to_pixels(np.log(solution.elasticity_pa))), np.nan),
-        to_pixels(solution.viscosity_pa_s),
-        to_pixels(trust.confidence(solution, density)).clip(0, 1),
+        np.where(is_measured, elasticity, np.nan),
+        viscosity,
+        problem.nodes.to_pixels(trust.confidence(solution, density)).clip(0, 1),
         density,
     )
     if motion.setup.vibration_frequency_hz or problem.angular_frequency > _SLOW_PULSE_RAD_S:
