@@ -25,6 +25,15 @@ def kernel(function: Function) -> Function:
     Numba's own `parallel=True` is avoided: its fallback threading layer aborts the process when
     two threads enter it at once. `compiling.rehearsal` must reach every kernel.
     """
-    dispatcher: Any = numba.njit(**_OPTIONS)(function)
+    return _compiled(function)
+
+
+def inner_kernel(function: Function) -> Function:
+    """A `kernel` that allocates nothing, and is so brief that counting references would tell."""
+    return _compiled(function, _nrt=False)
+
+
+def _compiled(function: Function, **options: Any) -> Function:
+    dispatcher: Any = numba.njit(**_OPTIONS, **options)(function)
     dispatcher._cache = Store(dispatcher)
     return cast(Function, dispatcher)

@@ -61,13 +61,18 @@ def envelope_of(echoes: Array, carrier: Carrier) -> ComplexArray:
     """
     depths, lines, frames = echoes.shape
     is_complex = np.iscomplexobj(echoes)
-    kept = np.arange(0, depths, carrier.decimation)
-    mixer = (carrier.gain * np.exp(-1j * carrier.stored * kept)).astype(np.complex64)
+    mixer = _mixer(carrier, depths)
     traces = echoes.view(np.float32).reshape(depths, -1)
-    envelope = np.empty((lines * frames, len(kept)), np.complex64)
+    envelope = np.empty((lines * frames, len(mixer)), np.complex64)
     quadrature = (-1.0 if carrier.conjugate else 1.0) if is_complex else 0.0
     _demodulate(traces, _taps(carrier, is_complex), carrier.decimation, mixer, quadrature, envelope)
     return envelope.reshape(lines, frames, -1)
+
+
+@lru_cache(maxsize=4)
+def _mixer(carrier: Carrier, depths: int) -> ComplexArray:
+    kept = np.arange(0, depths, carrier.decimation)
+    return (carrier.gain * np.exp(-1j * carrier.stored * kept)).astype(np.complex64)
 
 
 @lru_cache(maxsize=4)

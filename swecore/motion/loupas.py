@@ -15,7 +15,8 @@ Lengths here are in samples of the envelope, and wavenumbers in radians per samp
 import numpy as np
 
 from swecore.arrays import ComplexArray, FloatArray, Mask
-from swecore.kernel import kernel
+from swecore.kernel import inner_kernel, kernel
+from swecore.motion.warping import move_back, spread, unmoved
 
 F32 = np.float32
 
@@ -67,6 +68,7 @@ def _follow(
     count = blocks * block
     key, moved = np.empty((2, count), F32), np.empty((2, count), F32)
     shift, offsets, share = np.empty(blocks, F32), np.empty(count, F32), np.empty(count, F32)
+    terms = np.empty((4, count), F32)  # Room for what each sample adds to its block's sums.
     # Rows of per-block figures have `_REACH` zeros at each end, so windows need no bounds checks.
     padded = blocks + 2 * _REACH
     keyed, sums = np.zeros((3, padded), F32), np.zeros((4, padded), F32)
@@ -75,15 +77,21 @@ def _follow(
     for line in range(lines):
         for b in range(blocks):
             shift[b] = 0
-        age, first_match, last_match = np.intp(0), F32(0), F32(0)
+        # For a literal 0, Numba would compile `_record` twice.
+        age, first_match, last_match = int(np.intp(0)), F32(0), F32(0)
         for frame in range(1, frames):
-            _spread(shift, block, offsets)
+            spread(shift, block, offsets)
+            if frame == 1:
+                unmoved(envelope[line, 0], key)
+                unmoved(envelope[line, 1], moved)
+            else:
+                if age == 0:
+                    move_back(envelope[line, frame - 1], offsets, block, wavenumber, key)
+                move_back(envelope[line, frame], offsets, block, wavenumber, moved)
             if age == 0:
-                _move_back(envelope[line, frame - 1], offsets, block, wavenumber, key)
-                _weigh(key, wavenumber, block, share, keyed)
+                _weigh(key, wavenumber, block, share, terms, keyed)
                 _design_fit(keyed, fit)
-            _move_back(envelope[line, frame], offsets, block, wavenumber, moved)
-            _correlate(key, moved, share, offsets, block, sums)
+            _correlate(key, moved, share, offsets, block, terms, sums)
             _measure(keyed, sums, evidence, seen)
             _apply_fit(fit, evidence, shift)
             match = _record(seen, age, F32(1 / (frames - 1)), usual, figures[line])
@@ -96,70 +104,14 @@ def _follow(
             age, last_match = 0 if has_faded else age + 1, match
 
 
-@kernel
-def _spread(shift: FloatArray, block: int, offsets: FloatArray) -> None:
-    """Each sample's displacement, from its block's value and slope."""
-    last, middle = len(shift) - 1, F32((block - 1) / 2)
-    for b in range(last + 1):
-        slope = (shift[min(b + 1, last)] - shift[max(b - 1, 0)]) / F32(2 * block)
-        for j in range(block):
-            offsets[np.uintp(b * block + j)] = shift[b] + slope * (F32(j) - middle)
-
-
-@kernel
-def _move_back(
-    trace: FloatArray, offsets: FloatArray, block: int, wavenumber: F32, out: FloatArray
-) -> None:
-    """The echo at n + offsets[n], as (real or imaginary, n), and 0 beyond the line's ends.
-
-    `trace` alternates real and imaginary parts. It is interpolated in runs of blocks that share a
-    whole number of samples of shift, within which memory is read in order.
-    """
-    real, imag, one, count = out[0], out[1], F32(1), len(offsets)
-    start = 0
-    while start < count:
-        whole, end = np.rint(offsets[start + block // 2]), start + block
-        while end < count and abs(offsets[np.uintp(end + block // 2)] - whole) < F32(0.6):
-            end += block
-        first = min(max(start, 2 - int(whole)), end)
-        last = max(min(end, len(trace) // 2 - 2 - int(whole)), first)
-        for n in range(start, first):
-            real[n] = imag[n] = 0
-        for n in range(last, end):
-            real[n] = imag[n] = 0
-        run, source = slice(first, last), trace[2 * (first + int(whole) - 2) :]
-        _interpolate(source, offsets[run], whole, real[run], imag[run])
-        start = end
-    for n in range(len(offsets)):
-        # Series for a quarter of the angle, doubled twice: unlike sin and cos, they vectorise.
-        turns = offsets[n] * wavenumber * F32(0.5 / np.pi)
-        x = (turns - np.rint(turns)) * F32(np.pi / 2)
-        xx = x * x
-        sin = x * (one - xx * (F32(1 / 6) - xx * (F32(1 / 120) - xx * F32(1 / 5040))))
-        cos = one - xx * (F32(1 / 2) - xx * (F32(1 / 24) - xx * F32(1 / 720)))
-        cos, sin = cos * cos - sin * sin, F32(2) * cos * sin
-        cos, sin = cos * cos - sin * sin, F32(2) * cos * sin
-        real[n], imag[n] = real[n] * cos - imag[n] * sin, real[n] * sin + imag[n] * cos
-
-
-@kernel
-def _interpolate(
-    source: FloatArray, offsets: FloatArray, whole: F32, real: FloatArray, imag: FloatArray
-) -> None:
-    """Lagrange's quartic through samples n to n + 4, at offsets[n] − whole from their middle."""
-    for n in range(len(offsets)):
-        t = min(max(offsets[n] - whole, F32(-2)), F32(2))
-        outer, inner = t * (t * t - F32(1)) * F32(1 / 24), t * (F32(4) - t * t) * F32(1 / 6)
-        a, b = outer * (t - F32(2)), inner * (t - F32(1))
-        d, e = inner * (t + F32(1)), outer * (t + F32(2))
-        c, s, i = F32(1) - a - b - d - e, source, 2 * n
-        real[n] = a * s[i] + b * s[i + 2] + c * s[i + 4] + d * s[i + 6] + e * s[i + 8]
-        imag[n] = a * s[i + 1] + b * s[i + 3] + c * s[i + 5] + d * s[i + 7] + e * s[i + 9]
-
-
-@kernel
+@inner_kernel
 def _weigh(
-    key: FloatArray, wavenumber: F32, block: int, share: FloatArray, keyed: FloatArray
+    key: FloatArray,
+    wavenumber: F32,
+    block: int,
+    share: FloatArray,
+    terms: FloatArray,
+    keyed: FloatArray,
 ) -> None:
     """Fill `share` with each sample's energy times its local wavenumber.
 
@@ -168,20 +120,34 @@ def _weigh(
     """
     real, imag, count = key[0], key[1], len(share)
     for n in range(count):
-        share[n] = wavenumber * (real[n] * real[n] + imag[n] * imag[n])
+        terms[0, n] = real[n] * real[n] + imag[n] * imag[n]
+        share[n] = wavenumber * terms[0, n]
     for n in range(count - 2):
         turn = real[n + 1] * (imag[n + 2] - imag[n]) - imag[n + 1] * (real[n + 2] - real[n])
         share[n + 1] += _DIFFERENCE_GAIN * turn
-    energies, weights, centroids = keyed[0, _REACH:], keyed[1, _REACH:], keyed[2, _REACH:]
-    for b in range(count // block):
-        energy = weight = moment = F32(0)
-        for j in range(block):
-            n = np.uintp(b * block + j)
-            energy += real[n] * real[n] + imag[n] * imag[n]
-            weight += share[n]
-            moment += share[n] * (F32(j) - F32((block - 1) / 2))
-        energies[b], weights[b] = energy, weight
-        centroids[b] = min(max(moment / (F32(block) * (weight + _TINY)), F32(-1)), F32(1))
+    per_block = F32(1 / block)
+    for n in range(count):
+        place = (F32(np.int32(n)) + F32(0.5)) * per_block
+        terms[1, n], terms[2, n] = share[n], share[n] * (place - np.floor(place) - F32(0.5))
+    _sum_blocks(terms, block, keyed)
+    for b in range(keyed.shape[1]):
+        keyed[2, b] = min(max(keyed[2, b] / (keyed[1, b] + _TINY), F32(-1)), F32(1))
+
+
+@kernel
+def _sum_blocks(terms: FloatArray, block: int, sums: FloatArray) -> None:
+    """Fill each row of `sums`, between its padding, with the blocks' sums of that of `terms`."""
+    for row in range(len(sums)):
+        values, out = terms[row], sums[row, _REACH:-_REACH]
+        if block == 4:  # The usual size for RF. Only a fixed stride is vectorised.
+            for b in range(len(out)):
+                out[b] = values[4 * b] + values[4 * b + 1] + values[4 * b + 2] + values[4 * b + 3]
+        else:
+            for b in range(len(out)):
+                total = F32(0)
+                for j in range(block):
+                    total += values[np.uintp(b * block + j)]
+                out[b] = total
 
 
 @kernel
@@ -208,29 +174,26 @@ def _design_fit(keyed: FloatArray, fit: FloatArray) -> None:
             fit[j, b] = _TAPERS[j] * (inverse[0, b] + x * (inverse[1, b] + x * inverse[2, b]))
 
 
-@kernel
+@inner_kernel
 def _correlate(
     key: FloatArray,
     moved: FloatArray,
     share: FloatArray,
     offsets: FloatArray,
     block: int,
+    terms: FloatArray,
     sums: FloatArray,
 ) -> None:
     """Per block: conj(key) · moved (two rows), the energy of `moved`, and the weighted offset."""
-    for b in range(len(share) // block):
-        real = imag = energy = known = F32(0)
-        for j in range(block):
-            n = np.uintp(b * block + j)
-            real += key[0, n] * moved[0, n] + key[1, n] * moved[1, n]
-            imag += key[0, n] * moved[1, n] - key[1, n] * moved[0, n]
-            energy += moved[0, n] * moved[0, n] + moved[1, n] * moved[1, n]
-            known += share[n] * offsets[n]
-        sums[0, b + _REACH], sums[1, b + _REACH] = real, imag
-        sums[2, b + _REACH], sums[3, b + _REACH] = energy, known
+    for n in range(len(share)):
+        a, b, c, d = key[0, n], key[1, n], moved[0, n], moved[1, n]
+        terms[0, n], terms[1, n], terms[2, n] = a * c + b * d, a * d - b * c, c * c + d * d
+    for n in range(len(share)):
+        terms[3, n] = share[n] * offsets[n]
+    _sum_blocks(terms, block, sums)
 
 
-@kernel
+@inner_kernel
 def _measure(keyed: FloatArray, sums: FloatArray, evidence: FloatArray, seen: FloatArray) -> None:
     """Fill `evidence` with each block's displacement times its weight.
 
