@@ -5,7 +5,7 @@ from functools import cached_property
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from shearscope import theme
 
@@ -22,6 +22,7 @@ class Chart(QFrame):
         self.note.setAlignment(Qt.AlignmentFlag.AlignCenter)
         canvas = QWidget()
         canvas.setMinimumSize(200, 110)
+        canvas.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self._canvas = QGridLayout(canvas)
         self._canvas.setContentsMargins(0, 0, 0, 0)
         self._canvas.addWidget(self.note, 0, 0, Qt.AlignmentFlag.AlignCenter)
@@ -45,8 +46,8 @@ class Chart(QFrame):
         for side in self._axis_titles:
             plot.getAxis(side).enableAutoSIPrefix(False)
             plot.showAxis(side, not self.note.text())
+        QGridLayout(plot).addWidget(self.note, 0, 0, Qt.AlignmentFlag.AlignCenter)
         self._canvas.addWidget(plot, 0, 0)
-        self.note.raise_()
         return plot
 
     def reset(self, note: str = "", detail: str = "") -> None:
