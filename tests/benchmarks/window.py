@@ -15,6 +15,7 @@ from shearscope.editing.settings import change_settings
 from shearscope.inspector.window import Inspector
 from shearscope.session import Session
 from shearscope.window import DEFAULT_SIZE, MainWindow
+from swecore.analysis.roi import Circle, Roi
 from swecore.compiling.background import Compilation
 from tests.app.user import LEFT, User
 from tests.benchmarks.maps import example_file, final_map
@@ -104,6 +105,15 @@ class Tour:
                 drag("the movie", slider, slider.rect().center())
             analyses.close()
 
+    def large_map(self):
+        path, axis_m = scratch("maps.npz"), np.arange(500) * 1e-4
+        speed = np.random.default_rng(0).uniform(1, 3, (500, 500))
+        np.savez(path, z_m=axis_m, x_m=axis_m, swv_m_s=speed)
+        self.user.open(path)
+        roi = Roi(name="All", shape=Circle(x_m=0.025, z_m=0.025, diameter_m=0.05))
+        self.session.edit("Draw", self.session.study.with_entry(self.session.entry.id, rois=(roi,)))
+        self.drag_roi("an ROI that spans a 500 × 500 map")
+
     def cancelling(self):
         """At moments spread over tracking, the preview and the inversion."""
         latencies_s = []
@@ -147,6 +157,7 @@ def main():
     tour.switching()
     tour.analyses()
     tour.cancelling()
+    tour.large_map()
     tour.large_study()
     collector.timer.stop()
     window.close_without_asking()

@@ -53,7 +53,7 @@ def row(comparison):
         comparison.peer_name,
         f"{peer_s * 1e3:.3g} ms",
         f"{our_s * 1e3:.3g} ms",
-        f"{ratio:.3g}×",
+        f"{ratio:.{1 if ratio < 100 else 0}f}×",
         f"{comparison.target:g}×" + (", met" if ratio >= comparison.target else ", **missed**"),
         f"{comparison.error(peer_output):.3g} {comparison.error_unit}",
         f"{comparison.error(our_output):.3g} {comparison.error_unit}",

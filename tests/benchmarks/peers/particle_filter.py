@@ -1,7 +1,3 @@
-# /// script
-# requires-python = ">=3.11,<3.13"
-# dependencies = ["numba>=0.61,<1", "numpy>=1.26,<2", "particles>=0.4,<0.5", "pydantic>=2.9,<3"]
-# ///
 """One pass over a row, with q and σ given. `published_filters` runs this script."""
 
 import numpy as np

@@ -2,7 +2,9 @@
 
 import os
 import subprocess
+import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +17,7 @@ from tests.benchmarks.peers.filterpy_ekf import filtered
 from tests.methods.arrival_plots import normalised, random_plot, slsqp_line, squared_error
 
 SIZES = range(2, 6)
+PARTICLES_PACKAGES = "particles>=0.4,<0.5", "numpy<2", "numba<0.69", "platformdirs", "pydantic"
 
 
 def comparisons():
@@ -59,11 +62,12 @@ def _print_particle_filter():
     """`particles` needs NumPy 1, so this comparison runs, and prints its line, in a process of
     its own. That has another Numba, which must not overwrite this one's compiled kernels.
     """
-    script = Path(__file__).with_name("particle_filter.py")
-    with tempfile.TemporaryDirectory() as cache:
-        environment = {"PYTHONPATH": str(script.parents[3]), "NUMBA_CACHE_DIR": cache}
-        command = ["uv", "run", "--quiet", "--no-project", "--script", script]
-        subprocess.run(command, env=os.environ | environment, check=True)
+    with tempfile.TemporaryDirectory() as folder:
+        python = Path(folder, "bin", "python")
+        run = partial(subprocess.run, env=os.environ | {"NUMBA_CACHE_DIR": folder}, check=True)
+        run([sys.executable, "-m", "venv", "--without-pip", folder])
+        run(["uv", "pip", "install", "--quiet", "--python", python, *PARTICLES_PACKAGES])
+        run([python, "-m", "tests.benchmarks.peers.particle_filter"])
 
 
 def _kalman(points=1024, peer_points=8):
