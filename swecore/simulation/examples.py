@@ -89,7 +89,7 @@ _NEEDLE_PHANTOM = Scenario(
 
 _PUSH_LESION = Scenario(
     phantom=Phantom(
-        background=tissue(10, 0.2),
+        background=tissue(8, 0.2),
         regions=(Region(shape=circle(0, 19, 11), tissue=tissue(36, 0.3, -5)),),
     ),
     source=Push(x_m=-0.011, z_m=0.019, length_m=0.028),
@@ -153,7 +153,7 @@ EXAMPLES = {
     ),
     "push-lesion": Example(
         "Stiff lesion",
-        "A simulated radiation force push beside an 11 mm lesion of 36 kPa in 10 kPa.",
+        "A simulated radiation force push beside an 11 mm lesion of 36 kPa in 8 kPa.",
         _PUSH_LESION,
         _rois({"Lesion": circle(0, 19, 7), "Background": circle(10.5, 19, 7)}),
     ),

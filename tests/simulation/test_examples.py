@@ -32,7 +32,7 @@ def test_the_shipped_waves_are_small():
     ("name", "youngs_kpa"),
     [
         ("needle-phantom", [54.4, 21.6, 4.8]),
-        ("push-lesion", [36, 10]),
+        ("push-lesion", [36, 8]),
         ("needle-vibration", [24, 7]),
         ("liver-wave", [3 * 4.68, 3 * 2.56, 3 * 2.06]),
     ],
