@@ -1,7 +1,5 @@
 """Recognise waves that the equations do not describe, and say what is wrong with them."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from swecore.arrays import Mask
@@ -11,7 +9,7 @@ from swecore.inversion.solver import Solution
 from swecore.inversion.trust import TOLERATED_ERROR
 from swecore.motion.movie import Motion
 from swecore.motion.phasor import fit_phasor
-from swecore.motion.survey import PLAUSIBLE_SPEEDS_M_S, Survey, survey
+from swecore.motion.survey import PLAUSIBLE_SPEEDS_M_S, Survey
 from swecore.units import MM
 
 # A tear is a step between neighbours that exceeds twice the steps beside it by this many SDs of
@@ -22,7 +20,6 @@ _TEAR_SDS, _TEAR_SIZE, _TORN_SHARE = 4.0, 0.04, 0.005
 _FAILED_EXCESS = 25.0
 # ...or this one, if something else is amiss too.
 _SUSPECT_EXCESS = 3.0
-_MISPLACED_M = 2 * MM
 # A wave that keeps its strength calls for negative viscosity in over this share of the nodes.
 _UNDAMPED_SHARE = 0.7
 # The first look and the fit never differ in typical speed by this factor unless the fit is lost.
@@ -71,7 +68,7 @@ def after_fitting(solution: Solution, motion: Motion, wave: Survey) -> Finding |
         if wave.several_sources_x_m:
             places = ", ".join(f"{x_m / MM:z.0f}" for x_m in wave.several_sources_x_m)
             return _mismatch(f"it comes from several pushes, at about x = {places} mm")
-        if (x_m := _origin_elsewhere(motion)) is not None:
+        if (x_m := wave.origin_elsewhere_x_m) is not None:
             return _mismatch(f"it starts at x = {x_m / MM:z.1f} mm, not where the source is stated")
         if np.mean(solution.viscosity_pa_s[measured] == 0) > _UNDAMPED_SHARE:
             return _mismatch("it does not weaken as it spreads, so it seems to be a plane wave")
@@ -82,15 +79,6 @@ def after_fitting(solution: Solution, motion: Motion, wave: Survey) -> Finding |
             "position"
         )
     return None
-
-
-def _origin_elsewhere(motion: Motion) -> float | None:
-    """Where the wave starts, if the stated position is clearly wrong."""
-    stated_m = motion.setup.source_x_m
-    found_m = survey(replace(motion, setup=motion.setup.replace(source_x_m=None))).source_x_m
-    if stated_m is None or found_m is None or abs(found_m - stated_m) < _MISPLACED_M:
-        return None
-    return found_m
 
 
 def _mismatch(reason: str) -> Finding:

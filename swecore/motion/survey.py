@@ -45,7 +45,7 @@ class Survey:
     speed_m_s: a typical speed, good to a few tens of percent.
     fault: why no map can be trusted, if that is so.
     several_sources_x_m: roughly where each of several pushes lies; empty for a single source.
-    findings: what the user should check, although a map can still be made.
+    origin_elsewhere_x_m: where the wave starts, if that is clearly not the stated position.
     """
 
     source_x_m: float | None = None
@@ -53,7 +53,19 @@ class Survey:
     speed_m_s: float = float("nan")
     fault: Finding | None = None
     several_sources_x_m: tuple[float, ...] = ()
-    findings: tuple[Finding, ...] = ()
+    origin_elsewhere_x_m: float | None = None
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        """What the user should check, although a map can still be made."""
+        found_m, stated_m = self.origin_elsewhere_x_m, self.source_x_m
+        if found_m is None or stated_m is None or self.several_sources_x_m:
+            return ()
+        message = (
+            f"The wave starts at x = {found_m / MM:z.1f} mm, but the source is stated to be at "
+            f"{stated_m / MM:z.1f} mm. Check the source position (source_x_m)."
+        )
+        return (Finding(Problem.MODEL_MISMATCH, message),)
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,17 +119,13 @@ def survey(motion: Motion) -> Survey:
         speed = slow
     fault = fault or _wrong_frequency(motion, view.bands) or _implausible(speed, slow)
     several = () if is_ray_scan else across.several_sources_m()
-    return Survey(x_m, z_m, speed, fault, several, () if several else _misplaced(x_m, found_x_m))
+    return Survey(x_m, z_m, speed, fault, several, _elsewhere(x_m, found_x_m))
 
 
-def _misplaced(stated_m: float | None, found_m: float | None) -> tuple[Finding, ...]:
+def _elsewhere(stated_m: float | None, found_m: float | None) -> float | None:
     if stated_m is None or found_m is None or abs(stated_m - found_m) <= _SOURCE_TOLERANCE_M:
-        return ()
-    message = (
-        f"The wave starts at x = {found_m / MM:z.1f} mm, but the source is stated to be at "
-        f"{stated_m / MM:z.1f} mm. Check the source position (source_x_m)."
-    )
-    return (Finding(Problem.MODEL_MISMATCH, message),)
+        return None
+    return found_m
 
 
 def _implausible(speed_m_s: float, slow_quartile_m_s: float) -> Finding | None:
