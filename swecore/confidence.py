@@ -1,10 +1,10 @@
 """The pieces from which methods build a confidence between 0 and 1."""
 
 from swecore.arrays import FloatArray
-from swecore.motion.movie import Motion
+from swecore.motion.movie import POOR_QUALITY, Motion
 
 # The echo correlations at which trust starts to rise from 0, and at which it reaches 1.
-_TRACKING_QUALITY = (0.6, 0.9)
+_TRACKING_QUALITY = (POOR_QUALITY, 0.9)
 _TOLERATED_ERROR = 0.2
 
 
@@ -17,6 +17,6 @@ def tracking_trust(motion: Motion) -> FloatArray:
     return ramp(motion.quality, *_TRACKING_QUALITY)
 
 
-def precision(relative_error: FloatArray) -> FloatArray:
-    """One half where the standard error is a fifth of the value."""
-    return 1 / (1 + (relative_error / _TOLERATED_ERROR) ** 2)
+def precision(relative_error: FloatArray, tolerated: float = _TOLERATED_ERROR) -> FloatArray:
+    """One half where the standard error is the tolerated share of the value."""
+    return 1 / (1 + (relative_error / tolerated) ** 2)

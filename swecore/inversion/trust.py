@@ -4,6 +4,7 @@ import numpy as np
 from scipy.ndimage import maximum_filter, minimum_filter
 
 from swecore.arrays import FloatArray
+from swecore.confidence import precision
 from swecore.inversion.solver import Solution
 from swecore.motion.survey import PLAUSIBLE_SPEEDS_M_S
 
@@ -25,4 +26,4 @@ def confidence(solution: Solution, density_kg_m3: float) -> FloatArray:
         PLAUSIBLE_SPEEDS_M_S,
     )
     is_plausible = minimum_filter((speed >= slowest) & (speed <= fastest), 3)
-    return is_plausible / (1 + variance / TOLERATED_ERROR**2)
+    return is_plausible * precision(np.sqrt(variance), TOLERATED_ERROR)

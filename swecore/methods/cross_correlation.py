@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from swecore.arrays import Array, FloatArray, Mask
-from swecore.confidence import ramp, tracking_trust
+from swecore.confidence import precision, ramp, tracking_trust
 from swecore.grid import CartesianGrid, step
 from swecore.maps import Maps, Quantity, SpeedKind
 from swecore.methods.base import Method
@@ -110,7 +110,7 @@ class _Gauge:
             self._near_field(wave, slowness, heading * np.gradient(np.log(energy) / 2, axis=1)),
             *self._cut_off(wave, energy),
         )
-        confidence = 1 / (1 + sum(np.square(each) for each in errors) / _TOLERATED_ERROR**2)
+        confidence = precision(np.sqrt(sum(np.square(each) for each in errors)), _TOLERATED_ERROR)
         confidence *= ramp(np.minimum(down_match, across_match), *_CORRELATION)
         # What travels against the filter's heading has only leaked through it.
         return _Reading(slowness, confidence, energy * ramp(heading * across / slowness, -0.5, 0))

@@ -3,6 +3,7 @@
 import numpy as np
 
 from swecore.arrays import FloatArray
+from swecore.confidence import precision
 from swecore.dispersion.kelvin_voigt import (
     MAX_ERROR,
     MIN_PATCH_M,
@@ -147,7 +148,7 @@ def _blended(
     error = np.array([fit.error for fit in fits])
     log_elasticity = np.log(np.array([fit.elasticity_pa for fit in fits]).clip(1))
     # Every good patch counts alike, so that a clean one cannot paint over its neighbours.
-    weights = 1 / (1 + (error / MAX_ERROR) ** 2)
+    weights = precision(error, MAX_ERROR)
     cover = down @ weights @ across.T
 
     def mean(values: FloatArray) -> FloatArray:
