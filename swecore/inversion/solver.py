@@ -131,7 +131,7 @@ def _conjugate_gradients(
     precondition: Callable[[FloatArray], FloatArray],
     residual: FloatArray,
 ) -> FloatArray:
-    """Unlike SciPy's, this stops on the preconditioned residual, in half as many steps."""
+    """Unlike SciPy's, this stops on the preconditioned residual."""
     solution, direction = np.zeros_like(residual), precondition(residual)
     first = size = np.vdot(residual, direction)
     for _ in range(_CONJUGATE_STEPS):
