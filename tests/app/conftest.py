@@ -5,6 +5,7 @@ import pytest
 from PySide6.QtCore import QEvent, QSettings
 
 from shearscope import theme
+from shearscope.editing.editor import Tool
 from shearscope.session import Session
 from swecore.io.inputs import Input
 from tests.app import acquisitions
@@ -97,3 +98,17 @@ def window(qtbot, session, monkeypatch, tmp_path):
 def user(window, settle):
     """Works the main window with real mouse and key events."""
     return User(window, settle)
+
+
+@pytest.fixture
+def worked(user, maps_file):
+    user.open(maps_file)
+    user.take(Tool.CIRCLE)
+    user.click((5, 20))
+
+
+@pytest.fixture
+def saved(worked, user, window, tmp_path):
+    user.use(window.commands.save)
+    user.give_path(tmp_path / "my study")
+    return tmp_path / "my study.shearscope"

@@ -23,20 +23,6 @@ from tests.app.acquisitions import write_maps, write_pulse
 MEDIAN = "Young's modulus (kPa)", "Median"
 
 
-@pytest.fixture
-def worked(user, maps_file):
-    user.open(maps_file)
-    user.take(Tool.CIRCLE)
-    user.click((5, 20))
-
-
-@pytest.fixture
-def saved(worked, user, window, tmp_path):
-    user.use(window.commands.save)
-    user.give_path(tmp_path / "exam")
-    return tmp_path / "exam.shearscope"
-
-
 def retitle(path, title):
     swecore.save_study(swecore.load_study(path).replace(title=title), path)
 

@@ -4,13 +4,11 @@ import shutil
 import sys
 
 import numpy as np
-import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QInputDialog
 
 from shearscope.document import StudyFile
-from shearscope.editing.editor import Tool
 from shearscope.importing.dialog import ImportDialog
 from shearscope.panels.acquisitions import status_of
 from shearscope.session import Session
@@ -22,20 +20,6 @@ from swecore.io.recipe import Recipe, Ruler
 from swecore.simulation.examples import EXAMPLES
 from swecore.study.storage import load_study
 from tests.app.acquisitions import write_maps
-
-
-@pytest.fixture
-def worked(user, maps_file):
-    user.open(maps_file)
-    user.take(Tool.CIRCLE)
-    user.click((5, 20))
-
-
-@pytest.fixture
-def saved(worked, user, window, tmp_path):
-    user.use(window.commands.save)
-    user.give_path(tmp_path / "my study")
-    return tmp_path / "my study.shearscope"
 
 
 def test_an_example_is_one_click_away_with_its_rois(user, window, session):
