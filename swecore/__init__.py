@@ -23,10 +23,10 @@ _NAMES_BY_MODULE = {
         "reconstruct",
         "rectangle",
     ],
-    "errors": ["InputError"],
+    "support.errors": ["InputError"],
     "export.figures": ["comparison_figure", "maps_figure", "save_figure"],
     "export.tables": ["roi_table"],
-    "io.writing": ["write_maps"],
+    "export.maps": ["write_maps"],
     "maps": ["Quantity"],
     "study.storage": ["check_inputs", "load_study", "relink", "save_study"],
 }

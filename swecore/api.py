@@ -11,17 +11,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from pydantic import ValidationError
 
-from swecore.analysis.roi import Roi
-from swecore.errors import InputError
+from swecore.data.result import Result
+from swecore.data.roi import Roi
 from swecore.export import tables
 from swecore.export.table import Table, save_tables
 from swecore.io.inputs import Input
 from swecore.io.recipe import Recipe, load_recipe
 from swecore.maps import Quantity
-from swecore.parameters import Scalar
 from swecore.pipeline import Pipeline
-from swecore.progress import SILENT, Progress
-from swecore.result import Result
 from swecore.settings import METHOD, PRESETS, Settings
 from swecore.study.links import identity_of
 from swecore.study.liver import LiverReading, read_liver
@@ -29,7 +26,10 @@ from swecore.study.model import Entry, Study
 from swecore.study.outcomes import Measured
 from swecore.study.running import measure_study, results_in, run_entry
 from swecore.study.summary import Series, summarise
-from swecore.units import MM
+from swecore.support.errors import InputError
+from swecore.support.parameters import Scalar
+from swecore.support.progress import SILENT, Progress
+from swecore.support.units import MM
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

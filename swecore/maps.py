@@ -6,11 +6,11 @@ from enum import StrEnum
 
 import numpy as np
 
-from swecore.arrays import FloatArray, Mask
-from swecore.errors import InputError
-from swecore.experiment import DEFAULT_DENSITY_KG_M3
-from swecore.findings import Finding
-from swecore.grid import Grid, Image
+from swecore.data.findings import Finding
+from swecore.data.grid import Grid, Image
+from swecore.data.setup import DEFAULT_DENSITY_KG_M3
+from swecore.support.arrays import FloatArray, Mask
+from swecore.support.errors import InputError
 
 
 class Quantity(StrEnum):

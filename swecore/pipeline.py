@@ -5,25 +5,25 @@ from dataclasses import replace
 
 import numpy as np
 
-from swecore.analysis.contrast import NormalTissue, with_contrast
-from swecore.cache import Cache
-from swecore.errors import InputError
-from swecore.experiment import EchoSetup, Spacing, Timing, WaveSetup
-from swecore.findings import Finding, Problem
-from swecore.grid import usual_step
+from swecore.data.findings import Finding, Problem
+from swecore.data.grid import usual_step
+from swecore.data.motion import Motion
+from swecore.data.result import IMPORTED, Result
+from swecore.data.setup import EchoSetup, Spacing, Timing, WaveSetup
 from swecore.io.errors import naming
 from swecore.io.inputs import Input
 from swecore.io.reading import read
 from swecore.maps import Maps
 from swecore.methods import AUTO, all_methods, auto
-from swecore.motion.movie import Motion
+from swecore.methods.contrast import NormalTissue, with_contrast
+from swecore.motion.recording import Recording, record
 from swecore.motion.survey import Survey, survey
 from swecore.motion.timing import even_motion
 from swecore.motion.tracking import TrackingParameters
-from swecore.progress import SILENT, Progress
-from swecore.recording import Recording, record
-from swecore.result import IMPORTED, Result
 from swecore.settings import Settings, Trust
+from swecore.support.cache import Cache
+from swecore.support.errors import InputError
+from swecore.support.progress import SILENT, Progress
 
 DEFAULT_CACHE_BYTES = 800 * 2**20
 

@@ -6,11 +6,11 @@ from typing import TypeVar
 
 from pydantic import ValidationError
 
-from swecore.analysis.contrast import NormalTissue
-from swecore.errors import InputError
-from swecore.experiment import Setup, Spacing, Timing
+from swecore.data.setup import Setup, Spacing, Timing
 from swecore.methods import AUTO, all_methods
-from swecore.parameters import Model, Parameters, Scalar, explain, parameter
+from swecore.methods.contrast import NormalTissue
+from swecore.support.errors import InputError
+from swecore.support.parameters import Model, Parameters, Scalar, explain, parameter
 
 P = TypeVar("P", bound=Parameters)
 

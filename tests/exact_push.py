@@ -5,13 +5,13 @@ from functools import cache
 import numpy as np
 from scipy.special import kv
 
-from swecore.acquisition import Signal
-from swecore.analysis.roi import Rectangle, Roi
-from swecore.experiment import Setup
-from swecore.grid import CartesianGrid
-from swecore.motion.movie import Motion
+from swecore.data.acquisition import Signal
+from swecore.data.grid import CartesianGrid
+from swecore.data.motion import Motion
+from swecore.data.roi import Rectangle, Roi
+from swecore.data.setup import Setup
 from swecore.motion.survey import Survey
-from swecore.units import MM, UM
+from swecore.support.units import MM, UM
 
 DENSITY = 1000.0
 RATE_HZ, FRAMES = 8000, 160

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from swecore.errors import InputError
-from swecore.grid import CartesianGrid
+from swecore.data.grid import CartesianGrid
 from swecore.maps import Maps, Quantity
+from swecore.support.errors import InputError
 
 GRID = CartesianGrid(np.arange(2.0), np.arange(2.0))
 MAPS = Maps.from_moduli(

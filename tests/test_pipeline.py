@@ -6,13 +6,13 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from swecore import pipeline as stages
-from swecore.arrival import time_of_flight
-from swecore.errors import Cancelled, InputError
 from swecore.io.inputs import Input
 from swecore.methods import all_methods
+from swecore.methods.arrival_time import time_of_flight
 from swecore.pipeline import Pipeline
-from swecore.progress import Progress
 from swecore.settings import Settings
+from swecore.support.errors import Cancelled, InputError
+from swecore.support.progress import Progress
 from tests.app.acquisitions import X_M, Z_M, write_maps, write_pulse, write_ray_scan
 
 T_S = np.arange(80) / 5000

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from swecore.errors import InputError
-from swecore.experiment import Setup
-from swecore.parameters import declarations
+from swecore.data.setup import Setup
 from swecore.settings import PRESETS, Settings, Trust, parameter_groups
+from swecore.support.errors import InputError
+from swecore.support.parameters import declarations
 
 
 def test_text_and_numpy_numbers_become_plain_values():

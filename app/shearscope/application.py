@@ -11,14 +11,14 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from shearscope import theme
+from shearscope.errors import ErrorReporter
 from shearscope.first_run import FirstRun
 from shearscope.launch import FAILURE
 from shearscope.session import Session
-from shearscope.shell.errors import ErrorReporter
 from shearscope.window import DEFAULT_SIZE, MainWindow
-from swecore.compiling.background import Compilation
-from swecore.errors import InputError
-from swecore.files import replacing
+from swecore.support.compiling.background import Compilation
+from swecore.support.errors import InputError
+from swecore.support.files import replacing
 
 # Imports in a worker hold the GIL, so they wait until the window has been drawn.
 _FIRST_PAINT_MS = 50

@@ -4,7 +4,7 @@ from PySide6.QtCore import QObject, QTimer
 
 from shearscope import theme
 from shearscope.window import MainWindow
-from swecore.compiling.background import Compilation
+from swecore.support.compiling.background import Compilation
 
 _POLL_MS = 200
 _NOTICE = "First run: compiling for this computer"

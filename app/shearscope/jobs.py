@@ -19,8 +19,8 @@ from typing import Any, TypeVar
 import shiboken6
 from PySide6.QtCore import QObject, Qt, Signal
 
-from swecore.errors import Cancelled, InputError
-from swecore.progress import Progress
+from swecore.support.errors import Cancelled, InputError
+from swecore.support.progress import Progress
 
 Value = TypeVar("Value")
 Stream = Callable[[Progress], Iterable[Any]]

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from shearscope.results import Status
 from shearscope.session import Session
-from swecore.progress import Progress
 from swecore.study.outcomes import Measured
+from swecore.support.progress import Progress
 
 
 def unfinished(session: Session) -> str:

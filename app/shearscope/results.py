@@ -12,13 +12,13 @@ from PySide6.QtCore import QObject, Signal
 
 from shearscope.jobs import Jobs
 from shearscope.scene import Scene
-from swecore.errors import InputError
+from swecore.data.result import Result
 from swecore.io.inputs import Input
-from swecore.progress import Progress
-from swecore.result import Result
 from swecore.settings import Settings, parameter_groups
 from swecore.study.links import BrokenLink, check_input
 from swecore.study.model import Entry, Study
+from swecore.support.errors import InputError
+from swecore.support.progress import Progress
 
 if TYPE_CHECKING:
     from swecore.pipeline import Pipeline

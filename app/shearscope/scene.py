@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from swecore.acquisition import Acquisition
-from swecore.grid import Bounds, Grid, Image
+from swecore.data.acquisition import Acquisition
+from swecore.data.grid import Bounds, Grid, Image
 from swecore.motion.amplitude import amplitude_image
 
 if TYPE_CHECKING:
-    from swecore.recording import Recording
+    from swecore.motion.recording import Recording
 
 
 @dataclass(frozen=True, eq=False)

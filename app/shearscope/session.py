@@ -9,13 +9,13 @@ from shearscope.document import Document
 from shearscope.jobs import Jobs
 from shearscope.results import Outcome, Results
 from shearscope.scene import Scene
-from swecore.analysis.roi import Line, Roi
 from swecore.analysis.thresholds import Thresholds, classify, default_thresholds
-from swecore.arrays import IntArray
+from swecore.data.result import Result
+from swecore.data.roi import Line, Roi
 from swecore.maps import Maps, Quantity
-from swecore.result import Result
 from swecore.settings import Settings
 from swecore.study.model import Entry, Study
+from swecore.support.arrays import IntArray
 
 if TYPE_CHECKING:
     from swecore.pipeline import Pipeline

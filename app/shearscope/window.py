@@ -10,6 +10,7 @@ from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QAbstractSpinBox, QLineEdit, QMainWindow, QMenu, QStackedWidget
 
 from shearscope import theme
+from shearscope.commands import Commands
 from shearscope.dialogs.about import AboutBox
 from shearscope.document import StudyFile
 from shearscope.editing import edits, entries
@@ -17,15 +18,14 @@ from shearscope.editing.editor import Editor
 from shearscope.exporting.menu import add_export_actions
 from shearscope.panels.status import StatusBar
 from shearscope.panels.welcome import Welcome
+from shearscope.preferences import Preferences
 from shearscope.session import Session
-from shearscope.shell import prompts
 from shearscope.shell.analyses import Analyses
-from shearscope.shell.commands import Commands
 from shearscope.shell.opening import Opener, tell_refusals
-from shearscope.shell.preferences import Preferences
 from shearscope.shell.recovery import Copy, Recovery
 from shearscope.shell.studies import STUDY_FILTER, Studies
 from shearscope.shell.workspace import Workspace
+from shearscope.widgets import prompts
 from swecore.io.inputs import EXAMPLE_PREFIX
 from swecore.io.reading import FILE_SUFFIXES
 from swecore.simulation.examples import EXAMPLES

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from swecore.analysis.roi import Roi
 from swecore.analysis.thresholds import NO_CLASS, Thresholds, classify
-from swecore.arrays import FloatArray, IntArray
-from swecore.grid import Grid
+from swecore.data.grid import Grid
+from swecore.data.roi import Roi
 from swecore.maps import Maps, Quantity
+from swecore.support.arrays import FloatArray, IntArray
 
 # A phantom consists of distinct tissues when values that each fill this share of its cells…
 _MIN_TISSUE_SHARE = 0.005

@@ -10,10 +10,10 @@ from typing import Annotated, Literal, Self
 import numpy as np
 from pydantic import Field, NonNegativeInt, model_validator
 
-from swecore.arrays import FloatArray, IntArray
 from swecore.maps import Quantity
-from swecore.parameters import Model
-from swecore.units import si_per
+from swecore.support.arrays import FloatArray, IntArray
+from swecore.support.parameters import Model
+from swecore.support.units import si_per
 
 NO_CLASS = -1
 

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from swecore.analysis.roi import Roi
-from swecore.arrays import FloatArray
-from swecore.dispersion.kelvin_voigt import (
+from swecore.data.grid import CartesianGrid, step
+from swecore.data.motion import Motion
+from swecore.data.roi import Roi
+from swecore.methods.dispersion.kelvin_voigt import (
     MAX_ERROR,
     MIN_PATCH_M,
     NO_SOURCE,
@@ -16,14 +17,13 @@ from swecore.dispersion.kelvin_voigt import (
     measure_moduli,
     push_objection,
 )
-from swecore.dispersion.strips import Patches, patches_between, strip_of
-from swecore.errors import InputError
-from swecore.grid import CartesianGrid, step
-from swecore.motion.movie import Motion
+from swecore.methods.dispersion.strips import Patches, patches_between, strip_of
+from swecore.methods.viscoelastic import wave_of
 from swecore.motion.pulse import clearance_m
 from swecore.motion.survey import Survey
-from swecore.units import MM
-from swecore.viscoelastic import wave_of
+from swecore.support.arrays import FloatArray
+from swecore.support.errors import InputError
+from swecore.support.units import MM
 
 _FREQUENCIES = 32
 # The sharper the window in depth, the noisier the correction for diffraction.

@@ -7,22 +7,22 @@ from typing import Any, get_args
 import numpy as np
 from scipy.ndimage import gaussian_filter, gaussian_filter1d
 
-from swecore.acquisition import Signal
 from swecore.analysis.dispersion_curve import DispersionCurve, dispersion_curve
 from swecore.analysis.radon import Basis, RadonSpeed, radon_speed
-from swecore.analysis.roi import Roi
-from swecore.arrays import FloatArray
-from swecore.arrival.time_of_flight import RowFit, fit_depth
-from swecore.arrival.time_to_peak import ArrivalParameters, Arrivals, time_to_peak
-from swecore.errors import InputError
-from swecore.grid import step
-from swecore.methods import particle_filter, piecewise_linear
-from swecore.motion.movie import GOOD_QUALITY, Motion
+from swecore.data.acquisition import Signal
+from swecore.data.grid import step
+from swecore.data.motion import GOOD_QUALITY, Motion
+from swecore.data.roi import Roi
+from swecore.methods.arrival_time import particle_filter, piecewise_linear
+from swecore.methods.arrival_time.time_of_flight import RowFit, fit_depth
+from swecore.methods.arrival_time.time_to_peak import ArrivalParameters, Arrivals, time_to_peak
 from swecore.motion.pulse import pulse_objection
 from swecore.motion.survey import Survey
-from swecore.progress import SILENT, Progress
 from swecore.settings import Settings
-from swecore.units import MM
+from swecore.support.arrays import FloatArray
+from swecore.support.errors import InputError
+from swecore.support.progress import SILENT, Progress
+from swecore.support.units import MM
 
 # The colour scale holds the peaks of this share of pixels: the source's would hide the far wave.
 _UNSATURATED_SHARE = 0.7

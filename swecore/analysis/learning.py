@@ -15,9 +15,9 @@ from swecore.analysis.classifiers import Boundary, Interval, Rule, Svm, Tree, lo
 from swecore.analysis.thresholds import Cuts, Thresholds, TissueClass
 from swecore.analysis.training_set import LabelledMaps, TrainingSet, training_set
 from swecore.analysis.tuning import palette
-from swecore.arrays import Array, FloatArray
 from swecore.maps import Quantity
-from swecore.progress import SILENT, Progress
+from swecore.support.arrays import Array, FloatArray
+from swecore.support.progress import SILENT, Progress
 
 Learner = Literal["tree", "svm"]
 

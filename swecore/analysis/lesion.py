@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from swecore.analysis.roi import Polygon
 from swecore.analysis.thresholds import NO_CLASS, Thresholds, classify
-from swecore.arrays import IntArray, Mask
-from swecore.errors import InputError
-from swecore.grid import CartesianGrid, Grid, step
+from swecore.data.grid import CartesianGrid, Grid, step
+from swecore.data.roi import Polygon
 from swecore.maps import Maps
+from swecore.support.arrays import IntArray, Mask
+from swecore.support.errors import InputError
 
 # The widest hole that is bridged. That along a needle or a push beam is a few millimetres wide.
 MAX_BRIDGE_M = 10e-3

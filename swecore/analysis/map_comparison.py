@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from swecore.arrays import FloatArray
-from swecore.grid import Image
+from swecore.data.grid import Image
 from swecore.maps import Maps, Quantity
+from swecore.support.arrays import FloatArray
 
 Limits = tuple[float, float]
 

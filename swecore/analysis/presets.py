@@ -8,10 +8,10 @@ from typing import Any
 from pydantic import ValidationError
 
 from swecore.analysis.thresholds import PRESET_FOLDER, Thresholds, built_in
-from swecore.errors import InputError
-from swecore.files import replacing
 from swecore.maps import Quantity
-from swecore.parameters import reason_for
+from swecore.support.errors import InputError
+from swecore.support.files import replacing
+from swecore.support.parameters import reason_for
 
 MAX_PRESET_BYTES = 2**20
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from swecore.analysis.roi import Line, Roi
 from swecore.analysis.statistics import sample
-from swecore.arrays import FloatArray
-from swecore.grid import CartesianGrid, step
+from swecore.data.grid import CartesianGrid, step
+from swecore.data.roi import Line, Roi
 from swecore.maps import Maps, Quantity
+from swecore.support.arrays import FloatArray
 
 _MAX_PROFILE_POINTS = 10_000
 

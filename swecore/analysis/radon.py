@@ -6,14 +6,14 @@ from typing import Literal
 import numpy as np
 from scipy.ndimage import gaussian_filter1d, uniform_filter1d
 
-from swecore.analysis.roi import Roi
-from swecore.arrays import FloatArray, IntArray, Mask
-from swecore.kernel import kernel
+from swecore.data.motion import GOOD_QUALITY, Motion
+from swecore.data.roi import Roi
 from swecore.motion.drift import MAD_TO_SD, lasting_drift
-from swecore.motion.movie import GOOD_QUALITY, Motion
 from swecore.motion.pulse import SPECKLE_WIDTH_M, clearance_m, polarity, pulse_objection
 from swecore.motion.survey import Survey
-from swecore.units import MM
+from swecore.support.arrays import FloatArray, IntArray, Mask
+from swecore.support.kernel import kernel
+from swecore.support.units import MM
 
 Basis = Literal["displacement", "velocity"]
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from swecore.analysis.roi import Roi, Shape
-from swecore.arrays import FloatArray, IntArray
-from swecore.grid import Grid
+from swecore.data.grid import Grid
+from swecore.data.roi import Roi, Shape
 from swecore.maps import Maps, Quantity, youngs_modulus
+from swecore.support.arrays import FloatArray, IntArray
 
 # Points along each side of the lattice that finds how much of an ROI lies on the map.
 _LATTICE_POINTS = 64

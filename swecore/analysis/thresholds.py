@@ -10,11 +10,11 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from swecore.analysis.classifiers import NO_CLASS, Classifier, in_words
-from swecore.analysis.roi import Color
-from swecore.arrays import FloatArray, IntArray
-from swecore.grid import PolarGrid
+from swecore.data.grid import PolarGrid
+from swecore.data.roi import Color
 from swecore.maps import Maps, Quantity
-from swecore.parameters import Model
+from swecore.support.arrays import FloatArray, IntArray
+from swecore.support.parameters import Model
 
 PRESET_FOLDER = files("swecore.resources") / "presets"
 

@@ -7,11 +7,11 @@ from typing import Literal
 
 import numpy as np
 
-from swecore.analysis.roi import Roi
 from swecore.analysis.statistics import evenly_by_area, sample
-from swecore.arrays import FloatArray, IntArray
-from swecore.errors import InputError
+from swecore.data.roi import Roi
 from swecore.maps import Maps, Quantity
+from swecore.support.arrays import FloatArray, IntArray
+from swecore.support.errors import InputError
 
 # ROIs of one class that come this close share a method's smoothing, and count as one.
 MIN_SEPARATION_M = 2e-3

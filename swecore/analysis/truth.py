@@ -8,10 +8,10 @@ import numpy as np
 from swecore.analysis.agreement import Truth
 from swecore.analysis.thresholds import Cuts, Thresholds, TissueClass, default_thresholds
 from swecore.analysis.tuning import palette
-from swecore.arrays import FloatArray
-from swecore.grid import PolarGrid
+from swecore.data.grid import PolarGrid
 from swecore.maps import Maps, Quantity
-from swecore.viscoelastic import wave_of
+from swecore.methods.viscoelastic import wave_of
+from swecore.support.arrays import FloatArray
 
 SWEEP_STEPS = 10
 

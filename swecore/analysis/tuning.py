@@ -6,8 +6,8 @@ from itertools import count, cycle
 import numpy as np
 
 from swecore.analysis.thresholds import Cuts, Thresholds, TissueClass
-from swecore.errors import InputError
 from swecore.maps import Maps, Quantity
+from swecore.support.errors import InputError
 
 # The palette of Okabe and Ito, without its black, which would vanish over a B-mode.
 COLORS = "#56b4e9", "#f0e442", "#d55e00", "#cc79a7", "#009e73", "#0072b2", "#e69f00"

@@ -8,7 +8,7 @@ from io import TextIOWrapper
 
 import typer
 
-from swecore.errors import InputError
+from swecore.support.errors import InputError
 
 # Each is a module of this package holding a function of the same name.
 COMMANDS = ("reconstruct", "batch", "info", "settings", "simulate", "demo", "validate")

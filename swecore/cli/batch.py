@@ -15,7 +15,7 @@ from swecore.cli.terminal import (
     parse_assignments,
     progress_bar,
 )
-from swecore.errors import InputError
+from swecore.support.errors import InputError
 
 SOME_FAILED_STATUS = 1
 
@@ -49,10 +49,10 @@ def batch(
     """Run a study, in parallel. A rerun skips finished work."""
     from swecore.analysis.presets import load_preset
     from swecore.api import Analysis, settings_from
+    from swecore.export.batch import applied_to, run_batch
     from swecore.export.folder import REPORT_NAME, save_folder
     from swecore.export.formats import FIGURE
     from swecore.io.recipe import load_recipe
-    from swecore.study.batch import applied_to, run_batch
     from swecore.study.storage import load_study
 
     pictures = [REPORT_NAME] if report else []

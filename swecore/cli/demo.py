@@ -22,8 +22,8 @@ def demo(
 ) -> None:
     """Reproduce the two papers' results on simulations. Needs no screen and no input."""
     from swecore.export.drawing import save_figure
-    from swecore.files import make_folder
     from swecore.maps import Quantity
+    from swecore.support.files import make_folder
     from swecore.validation.first_paper import study_phantom
     from swecore.validation.second_paper import study_liver
 

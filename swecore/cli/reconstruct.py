@@ -17,10 +17,10 @@ from swecore.cli.terminal import (
     parse_assignments,
     progress_bar,
 )
-from swecore.errors import InputError
+from swecore.support.errors import InputError
 
 if TYPE_CHECKING:
-    from swecore.analysis.roi import Roi
+    from swecore.data.roi import Roi
     from swecore.io.inputs import Input
     from swecore.settings import Settings
 
@@ -62,10 +62,10 @@ def reconstruct(
     from swecore.analysis.presets import load_preset
     from swecore.analysis.thresholds import default_thresholds
     from swecore.api import settings_from
+    from swecore.export.maps import write_maps
     from swecore.export.tables import roi_table
     from swecore.io.inputs import Input
     from swecore.io.recipe import load_recipe
-    from swecore.io.writing import write_maps
     from swecore.maps import Quantity
     from swecore.pipeline import Pipeline
     from swecore.settings import Settings
@@ -86,7 +86,7 @@ def reconstruct(
     with progress_bar() as progress:
         result = Pipeline().result(source, settings, progress)
     if roi_file:
-        from swecore.io.imagej import read_imagej_rois
+        from swecore.export.imagej import read_imagej_rois
 
         rois += read_imagej_rois(roi_file, result.maps.grid)
     measurements = roi_table(result, rois, source.name)
@@ -113,8 +113,8 @@ def _check_outputs(
 ) -> None:
     """Refuse before any work is done, so that a failure leaves no part of the output."""
     from swecore.export.formats import FIGURE, TABLE, require_not_an_input
+    from swecore.export.maps import require_map_suffix
     from swecore.io.containers import require_no_frames
-    from swecore.io.writing import require_map_suffix
 
     require_map_suffix(maps)
     for path, kind in ((table, TABLE), (picture, FIGURE)):

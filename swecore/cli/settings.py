@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from swecore.parameters import Declaration, Scalar
+    from swecore.support.parameters import Declaration, Scalar
 
 _INTRODUCTION = (
     "Give any of these as `--set NAME=VALUE`, or as a keyword in Python. Values are in SI, as each "
@@ -74,8 +74,8 @@ def _presets() -> dict[str, str]:
 
 
 def _groups() -> "dict[str, tuple[Declaration, ...]]":
-    from swecore.parameters import declarations
     from swecore.settings import parameter_groups
+    from swecore.support.parameters import declarations
 
     groups = {title: declarations(group) for title, group in parameter_groups().items()}
     return {title: group for title, group in groups.items() if group}

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from swecore.cli.terminal import progress_bar
-from swecore.errors import InputError
+from swecore.support.errors import InputError
 
 
 def simulate(
@@ -28,9 +28,9 @@ def simulate(
 
     from swecore.io.containers import require_no_frames
     from swecore.io.plain import ARRAY_SUFFIXES, write_acquisition
-    from swecore.parameters import explain
     from swecore.simulation import acquiring
     from swecore.simulation.catalogue import find_scenario
+    from swecore.support.parameters import explain
 
     if show_names:
         _print_names()

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from swecore.errors import InputError
+from swecore.support.errors import InputError
 
 if TYPE_CHECKING:
-    from swecore.parameters import Scalar
-    from swecore.progress import Progress
+    from swecore.support.parameters import Scalar
+    from swecore.support.progress import Progress
 
 SetOption = Annotated[
     list[str] | None,
@@ -60,7 +60,7 @@ def progress_bar() -> "Iterator[Progress]":
     import rich.console
     import rich.progress
 
-    from swecore.progress import Progress
+    from swecore.support.progress import Progress
 
     console = rich.console.Console(stderr=True)
     columns = (

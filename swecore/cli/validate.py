@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from swecore.cli.terminal import SetOption, parse_assignments, progress_bar
-from swecore.errors import InputError
+from swecore.support.errors import InputError
 
 _PAGE_SHARE = 0.1
 
@@ -29,9 +29,9 @@ def validate(
     assignments: SetOption = None,
 ) -> None:
     """Score the methods on simulated phantoms: all of them, by default."""
-    from swecore.files import make_folder
     from swecore.settings import Settings
     from swecore.simulation.spread import SPREAD
+    from swecore.support.files import make_folder
     from swecore.validation.page import picture_folder, write_page
     from swecore.validation.tables import case_table, confidence_table, summary_table
     from swecore.validation.trials import run_trials

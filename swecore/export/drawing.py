@@ -21,14 +21,14 @@ from matplotlib.image import AxesImage
 
 from swecore import __version__
 from swecore.analysis.map_comparison import Limits
-from swecore.analysis.roi import Polygon, Rectangle, Roi
-from swecore.arrays import Array, FloatArray
+from swecore.data.grid import Bounds, CartesianGrid, Image, step
+from swecore.data.roi import Polygon, Rectangle, Roi
 from swecore.export.formats import FIGURE
 from swecore.export.table import one_line
-from swecore.files import replacing
-from swecore.grid import Bounds, CartesianGrid, Image, step
-from swecore.progress import SILENT, Progress
-from swecore.units import MM, si_per
+from swecore.support.arrays import Array, FloatArray
+from swecore.support.files import replacing
+from swecore.support.progress import SILENT, Progress
+from swecore.support.units import MM, si_per
 
 Drawn = AxesImage | QuadMesh
 

@@ -7,7 +7,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 
 from swecore.analysis.map_comparison import Comparison
-from swecore.analysis.roi import Roi
+from swecore.data.grid import Bounds, Image
+from swecore.data.result import Result
+from swecore.data.roi import Roi
 from swecore.export.drawing import (
     DIFFERENCE_COLOURS,
     add_colour_bar,
@@ -19,10 +21,8 @@ from swecore.export.drawing import (
     save_figure,
     shortened,
 )
-from swecore.grid import Bounds, Image
 from swecore.maps import Maps, Quantity, SpeedKind
 from swecore.methods import all_methods
-from swecore.result import Result
 from swecore.study.colors import DEFAULT_COLORS, SIGNED, Colors
 
 __all__ = ["comparison_figure", "draw_maps", "maps_figure", "method_title", "save_figure"]

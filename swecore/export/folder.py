@@ -5,11 +5,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from swecore.api import Analysis
+from swecore.export.batch import MAPS_FOLDER
 from swecore.export.formats import FIGURE
 from swecore.export.table import save_tables
 from swecore.export.tables import study_tables
-from swecore.files import replacing
-from swecore.study.batch import MAPS_FOLDER
+from swecore.support.files import replacing
 
 REPORT_NAME = "report.pdf"
 FIGURE_NAMES = tuple(f"figure{suffix}" for suffix in FIGURE.suffixes)

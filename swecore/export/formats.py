@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from swecore.errors import InputError
+from swecore.support.errors import InputError
 
 
 @dataclass(frozen=True)

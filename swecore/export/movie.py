@@ -8,6 +8,8 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from swecore.analysis.inspection import movie_of
+from swecore.data.grid import Image
+from swecore.data.motion import GOOD_QUALITY, Motion
 from swecore.export.drawing import (
     DIFFERENCE_COLOURS,
     add_colour_bar,
@@ -16,11 +18,9 @@ from swecore.export.drawing import (
     house_style,
 )
 from swecore.export.formats import MOVIE
-from swecore.files import replacing
-from swecore.grid import Image
-from swecore.motion.movie import GOOD_QUALITY, Motion
-from swecore.progress import SILENT, Progress
-from swecore.units import MM, MS
+from swecore.support.files import replacing
+from swecore.support.progress import SILENT, Progress
+from swecore.support.units import MM, MS
 
 _MAX_FRAMES = 150
 _FRAME_MS = 50

@@ -5,6 +5,7 @@ from datetime import date
 from pathlib import Path
 
 from swecore import __version__
+from swecore.data.result import Result
 from swecore.export.drawing import house_style, save_figure, shortened
 from swecore.export.figures import draw_maps, method_title
 from swecore.export.formats import REPORT
@@ -18,15 +19,14 @@ from swecore.export.tables import (
 )
 from swecore.maps import Quantity
 from swecore.methods import all_methods
-from swecore.parameters import Declaration, Scalar, declarations
-from swecore.progress import SILENT, Progress
-from swecore.result import Result
 from swecore.settings import parameter_groups
 from swecore.study import liver
 from swecore.study.model import Entry
 from swecore.study.outcomes import Measured
 from swecore.study.summary import RULES, summarise
-from swecore.units import si_per
+from swecore.support.parameters import Declaration, Scalar, declarations
+from swecore.support.progress import SILENT, Progress
+from swecore.support.units import si_per
 
 STATEMENT = "ShearScope is research software, not a medical device."
 

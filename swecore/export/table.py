@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from swecore.export.formats import TABLE
-from swecore.files import replacing
+from swecore.support.files import replacing
 
 Cell = str | int | float
 

@@ -6,12 +6,12 @@ from dataclasses import astuple, replace
 from math import nan
 
 from swecore.analysis.map_comparison import overlap_means
-from swecore.analysis.roi import Roi
 from swecore.analysis.statistics import Measurement, Statistics, measure
+from swecore.data.result import Result
+from swecore.data.roi import Roi
 from swecore.export.table import Cell, Column, Table
 from swecore.io.inputs import Input
 from swecore.maps import Maps, Quantity
-from swecore.result import Result
 from swecore.study import liver
 from swecore.study.model import Entry, Study
 from swecore.study.outcomes import (
@@ -23,7 +23,7 @@ from swecore.study.outcomes import (
     rejection_note,
 )
 from swecore.study.summary import RELIABILITY_RULE, RULES, LeftOut, Series, Spread, summarise
-from swecore.units import MM, si_per
+from swecore.support.units import MM, si_per
 
 COUNTED = "Counted"
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from swecore.arrays import FloatArray
-from swecore.errors import InputError
-from swecore.grid import step
+from swecore.data.grid import step
 from swecore.io.errors import needs_recipe
+from swecore.support.arrays import FloatArray
+from swecore.support.errors import InputError
 
 _STORED_AS = {"depth": "z_m", "lateral": "x_m", "angle": "angle_rad", "radius": "radius_m"}
 # A position may stray from its even place by this share of a step.

@@ -3,10 +3,10 @@
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
-from swecore.errors import InputError
 from swecore.io.errors import COPY_AGAIN
 from swecore.io.numpy_files import open_npy, open_npz
 from swecore.io.variables import Group, Variable
+from swecore.support.errors import InputError
 
 CONTAINER_SUFFIXES = (".npz", ".npy", ".mat", ".h5", ".hdf5", ".uff")
 

@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from swecore.arrays import Array, FloatArray
-from swecore.errors import InputError
-from swecore.grid import step
+from swecore.data.grid import step
 from swecore.io.draft import Draft
 from swecore.io.errors import dimensions, needs_recipe
 from swecore.io.plain import with_stated_scalars
 from swecore.io.recipe import AXIS_UNITS, Content, Recipe, Ruler
 from swecore.io.variables import Group, Variable, complex_from
-from swecore.progress import Progress
+from swecore.support.arrays import Array, FloatArray
+from swecore.support.errors import InputError
+from swecore.support.progress import Progress
 
 
 def read_array(root: Group, recipe: Recipe, progress: Progress) -> Draft:

@@ -7,13 +7,13 @@ import numpy as np
 from pydicom import Dataset, dcmread
 from pydicom.pixels import apply_color_lut, get_decoder, pixel_array
 
-from swecore.arrays import Array
-from swecore.errors import InputError
 from swecore.io.draft import Draft
 from swecore.io.errors import parsing, require_within_limit
 from swecore.io.pixels import grey
 from swecore.io.recipe import LENGTH_UNITS, Content
-from swecore.units import MM
+from swecore.support.arrays import Array
+from swecore.support.errors import InputError
+from swecore.support.units import MM
 
 _FORMAT = "Ultrasound DICOM"
 # Codes of the US Region Calibration module (DICOM PS3.3, C.8.5.5).

@@ -7,18 +7,18 @@ from typing import Any
 import numpy as np
 from pydantic import ValidationError
 
-from swecore.acquisition import Acquisition, Frames, Signal
-from swecore.arrays import Array, FloatArray
-from swecore.errors import InputError
-from swecore.experiment import Setup
-from swecore.grid import CartesianGrid, Grid, Image, PolarGrid, step
+from swecore.data.acquisition import Acquisition, Frames, Signal
+from swecore.data.grid import CartesianGrid, Grid, Image, PolarGrid, step
+from swecore.data.setup import Setup
 from swecore.io.axes import even_axis, without_rounding
 from swecore.io.errors import NeedsRecipe, dimensions, needs_recipe
 from swecore.io.pixels import brightness
 from swecore.io.recipe import Content
 from swecore.maps import Maps, Quantity, SpeedKind
-from swecore.parameters import reason_for
-from swecore.units import MM
+from swecore.support.arrays import Array, FloatArray
+from swecore.support.errors import InputError
+from swecore.support.parameters import reason_for
+from swecore.support.units import MM
 
 SIGNALS = {
     Content.RF: Signal.RF,

@@ -9,8 +9,8 @@ from swecore.io.draft import Draft
 from swecore.io.errors import dimensions, needs_recipe
 from swecore.io.recipe import LENGTH_UNITS, Content
 from swecore.io.variables import Group
-from swecore.progress import Progress
-from swecore.units import MM, MS, UM
+from swecore.support.progress import Progress
+from swecore.support.units import MM, MS, UM
 
 
 def recognises(root: Group) -> bool:

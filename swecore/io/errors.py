@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from swecore.errors import Cancelled, InputError
+from swecore.support.errors import Cancelled, InputError
 
 # About a hundred times a usual acquisition.
 MAX_ARRAY_BYTES = 8 * 2**30

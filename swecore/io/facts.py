@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from swecore.acquisition import Acquisition, Signal
-from swecore.arrays import FloatArray
-from swecore.experiment import Setup
-from swecore.grid import CartesianGrid, Grid, step, usual_step
+from swecore.data.acquisition import Acquisition, Signal
+from swecore.data.grid import CartesianGrid, Grid, step, usual_step
+from swecore.data.setup import Setup
 from swecore.io.errors import dimensions
-from swecore.parameters import declarations
-from swecore.units import MM, MS, si_per
+from swecore.support.arrays import FloatArray
+from swecore.support.parameters import declarations
+from swecore.support.units import MM, MS, si_per
 
 _SIGNALS = {
     Signal.RF: "RF echoes",

@@ -9,11 +9,11 @@ from typing import Any
 import h5py
 import numpy as np
 
-from swecore.arrays import Array
-from swecore.errors import InputError
 from swecore.io.errors import matlab_object, parsing
 from swecore.io.variables import PIECE_BYTES, Group, Variable, complex_from, numbered
-from swecore.progress import Progress, chunks
+from swecore.support.arrays import Array
+from swecore.support.errors import InputError
+from swecore.support.progress import Progress, chunks
 
 _MATLAB_INTERNALS = ("#refs#", "#subsystem#")
 _MAX_TEXT_LENGTH = 10**6

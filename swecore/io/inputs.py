@@ -3,9 +3,9 @@
 from collections.abc import Hashable
 from pathlib import Path
 
-from swecore.errors import InputError
 from swecore.io.recipe import Recipe
-from swecore.parameters import Model
+from swecore.support.errors import InputError
+from swecore.support.parameters import Model
 
 EXAMPLE_PREFIX = "example:"
 

@@ -12,9 +12,9 @@ import numpy as np
 from scipy.io import loadmat, whosmat
 from scipy.io.matlab import MatlabOpaque
 
-from swecore.errors import InputError
 from swecore.io.errors import COPY_AGAIN, matlab_object, parsing, require_within_limit
 from swecore.io.variables import Group, Variable, numbered
+from swecore.support.errors import InputError
 
 _HEADER_BYTES = 128
 _TAG_BYTES = 8

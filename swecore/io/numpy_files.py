@@ -11,11 +11,11 @@ from typing import IO, Any
 import numpy as np
 from numpy.lib import format as npy
 
-from swecore.arrays import Array
-from swecore.errors import InputError
 from swecore.io.errors import COPY_AGAIN, parsing
 from swecore.io.variables import Group, Variable
-from swecore.progress import Progress, chunks
+from swecore.support.arrays import Array
+from swecore.support.errors import InputError
+from swecore.support.progress import Progress, chunks
 
 # What the one array of a .npy file is called in a recipe.
 NPY_VARIABLE = "array"

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from swecore.arrays import Array, FloatArray
+from swecore.support.arrays import Array, FloatArray
 
 _DYNAMIC_RANGE_DB = 60.0
 # Speckle's envelope has its median far below its peak; a compressed picture does not.

@@ -8,12 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from swecore.acquisition import Acquisition
-from swecore.arrays import Array, FloatArray
-from swecore.errors import InputError
-from swecore.experiment import Setup
-from swecore.files import replacing
-from swecore.grid import Image, usual_step
+from swecore.data.acquisition import Acquisition
+from swecore.data.grid import Image, usual_step
+from swecore.data.setup import Setup
 from swecore.io.axes import without_rounding
 from swecore.io.draft import SIGNALS, Draft
 from swecore.io.errors import dimensions, needs_recipe
@@ -21,7 +18,10 @@ from swecore.io.pixels import grey
 from swecore.io.recipe import Content
 from swecore.io.variables import Group, Variable
 from swecore.maps import Maps, Quantity, SpeedKind
-from swecore.progress import Progress
+from swecore.support.arrays import Array, FloatArray
+from swecore.support.errors import InputError
+from swecore.support.files import replacing
+from swecore.support.progress import Progress
 
 ARRAY_SUFFIXES = (".npz", ".mat", ".h5")
 

@@ -8,10 +8,8 @@ from typing import Any
 import numpy as np
 from pydantic import ValidationError
 
-from swecore.acquisition import Acquisition, Frames, Signal
-from swecore.arrays import Array, FloatArray
-from swecore.errors import InputError
-from swecore.grid import Image
+from swecore.data.acquisition import Acquisition, Frames, Signal
+from swecore.data.grid import Image
 from swecore.io.draft import Draft, finish
 from swecore.io.errors import NeedsRecipe, naming
 from swecore.io.facts import facts_of
@@ -22,8 +20,10 @@ from swecore.io.recipe import AXIS_UNITS, Content, Recipe
 from swecore.maps import Quantity
 from swecore.motion.bmode import bmode_of
 from swecore.motion.timing import MIN_FRAMES
-from swecore.parameters import explain
-from swecore.progress import SILENT, Progress
+from swecore.support.arrays import Array, FloatArray
+from swecore.support.errors import InputError
+from swecore.support.parameters import explain
+from swecore.support.progress import SILENT, Progress
 
 _BANDS = 9
 _MAX_BAND_ROWS = 64

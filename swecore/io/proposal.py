@@ -12,14 +12,14 @@ from typing import Any
 
 import numpy as np
 
-from swecore.errors import InputError
 from swecore.io.containers import open_container
 from swecore.io.errors import NeedsRecipe
 from swecore.io.inputs import Input
 from swecore.io.reading import importable_arrays, read_draft
 from swecore.io.recipe import AXIS_UNITS, Content
 from swecore.io.variables import Group, Variable
-from swecore.progress import SILENT, Progress
+from swecore.support.errors import InputError
+from swecore.support.progress import SILENT, Progress
 
 _CONTENT_WORDS = {
     Content.IQ: {"iq", "iqdata", "iqbuffer"},

@@ -3,8 +3,7 @@
 from contextlib import nullcontext
 from pathlib import Path
 
-from swecore.acquisition import Acquisition
-from swecore.errors import InputError
+from swecore.data.acquisition import Acquisition
 from swecore.io import custom, duke, plain, strips, uff, ultrasonix, verasonics
 from swecore.io.containers import CONTAINER_SUFFIXES, first_bytes, open_container
 from swecore.io.draft import Draft, finish, no_spacing
@@ -12,7 +11,8 @@ from swecore.io.errors import NeedsRecipe, channel_data, naming, needs_recipe
 from swecore.io.inputs import Input, qiba_files
 from swecore.io.recipe import Recipe
 from swecore.io.variables import Group, Variable
-from swecore.progress import SILENT, Progress
+from swecore.support.errors import InputError
+from swecore.support.progress import SILENT, Progress
 
 __all__ = ["FILE_SUFFIXES", "NeedsRecipe", "importable_arrays", "read", "read_draft"]
 

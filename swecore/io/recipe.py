@@ -7,11 +7,11 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, PositiveFloat, PositiveInt, ValidationError, model_validator
 
-from swecore.errors import InputError
-from swecore.experiment import Setup
-from swecore.files import replacing
+from swecore.data.setup import Setup
 from swecore.io.errors import naming
-from swecore.parameters import Model, explain
+from swecore.support.errors import InputError
+from swecore.support.files import replacing
+from swecore.support.parameters import Model, explain
 
 _MAX_RECIPE_BYTES = 2**20
 

@@ -9,11 +9,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from swecore.arrays import FloatArray
-from swecore.errors import InputError
-from swecore.grid import step
+from swecore.data.grid import step
 from swecore.io.draft import Draft
 from swecore.io.errors import require_within_limit
+from swecore.support.arrays import FloatArray
+from swecore.support.errors import InputError
 
 
 def split(draft: Draft, count: int) -> list[Draft]:

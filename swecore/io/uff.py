@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from swecore.errors import InputError
 from swecore.io.draft import Draft
 from swecore.io.errors import channel_data, dimensions
 from swecore.io.recipe import Content
 from swecore.io.variables import Group, complex_from
-from swecore.progress import Progress
+from swecore.support.errors import InputError
+from swecore.support.progress import Progress
 
 
 def recognises(root: Group) -> bool:

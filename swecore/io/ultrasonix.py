@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from swecore.arrays import Array
-from swecore.errors import InputError
 from swecore.io.draft import Draft
 from swecore.io.errors import COPY_AGAIN, channel_data, require_within_limit
 from swecore.io.pixels import grey
 from swecore.io.recipe import Content
 from swecore.io.variables import PIECE_BYTES
-from swecore.progress import Progress, chunks
-from swecore.units import UM
+from swecore.support.arrays import Array
+from swecore.support.errors import InputError
+from swecore.support.progress import Progress, chunks
+from swecore.support.units import UM
 
 SUFFIXES = (".rf", ".bpr", ".b8", ".b32")
 

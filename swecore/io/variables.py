@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from swecore.arrays import Array, FloatArray
-from swecore.errors import InputError
 from swecore.io.errors import dimensions, require_within_limit
-from swecore.progress import SILENT, Progress
+from swecore.support.arrays import Array, FloatArray
+from swecore.support.errors import InputError
+from swecore.support.progress import SILENT, Progress
 
 # Large arrays are read in pieces of this size, between which the user can cancel.
 PIECE_BYTES = 2**23

@@ -6,15 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
-from swecore.arrays import Array, FloatArray
-from swecore.errors import InputError
-from swecore.experiment import DEFAULT_SOUND_SPEED_M_S
+from swecore.data.setup import DEFAULT_SOUND_SPEED_M_S
 from swecore.io.draft import Draft
 from swecore.io.errors import COPY_AGAIN, dimensions, needs_recipe, require_within_limit
 from swecore.io.recipe import Content
 from swecore.io.variables import Group, Variable, complex_from
-from swecore.progress import Progress
-from swecore.units import MHZ, MS
+from swecore.support.arrays import Array, FloatArray
+from swecore.support.errors import InputError
+from swecore.support.progress import Progress
+from swecore.support.units import MHZ, MS
 
 _MICROSECOND = 1e-6
 # The QIBA analysis discards this many frames after the push, which still reverberates.

@@ -1,6 +1,5 @@
-"""From motion to maps. Every module here that defines `METHOD` is found by itself."""
+"""From motion to maps."""
 
-import pkgutil
 from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -10,9 +9,18 @@ if TYPE_CHECKING:
 
 AUTO = "auto"
 
+_BUILT_IN = (
+    "cross_correlation.method",
+    "dispersion.method",
+    "ekf.method",
+    "arrival_time.particle_filter",
+    "arrival_time.piecewise_linear",
+    "wave_inversion.method",
+)
+
 
 @cache
 def all_methods() -> "dict[str, Method[Any]]":
     """Every method by name. The first call imports Numba and SciPy."""
-    modules = (import_module(f"{__name__}.{each.name}") for each in pkgutil.iter_modules(__path__))
-    return {m.METHOD.name: m.METHOD for m in modules if hasattr(m, "METHOD")}
+    methods = (import_module(f"{__name__}.{name}").METHOD for name in _BUILT_IN)
+    return {method.name: method for method in methods}

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from swecore.findings import Problem
-from swecore.grid import CartesianGrid
+from swecore.data.findings import Problem
+from swecore.data.grid import CartesianGrid
+from swecore.data.motion import Motion
 from swecore.maps import Maps
-from swecore.motion.movie import Motion
 from swecore.motion.survey import Survey
 
 INVERSION = "wave-inversion"

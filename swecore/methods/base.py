@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+from swecore.data.motion import Motion
 from swecore.maps import Maps
-from swecore.motion.movie import Motion
 from swecore.motion.survey import Survey
-from swecore.parameters import Parameters
-from swecore.progress import Progress
+from swecore.support.parameters import Parameters
+from swecore.support.progress import Progress
 
 P = TypeVar("P", bound=Parameters)
 

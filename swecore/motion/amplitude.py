@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from swecore.acquisition import Frames
-from swecore.grid import Image
+from swecore.data.acquisition import Frames
+from swecore.data.grid import Image
 
 # Amplitude is drawn in decibels, as it falls steeply away from the source.
 AMPLITUDE_RANGE_DB = 40

@@ -5,8 +5,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from swecore.arrays import Array, ComplexArray, FloatArray
-from swecore.kernel import kernel
+from swecore.support.arrays import Array, ComplexArray, FloatArray
+from swecore.support.kernel import kernel
 
 # The envelope keeps this many samples per period of the carrier, or more.
 _SAMPLES_PER_PERIOD = 1.55

@@ -9,7 +9,7 @@ with the line between them: offset = R / (2 (1 − R⁴)) · Re(conj(s) (s₊ �
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from swecore.arrays import Array, ComplexArray, FloatArray, Mask
+from swecore.support.arrays import Array, ComplexArray, FloatArray, Mask
 
 # SDs in blocks: of the tracking window, and of the depth over which the beam keeps its width.
 _WINDOW, _STEADY_BEAM = 1.2, 10.0

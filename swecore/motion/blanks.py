@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from swecore.arrays import Array, FloatArray, Mask
+from swecore.support.arrays import Array, FloatArray, Mask
 
 # A pixel is mended when it lacks no more than this many frames on end, and this share in all.
 _LONGEST_DROPOUT, _MOST_DROPOUTS = 3, 0.1

@@ -6,8 +6,8 @@ Shifts from frame to frame are summed. Lengths are in samples.
 
 import numpy as np
 
-from swecore.arrays import FloatArray, Mask
-from swecore.kernel import kernel
+from swecore.support.arrays import FloatArray, Mask
+from swecore.support.kernel import kernel
 
 F32 = np.float32
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from swecore.acquisition import Frames
-from swecore.arrays import Array, FloatArray
-from swecore.grid import CartesianGrid, Image
+from swecore.data.acquisition import Frames
+from swecore.data.grid import CartesianGrid, Image
 from swecore.motion.baseband import as_single
+from swecore.support.arrays import Array, FloatArray
 
 DYNAMIC_RANGE_DB = 55.0
 

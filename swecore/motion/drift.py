@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from swecore.arrays import FloatArray
+from swecore.support.arrays import FloatArray
 
 # The SD of normal noise over its median absolute value.
 MAD_TO_SD = 1.4826

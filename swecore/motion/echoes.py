@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from swecore.arrays import Array, ComplexArray, FloatArray, Mask
-from swecore.errors import InputError
 from swecore.motion.baseband import Carrier, as_single, envelope_of
+from swecore.support.arrays import Array, ComplexArray, FloatArray, Mask
+from swecore.support.errors import InputError
 
 _SAMPLED_LINES = 8
 _WINDOW_SAMPLES = 16

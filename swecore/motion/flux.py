@@ -11,8 +11,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.ndimage import uniform_filter1d
 
-from swecore.arrays import ComplexArray, FloatArray, Mask
 from swecore.motion.drift import without_trend
+from swecore.support.arrays import ComplexArray, FloatArray, Mask
 
 _BANDS = 16
 _CELLS = 64

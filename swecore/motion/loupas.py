@@ -14,9 +14,9 @@ Lengths here are in samples of the envelope, and wavenumbers in radians per samp
 
 import numpy as np
 
-from swecore.arrays import ComplexArray, FloatArray, Mask
-from swecore.kernel import inner_kernel, kernel
 from swecore.motion.warping import move_back, spread, unmoved
+from swecore.support.arrays import ComplexArray, FloatArray, Mask
+from swecore.support.kernel import inner_kernel, kernel
 
 F32 = np.float32
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from swecore.arrays import ComplexArray, FloatArray
-from swecore.progress import chunks
+from swecore.support.arrays import ComplexArray, FloatArray
+from swecore.support.progress import chunks
 
 _TRACES_PER_CHUNK = 256
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from swecore.arrays import FloatArray
-from swecore.grid import CartesianGrid
-from swecore.motion.movie import Motion
-from swecore.units import MM
+from swecore.data.grid import CartesianGrid
+from swecore.data.motion import Motion
+from swecore.support.arrays import FloatArray
+from swecore.support.units import MM
 
 # Arrival times closer than this share speckle, and so share their errors.
 SPECKLE_WIDTH_M = 0.8 * MM

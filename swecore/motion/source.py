@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from swecore.arrays import Array, FloatArray, Mask
 from swecore.motion.drift import without_trend
 from swecore.motion.flux import Flow
+from swecore.support.arrays import Array, FloatArray, Mask
 
 # Symmetry is judged over this share of the picture's width on each side, or 4 columns if more.
 _REACH_SHARE = 1 / 16

@@ -4,16 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from swecore.acquisition import Signal
-from swecore.arrays import FloatArray, Mask
-from swecore.findings import Finding, Problem
-from swecore.grid import PolarGrid, step
+from swecore.data.acquisition import Signal
+from swecore.data.findings import Finding, Problem
+from swecore.data.grid import PolarGrid, step
+from swecore.data.motion import POOR_QUALITY, Motion
 from swecore.motion.drift import without_trend
 from swecore.motion.flux import Flow, find_flow, in_bands
-from swecore.motion.movie import POOR_QUALITY, Motion
 from swecore.motion.phasor import fit_phasor
 from swecore.motion.source import source_column, spreading_columns
-from swecore.units import MM
+from swecore.support.arrays import FloatArray, Mask
+from swecore.support.units import MM
 
 # Tissue spans about 0.5 to 12 m/s. The margin allows for the roughness of a first look.
 PLAUSIBLE_SPEEDS_M_S = (0.3, 18.0)

@@ -4,15 +4,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from swecore.arrays import Array, FloatArray, Mask
-from swecore.errors import InputError
-from swecore.experiment import Setup
-from swecore.grid import step, usual_step
+from swecore.data.grid import step, usual_step
+from swecore.data.motion import Motion
+from swecore.data.setup import Setup
 from swecore.motion.blanks import is_whole, mended, recorded_frames
-from swecore.motion.movie import Motion
 from swecore.motion.phasor import vibration_basis
 from swecore.motion.tracking import Tracked
-from swecore.progress import SILENT, Progress, chunks
+from swecore.support.arrays import Array, FloatArray, Mask
+from swecore.support.errors import InputError
+from swecore.support.progress import SILENT, Progress, chunks
 
 MIN_FRAMES = 8
 # Frames within this share of an interval of their even times are not resampled.

@@ -6,19 +6,19 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from swecore.acquisition import Frames, Signal
-from swecore.arrays import Array, FloatArray, Mask
-from swecore.errors import InputError
-from swecore.experiment import Setup
-from swecore.findings import Finding, Problem
-from swecore.grid import CartesianGrid, step
+from swecore.data.acquisition import Frames, Signal
+from swecore.data.findings import Finding, Problem
+from swecore.data.grid import CartesianGrid, step
+from swecore.data.motion import POOR_QUALITY
+from swecore.data.setup import Setup
 from swecore.motion import beam, block_matching, loupas
 from swecore.motion.baseband import Carrier, as_single, envelope_of
 from swecore.motion.echoes import Echoes, examine
-from swecore.motion.movie import POOR_QUALITY
-from swecore.parameters import Parameters, parameter
-from swecore.progress import SILENT, Progress, chunks
-from swecore.units import MM, UM
+from swecore.support.arrays import Array, FloatArray, Mask
+from swecore.support.errors import InputError
+from swecore.support.parameters import Parameters, parameter
+from swecore.support.progress import SILENT, Progress, chunks
+from swecore.support.units import MM, UM
 
 _LOUPAS_WINDOW_WAVELENGTHS = 3.4
 _MATCHING_WINDOW_M = 2 * MM

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from swecore.arrays import FloatArray
-from swecore.kernel import inner_kernel, kernel
+from swecore.support.arrays import FloatArray
+from swecore.support.kernel import inner_kernel, kernel
 
 F32 = np.float32
 

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from swecore.acquisition import Acquisition, Frames, Signal
-from swecore.arrays import FloatArray
-from swecore.experiment import DEFAULT_SOUND_SPEED_M_S, Setup
+from swecore.data.acquisition import Acquisition, Frames, Signal
+from swecore.data.setup import DEFAULT_SOUND_SPEED_M_S, Setup
 from swecore.maps import Maps
-from swecore.progress import SILENT, Progress
 from swecore.simulation.scenario import NeedleAcross, Scenario
 from swecore.simulation.waves import solve
+from swecore.support.arrays import FloatArray
+from swecore.support.progress import SILENT, Progress
 
 FORMAT_NAME = "Simulation"
 

@@ -7,12 +7,12 @@ import numpy as np
 from scipy import sparse
 from scipy.interpolate import RectBivariateSpline
 
-from swecore.arrays import ComplexArray, FloatArray
-from swecore.errors import InputError
-from swecore.grid import Grid
+from swecore.data.grid import Grid
 from swecore.simulation.algebra import MAX_UNKNOWNS, energy, factorised
 from swecore.simulation.phantom import Phantom
 from swecore.simulation.scenario import NeedleAcross
+from swecore.support.arrays import ComplexArray, FloatArray
+from swecore.support.errors import InputError
 
 _RING_STEP_M = 0.15e-3
 _SPOKES = 360

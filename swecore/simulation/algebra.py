@@ -3,7 +3,7 @@
 from scipy import sparse
 from scipy.sparse.linalg import SuperLU, splu
 
-from swecore.arrays import Array
+from swecore.support.arrays import Array
 
 # The factors of a larger system would take gigabytes.
 MAX_UNKNOWNS = 250_000

@@ -14,9 +14,9 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from swecore.arrays import FloatArray
 from swecore.simulation.algebra import energy
 from swecore.simulation.phantom import Properties
+from swecore.support.arrays import FloatArray
 
 # Cells that grow by these factors make a border half a metre wide, as a 30 ms pulse needs.
 _RADIAL_GROWTH = 1.12 ** np.arange(1, 47)

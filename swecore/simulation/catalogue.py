@@ -4,10 +4,10 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from swecore.errors import InputError
 from swecore.simulation.examples import EXAMPLES
 from swecore.simulation.scenario import Scenario
 from swecore.simulation.spread import SPREAD
+from swecore.support.errors import InputError
 
 MAX_DESCRIPTION_BYTES = 2**20
 

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from swecore.acquisition import Frames, Signal
-from swecore.arrays import Array, FloatArray
-from swecore.grid import CartesianGrid, step
-from swecore.kernel import kernel
-from swecore.progress import Progress, chunks
+from swecore.data.acquisition import Frames, Signal
+from swecore.data.grid import CartesianGrid, step
 from swecore.simulation.scenario import ImageScan, Needle, Scanner, Scenario
+from swecore.support.arrays import Array, FloatArray
+from swecore.support.kernel import kernel
+from swecore.support.progress import Progress, chunks
 
 # Scatterers in each IQ sample of each line: about ten to a resolution cell, as speckle needs.
 _SCATTERERS_PER_CELL = 1.5

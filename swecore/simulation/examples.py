@@ -10,10 +10,8 @@ from pathlib import Path
 
 import numpy as np
 
-from swecore.acquisition import Acquisition, Frames, Signal
-from swecore.analysis.roi import Circle, Ellipse, Polygon, Rectangle, Roi, Shape
-from swecore.errors import InputError
-from swecore.progress import SILENT, Progress
+from swecore.data.acquisition import Acquisition, Frames, Signal
+from swecore.data.roi import Circle, Ellipse, Polygon, Rectangle, Roi, Shape
 from swecore.simulation import store, waves
 from swecore.simulation.acquiring import acquisition_of, observe
 from swecore.simulation.phantom import Phantom, Region, Tissue
@@ -27,7 +25,9 @@ from swecore.simulation.scenario import (
     Scanner,
     Scenario,
 )
-from swecore.units import KPA, MM
+from swecore.support.errors import InputError
+from swecore.support.progress import SILENT, Progress
+from swecore.support.units import KPA, MM
 
 _ROI_COLORS = "#ffd54f", "#4dd0e1", "#f48fb1"
 

@@ -11,14 +11,14 @@ import numpy as np
 from scipy import sparse
 from scipy.interpolate import make_interp_spline
 
-from swecore.arrays import FloatArray, Mask
-from swecore.errors import InputError
-from swecore.grid import CartesianGrid
-from swecore.progress import Progress
+from swecore.data.grid import CartesianGrid
 from swecore.simulation.algebra import MAX_UNKNOWNS, energy, factorised
 from swecore.simulation.axisymmetric import Axis, Mesh, TissueAt
 from swecore.simulation.phantom import Phantom, Properties
 from swecore.simulation.scenario import Needle, Push, Record
+from swecore.support.arrays import FloatArray, Mask
+from swecore.support.errors import InputError
+from swecore.support.progress import Progress
 
 MAX_STEPS = 20_000
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import Field
 
-from swecore.analysis.roi import Shape
-from swecore.arrays import FloatArray
-from swecore.experiment import DEFAULT_DENSITY_KG_M3
-from swecore.parameters import Model
+from swecore.data.roi import Shape
+from swecore.data.setup import DEFAULT_DENSITY_KG_M3
+from swecore.support.arrays import FloatArray
+from swecore.support.parameters import Model
 
 # A graded edge is its shape drawn on this many points each way, then blurred.
 _RASTER_POINTS = 400

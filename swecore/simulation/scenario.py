@@ -5,12 +5,12 @@ from typing import Annotated, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from swecore.analysis.roi import Shape
-from swecore.arrays import FloatArray
-from swecore.experiment import DEFAULT_SOUND_SPEED_M_S
-from swecore.grid import CartesianGrid, PolarGrid
-from swecore.parameters import Model
+from swecore.data.grid import CartesianGrid, PolarGrid
+from swecore.data.roi import Shape
+from swecore.data.setup import DEFAULT_SOUND_SPEED_M_S
 from swecore.simulation.phantom import Phantom
+from swecore.support.arrays import FloatArray
+from swecore.support.parameters import Model
 
 MAX_SAMPLES = 500_000_000
 MAX_MOTION_SAMPLES = 50_000_000

@@ -4,10 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from swecore.acquisition import Acquisition
-from swecore.analysis.roi import Shape
-from swecore.arrays import FloatArray, Mask
-from swecore.progress import SILENT, Progress
+from swecore.data.acquisition import Acquisition
+from swecore.data.roi import Shape
 from swecore.simulation import store, waves
 from swecore.simulation.acquiring import acquisition_of, observe
 from swecore.simulation.examples import EXAMPLES, circle, ellipse, rectangle, tissue
@@ -22,7 +20,9 @@ from swecore.simulation.scenario import (
     Scanner,
     Scenario,
 )
-from swecore.units import MM
+from swecore.support.arrays import FloatArray, Mask
+from swecore.support.progress import SILENT, Progress
+from swecore.support.units import MM
 
 _CLEAR_OF_SOURCE_M = 2 * MM
 # A cell counts as reached when its motion spans this share of the largest span anywhere.

@@ -12,9 +12,9 @@ import numpy as np
 from platformdirs import user_cache_path
 
 from swecore import __version__
-from swecore.arrays import Array
-from swecore.errors import InputError
-from swecore.files import make_folder, replacing
+from swecore.support.arrays import Array
+from swecore.support.errors import InputError
+from swecore.support.files import make_folder, replacing
 
 # Room for the ten data sets of the first paper's phantom, and the other examples.
 LIMIT_BYTES = 1500 * 2**20

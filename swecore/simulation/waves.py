@@ -4,10 +4,10 @@ from io import BytesIO
 
 import numpy as np
 
-from swecore.arrays import FloatArray
-from swecore.grid import CartesianGrid
-from swecore.progress import SILENT, Progress
+from swecore.data.grid import CartesianGrid
 from swecore.simulation.scenario import NeedleAcross, Scenario
+from swecore.support.arrays import FloatArray
+from swecore.support.progress import SILENT, Progress
 
 _LARGEST_WEIGHT = 32_000
 

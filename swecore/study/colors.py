@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from swecore.analysis.map_comparison import Limits, limits_of
 from swecore.maps import Maps, Quantity
-from swecore.parameters import Model
+from swecore.support.parameters import Model
 
 # Differences from normal tissue, whose scale is centred on zero.
 SIGNED = Quantity.ELASTICITY_CONTRAST, Quantity.VISCOSITY_CONTRAST

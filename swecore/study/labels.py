@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Mapping
 
-from swecore.analysis.roi import Roi
 from swecore.analysis.training_set import LabelledMaps
+from swecore.data.roi import Roi
 from swecore.maps import Maps
 from swecore.study.model import Entry, Study
 

@@ -6,10 +6,10 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from swecore.errors import InputError
 from swecore.io.inputs import EXAMPLE_PREFIX, Input
-from swecore.progress import SILENT, Progress
 from swecore.study.model import Entry, Study
+from swecore.support.errors import InputError
+from swecore.support.progress import SILENT, Progress
 
 _BLOCK_BYTES = 2**22
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from swecore.study.outcomes import Measured, PushSpeed, rejection_note
 from swecore.study.summary import MIN_ACQUISITIONS, LeftOut, Spread, Verdict, verdict
-from swecore.units import KPA
+from swecore.support.units import KPA
 
 SOURCE = "Rule of four, Society of Radiologists in Ultrasound 2020"
 NOT_FOR_MAPS = (

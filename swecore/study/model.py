@@ -8,12 +8,12 @@ from typing import Any
 
 from pydantic import Field
 
-from swecore.analysis.roi import Line, Roi, new_id
 from swecore.analysis.thresholds import Thresholds
+from swecore.data.roi import Line, Roi, new_id
 from swecore.io.inputs import Input
-from swecore.parameters import Model, Scalar
 from swecore.settings import Settings
 from swecore.study.colors import Colors
+from swecore.support.parameters import Model, Scalar
 
 
 class Entry(Model):

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from swecore.analysis.roi import Roi
 from swecore.analysis.statistics import Measurement, measure
-from swecore.errors import InputError
+from swecore.data.result import Result
+from swecore.data.roi import Roi
 from swecore.maps import SpeedKind
-from swecore.result import Result
 from swecore.study.model import Entry, Study, unused_name
+from swecore.support.errors import InputError
 
 # What is left of an ROI that is mostly holes does not speak for the tissue in it.
 MIN_VALID_SHARE = 0.25

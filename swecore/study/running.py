@@ -5,17 +5,17 @@ from collections.abc import Mapping
 import numpy as np
 
 from swecore.analysis.radon import radon_speed
-from swecore.analysis.roi import Roi
-from swecore.errors import InputError
+from swecore.data.result import Result
+from swecore.data.roi import Roi
 from swecore.maps import youngs_modulus
 from swecore.methods import AUTO
 from swecore.pipeline import Pipeline
-from swecore.progress import SILENT, Progress
-from swecore.result import Result
 from swecore.settings import METHOD
 from swecore.study.links import check_input
 from swecore.study.model import Entry, Study
 from swecore.study.outcomes import Measured, Outcome, PushSpeed, distinctly_named, outcome_of
+from swecore.support.errors import InputError
+from swecore.support.progress import SILENT, Progress
 
 # One acquisition's result, or why there is none, for each of `Study.methods_for`.
 Attempts = Mapping[str, Result | str]

@@ -10,13 +10,13 @@ from typing import Any
 from pydantic import ValidationError
 
 from swecore import __version__
-from swecore.errors import InputError
-from swecore.files import replacing
-from swecore.parameters import explain
-from swecore.progress import SILENT, Progress
 from swecore.settings import METHOD, Settings
 from swecore.study.links import check_inputs, relative_path, relink, with_hashes
 from swecore.study.model import Study
+from swecore.support.errors import InputError
+from swecore.support.files import replacing
+from swecore.support.parameters import explain
+from swecore.support.progress import SILENT, Progress
 
 __all__ = ["SUFFIX", "check_inputs", "load_study", "relink", "save_study"]
 

@@ -6,20 +6,20 @@ from dataclasses import dataclass, replace
 from matplotlib.figure import Figure
 
 from swecore.analysis.statistics import measure
+from swecore.data.result import Result
 from swecore.export.figures import maps_figure
 from swecore.export.table import Cell, Column, Table
 from swecore.export.tables import methods_table
 from swecore.io.inputs import EXAMPLE_PREFIX, Input
 from swecore.maps import Quantity
 from swecore.pipeline import Pipeline
-from swecore.progress import SILENT, Progress
-from swecore.result import Result
 from swecore.settings import PRESETS, Settings
 from swecore.simulation.acquiring import truth_of
 from swecore.simulation.examples import EXAMPLES
 from swecore.study.model import Study
 from swecore.study.outcomes import Measured, outcome_of
-from swecore.units import si_per
+from swecore.support.progress import SILENT, Progress
+from swecore.support.units import si_per
 
 _EXAMPLE = "needle-phantom"
 _PRESET = "ingle-varghese-2013"

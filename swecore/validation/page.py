@@ -9,10 +9,10 @@ from matplotlib.figure import Figure
 
 from swecore.export.drawing import add_colour_bar, draw_image, frame_axes, house_style
 from swecore.export.table import Table
-from swecore.files import replacing
 from swecore.maps import Quantity
 from swecore.methods import AUTO
-from swecore.progress import SILENT, Progress
+from swecore.support.files import replacing
+from swecore.support.progress import SILENT, Progress
 from swecore.validation.scoring import MIN_SCORED_VISCOSITY_PA_S, WRONG_ERROR
 from swecore.validation.tables import case_table, confidence_table, summary_table
 from swecore.validation.trials import CaseResult

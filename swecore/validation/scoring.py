@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from swecore.arrays import FloatArray, Mask
 from swecore.maps import Maps, Quantity, SpeedKind
+from swecore.support.arrays import FloatArray, Mask
 
 WRONG_ERROR = 0.25
 # A relative error in a viscosity under this says nothing useful.

@@ -10,21 +10,21 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from swecore.analysis.agreement import Truth, confusion
-from swecore.analysis.contrast import NormalTissue, with_contrast
 from swecore.analysis.thresholds import NO_CLASS, built_in, classify
 from swecore.analysis.truth import normalised_error, ray_profile, threshold_sweeps
+from swecore.data.grid import Image
 from swecore.export.drawing import HOLE_COLOUR, add_colour_bar, draw_image, frame_axes, house_style
 from swecore.export.table import Cell, Column, Table
-from swecore.grid import Image
 from swecore.io.inputs import EXAMPLE_PREFIX, Input
 from swecore.maps import Maps, Quantity
 from swecore.methods import AUTO
+from swecore.methods.contrast import NormalTissue, with_contrast
 from swecore.pipeline import Pipeline
-from swecore.progress import SILENT, Progress
 from swecore.settings import Settings
 from swecore.simulation.acquiring import truth_of
 from swecore.simulation.examples import EXAMPLES
-from swecore.units import MM, si_per
+from swecore.support.progress import SILENT, Progress
+from swecore.support.units import MM, si_per
 
 _RAY = 59
 _MODULI = Quantity.ELASTICITY, Quantity.VISCOSITY

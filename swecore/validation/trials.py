@@ -5,17 +5,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from swecore.arrays import FloatArray
-from swecore.errors import InputError
 from swecore.io.inputs import Input
 from swecore.io.plain import write_acquisition
 from swecore.maps import Maps
 from swecore.methods import AUTO, all_methods
 from swecore.pipeline import Pipeline
-from swecore.progress import SILENT, Progress
 from swecore.settings import Settings
 from swecore.simulation.acquiring import truth_of
 from swecore.simulation.spread import Case
+from swecore.support.arrays import FloatArray
+from swecore.support.errors import InputError
+from swecore.support.progress import SILENT, Progress
 from swecore.validation.scoring import Score, Target, confidence_bins, score
 
 _SIMULATION_SHARE = 0.3

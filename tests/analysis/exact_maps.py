@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from swecore.analysis.roi import Rectangle, Roi
-from swecore.grid import CartesianGrid, PolarGrid
+from swecore.data.grid import CartesianGrid, PolarGrid
+from swecore.data.roi import Rectangle, Roi
 from swecore.maps import Maps, Quantity, SpeedKind
-from swecore.units import KPA, MM
+from swecore.support.units import KPA, MM
 
 
 def image_grid(dz=0.1, dx=0.2):

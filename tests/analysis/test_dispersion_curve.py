@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from swecore.analysis.dispersion_curve import dispersion_curve
-from swecore.errors import InputError
-from swecore.units import UM
+from swecore.support.errors import InputError
+from swecore.support.units import UM
 from tests.exact_push import DENSITY, box, push
 
 

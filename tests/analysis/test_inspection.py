@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from swecore.analysis.inspection import fit_arrivals, inspect_wave, movie_of, read_roi
-from swecore.experiment import Setup
+from swecore.data.setup import Setup
 from swecore.settings import Settings
-from swecore.units import MM, UM
+from swecore.support.units import MM, UM
 from tests.exact_push import box, push
 
 FOCAL_ROW = 32

@@ -6,9 +6,9 @@ from swecore.analysis.learning import estimator, features_for, learn
 from swecore.analysis.presets import load_preset, save_preset
 from swecore.analysis.thresholds import NO_CLASS, classify
 from swecore.analysis.training_set import LabelledMaps
-from swecore.errors import Cancelled, InputError
 from swecore.maps import Quantity
-from swecore.progress import Progress
+from swecore.support.errors import Cancelled, InputError
+from swecore.support.progress import Progress
 from tests.analysis.exact_maps import (
     box,
     image_grid,

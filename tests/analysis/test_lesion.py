@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from swecore.analysis.lesion import outline_lesion
-from swecore.analysis.roi import Roi
 from swecore.analysis.thresholds import built_in
-from swecore.errors import InputError
-from swecore.units import MM
+from swecore.data.roi import Roi
+from swecore.support.errors import InputError
+from swecore.support.units import MM
 from tests.analysis.exact_maps import fan_grid, image_grid, millimetres, youngs_maps
 
 GRID = image_grid()

@@ -3,8 +3,8 @@ import pytest
 
 import swecore
 from swecore.analysis.map_comparison import compare, shared_limits
+from swecore.data.grid import CartesianGrid
 from swecore.export.tables import difference_table
-from swecore.grid import CartesianGrid
 from swecore.maps import Quantity, SpeedKind
 from tests.study.studies import CIRCLE, GRID, result_of
 

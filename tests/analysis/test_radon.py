@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from scipy.ndimage import gaussian_filter
 
-from swecore.acquisition import Signal
 from swecore.analysis.radon import radon_speed
-from swecore.experiment import Setup
-from swecore.findings import Finding, Problem
+from swecore.data.acquisition import Signal
+from swecore.data.findings import Finding, Problem
+from swecore.data.setup import Setup
 from swecore.motion.survey import Survey
-from swecore.units import MM, UM
+from swecore.support.units import MM, UM
 from tests.exact_push import GRID, box, push
 
 BASES = pytest.mark.parametrize("basis", ["displacement", "velocity"])

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from swecore.analysis.profile import line_profile, roi_histograms
-from swecore.analysis.roi import Circle, Line, Roi
 from swecore.analysis.roi_comparison import compare_rois
 from swecore.analysis.statistics import measure, weighted_statistics
-from swecore.errors import InputError
+from swecore.data.roi import Circle, Line, Roi
 from swecore.maps import Quantity
-from swecore.units import KPA, MM
+from swecore.support.errors import InputError
+from swecore.support.units import KPA, MM
 from tests.analysis.exact_maps import box, fan_grid, image_grid, millimetres, youngs_maps
 
 E = Quantity.YOUNGS_MODULUS

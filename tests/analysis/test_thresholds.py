@@ -7,9 +7,9 @@ from swecore.analysis import tuning
 from swecore.analysis.agreement import Truth, class_areas, confusion, labelled_classes
 from swecore.analysis.presets import built_in_presets, load_preset, save_preset
 from swecore.analysis.thresholds import NO_CLASS, built_in, classify, default_thresholds
-from swecore.errors import InputError
 from swecore.maps import Maps, Quantity
-from swecore.units import MM
+from swecore.support.errors import InputError
+from swecore.support.units import MM
 from tests.analysis.exact_maps import (
     box,
     fan_grid,

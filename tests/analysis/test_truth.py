@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 
 from swecore.analysis.thresholds import classify
 from swecore.analysis.truth import best_thresholds, normalised_error, ray_profile, threshold_sweeps
-from swecore.grid import CartesianGrid, PolarGrid
+from swecore.data.grid import CartesianGrid, PolarGrid
 from swecore.maps import Maps, Quantity, SpeedKind
 
 RAYS = PolarGrid(np.linspace(0, 1.5, 4), np.linspace(1e-3, 12e-3, 12))

@@ -3,9 +3,9 @@ import threading
 import pytest
 
 from shearscope.first_run import FirstRun
-from swecore.compiling.background import Compilation
-from swecore.kernel import kernel
-from tests.compiling.children import finish, stand_in
+from swecore.support.compiling.background import Compilation
+from swecore.support.kernel import kernel
+from tests.support.compiling.children import finish, stand_in
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ import threading
 import pytest
 from PySide6.QtCore import QEvent, QObject
 
-from swecore.errors import InputError
+from swecore.support.errors import InputError
 
 
 def until_cancelled(started):

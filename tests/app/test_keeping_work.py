@@ -17,7 +17,7 @@ from shearscope.panels.acquisitions import status_of
 from shearscope.shell.recovery import Copy
 from swecore.io.inputs import Input
 from swecore.io.recipe import Recipe
-from swecore.progress import SILENT
+from swecore.support.progress import SILENT
 from tests.app.acquisitions import write_maps, write_pulse
 
 MEDIAN = "Young's modulus (kPa)", "Median"

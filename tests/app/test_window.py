@@ -9,10 +9,10 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QInputDialog
 
 from shearscope.document import StudyFile
+from shearscope.errors import ErrorReporter, log_path
 from shearscope.importing.dialog import ImportDialog
 from shearscope.panels.acquisitions import status_of
 from shearscope.session import Session
-from shearscope.shell.errors import ErrorReporter, log_path
 from shearscope.shell.recovery import Recovery
 from shearscope.window import MainWindow
 from swecore.io.inputs import Input

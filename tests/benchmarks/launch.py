@@ -10,7 +10,7 @@ import time
 from PySide6.QtCore import QTimer
 
 from shearscope import application, launch
-from swecore.compiling.background import Compilation
+from swecore.support.compiling.background import Compilation
 
 STARTED = float(sys.argv[1])
 

@@ -15,8 +15,8 @@ from shearscope.editing.settings import change_settings
 from shearscope.inspector.window import Inspector
 from shearscope.session import Session
 from shearscope.window import DEFAULT_SIZE, MainWindow
-from swecore.analysis.roi import Circle, Roi
-from swecore.compiling.background import Compilation
+from swecore.data.roi import Circle, Roi
+from swecore.support.compiling.background import Compilation
 from tests.app.user import LEFT, User
 from tests.benchmarks.maps import example_file, final_map
 from tests.benchmarks.measures import elapsed, figure, header, peak_memory_mb, scratch

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import swecore
-from swecore.io.imagej import write_imagej_rois
+from swecore.export.imagej import write_imagej_rois
 from swecore.io.recipe import Recipe, Ruler, save_recipe
 from tests.app.acquisitions import write_pulse
 from tests.cli.commands import swecore_command

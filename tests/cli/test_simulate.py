@@ -6,12 +6,12 @@ import pytest
 from typer.testing import CliRunner
 
 from swecore.cli import application
-from swecore.errors import InputError
 from swecore.io.inputs import Input
 from swecore.io.reading import read
 from swecore.simulation.examples import EXAMPLES
 from swecore.simulation.scenario import Scenario
 from swecore.simulation.spread import SPREAD
+from swecore.support.errors import InputError
 
 
 def simulate(*words):

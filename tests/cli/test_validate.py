@@ -5,8 +5,8 @@ from PIL import Image
 from typer.testing import CliRunner
 
 from swecore.cli import application
-from swecore.errors import InputError
 from swecore.simulation.spread import SPREAD
+from swecore.support.errors import InputError
 from swecore.validation.trials import run_trials
 
 

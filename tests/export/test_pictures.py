@@ -6,13 +6,13 @@ import pypdf
 import pytest
 
 import swecore
-from swecore.errors import Cancelled
+from swecore.data.grid import PolarGrid
 from swecore.export import page, report
 from swecore.export.drawing import HOLE_COLOUR, pixels_of
 from swecore.export.figures import comparison_figure, maps_figure, save_figure
-from swecore.grid import PolarGrid
 from swecore.maps import Quantity
-from swecore.progress import Progress
+from swecore.support.errors import Cancelled
+from swecore.support.progress import Progress
 from tests.app.acquisitions import write_pulse, write_ray_scan
 from tests.study.studies import AWKWARD_NAMES, CIRCLE, GRID, measured_of, result_of, study_of
 

@@ -7,11 +7,11 @@ import openpyxl
 import pytest
 
 import swecore
-from swecore.errors import InputError
+from swecore.data.findings import Finding, Problem
 from swecore.export.table import save_tables
 from swecore.export.tables import measurement_table, methods_table, study_tables, summary_table
-from swecore.findings import Finding, Problem
 from swecore.study.outcomes import Measured
+from swecore.support.errors import InputError
 from tests.app.acquisitions import write_pulse
 from tests.study.studies import AWKWARD_NAMES, CIRCLE, GRID, measured_of, result_of, study_of
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from swecore.errors import InputError
 from swecore.io.axes import even_axis, without_rounding
+from swecore.support.errors import InputError
 from tests.io.lab_files import MOVIE, PLAIN, T_S, opened, save
 
 LINES_M = (np.arange(128) - 63.5) * 0.3048e-3

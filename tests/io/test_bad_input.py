@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 from numpy.testing import assert_array_equal
 
-from swecore.errors import InputError
-from swecore.grid import step
-from swecore.io.capture import write_secondary_capture
+from swecore.data.grid import step
+from swecore.export.secondary_capture import write_secondary_capture
 from swecore.io.facts import facts_of
+from swecore.support.errors import InputError
 from tests.io import lab_files
 from tests.io.lab_files import CONTAINERS, MOVIE, PLAIN, T_S, X_M, Z_M, opened, save, ultrasonix
 

@@ -7,16 +7,16 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from swecore.acquisition import Signal
-from swecore.errors import Cancelled, InputError
-from swecore.grid import PolarGrid
+from swecore.data.acquisition import Signal
+from swecore.data.grid import PolarGrid
 from swecore.io.inputs import Input
 from swecore.io.pixels import brightness
 from swecore.io.plain import ARRAY_SUFFIXES, write_acquisition
 from swecore.io.reading import NeedsRecipe, read
 from swecore.pipeline import Pipeline
-from swecore.progress import Progress
 from swecore.settings import Settings
+from swecore.support.errors import Cancelled, InputError
+from swecore.support.progress import Progress
 from tests.io.lab_files import CONTAINERS, MOVIE, PLAIN, T_S, X_M, Z_M, opened, save
 
 HABITS = {

@@ -6,13 +6,13 @@ from numpy.testing import assert_array_equal
 from scipy.ndimage import gaussian_filter
 from skimage.transform import resize
 
-from swecore.errors import InputError
-from swecore.grid import step
+from swecore.data.grid import step
 from swecore.io.inputs import Input
 from swecore.io.reading import NeedsRecipe
 from swecore.motion.bmode import bmode_of
 from swecore.pipeline import Pipeline
 from swecore.settings import Settings
+from swecore.support.errors import InputError
 from tests.io.lab_files import opened
 
 REFUSALS = {

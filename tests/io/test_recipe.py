@@ -5,8 +5,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from swecore.cli.info import info
-from swecore.errors import InputError
-from swecore.grid import step
+from swecore.data.grid import step
 from swecore.io.inputs import Input
 from swecore.io.preview import preview_of
 from swecore.io.proposal import inventory_of, likeliest_array, propose
@@ -14,6 +13,7 @@ from swecore.io.reading import NeedsRecipe
 from swecore.io.recipe import Recipe, load_recipe, save_recipe
 from swecore.pipeline import Pipeline
 from swecore.settings import Settings
+from swecore.support.errors import InputError
 from tests.io.lab_files import MOVIE, PLAIN, T_S, X_M, Z_M, cells, opened, save
 
 STEPS = {"depth": {"step": 0.2, "unit": "mm"}, "lateral": {"step": 300, "unit": "µm"}}

@@ -3,14 +3,14 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from pydicom import Dataset, dcmread
 
-from swecore.errors import InputError
-from swecore.grid import step
-from swecore.io.capture import write_secondary_capture
+from swecore.data.grid import step
+from swecore.export.secondary_capture import write_secondary_capture
 from swecore.io.inputs import Input
 from swecore.io.reading import NeedsRecipe
 from swecore.io.recipe import Recipe
 from swecore.motion.timing import even_motion
 from swecore.motion.tracking import Tracked
+from swecore.support.errors import InputError
 from tests.io import lab_files
 from tests.io.lab_files import MOVIE, T_S, X_M, Z_M, opened, save, ultrasonix
 

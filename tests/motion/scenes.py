@@ -4,10 +4,10 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 from scipy.special import hankel2
 
-from swecore.acquisition import Frames, Signal
-from swecore.experiment import Setup
-from swecore.grid import CartesianGrid
-from swecore.motion.movie import Motion
+from swecore.data.acquisition import Frames, Signal
+from swecore.data.grid import CartesianGrid
+from swecore.data.motion import Motion
+from swecore.data.setup import Setup
 
 SOUND_M_S = 1540.0
 SAMPLING_HZ = 40e6

@@ -5,9 +5,9 @@ import pytest
 from scipy.ndimage import gaussian_filter
 from scipy.special import hankel2
 
-from swecore.experiment import Setup
-from swecore.findings import Problem
-from swecore.grid import PolarGrid
+from swecore.data.findings import Problem
+from swecore.data.grid import PolarGrid
+from swecore.data.setup import Setup
 from swecore.motion.survey import survey
 from tests.motion.scenes import cylindrical_pulse, image_grid, motion_of, plane_pulse
 

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from swecore.acquisition import Frames, Signal
-from swecore.errors import InputError
-from swecore.experiment import Setup
+from swecore.data.acquisition import Frames, Signal
+from swecore.data.setup import Setup
 from swecore.motion.timing import even_motion
 from swecore.motion.tracking import Tracked
+from swecore.support.errors import InputError
 from tests.motion.scenes import image_grid
 
 GRID = image_grid(2, 3)

@@ -4,13 +4,13 @@ import h5py
 import numpy as np
 import pytest
 
-from swecore.acquisition import Frames, Signal
-from swecore.errors import Cancelled, InputError
-from swecore.experiment import Setup
-from swecore.findings import Problem
-from swecore.grid import CartesianGrid, step
+from swecore.data.acquisition import Frames, Signal
+from swecore.data.findings import Problem
+from swecore.data.grid import CartesianGrid, step
+from swecore.data.setup import Setup
 from swecore.motion.tracking import TrackingParameters, track
-from swecore.progress import Progress
+from swecore.support.errors import Cancelled, InputError
+from swecore.support.progress import Progress
 from tests.motion.scenes import DZ, analytic_echoes, demodulated, frames_of
 
 FRAMES = 30

@@ -4,11 +4,11 @@ import sys
 import numpy as np
 import pytest
 
-from swecore.errors import Cancelled, InputError
-from swecore.progress import Progress
 from swecore.simulation import examples, store, waves
 from swecore.simulation.acquiring import truth_of
 from swecore.simulation.examples import EXAMPLES, load_example, wave_path
+from swecore.support.errors import Cancelled, InputError
+from swecore.support.progress import Progress
 
 
 @pytest.fixture

@@ -4,8 +4,6 @@ import numpy as np
 import pytest
 from scipy.special import hankel1, hankel2, j0, kve
 
-from swecore.errors import Cancelled, InputError
-from swecore.progress import Progress
 from swecore.simulation.acquiring import truth_of
 from swecore.simulation.examples import circle, rectangle, tissue
 from swecore.simulation.phantom import Phantom, Region
@@ -19,6 +17,8 @@ from swecore.simulation.scenario import (
     Scenario,
 )
 from swecore.simulation.waves import pack, solve, unpack
+from swecore.support.errors import Cancelled, InputError
+from swecore.support.progress import Progress
 
 DENSITY, RADIUS = 1000.0, 0.75e-3
 STRIP = ImageScan(depth_m=5e-3)

@@ -3,10 +3,10 @@
 import numpy as np
 
 import swecore
-from swecore.grid import CartesianGrid, Image
+from swecore.data.grid import CartesianGrid, Image
+from swecore.data.result import Result
 from swecore.io.inputs import Input
 from swecore.maps import Maps, Quantity, SpeedKind
-from swecore.result import Result
 from swecore.settings import Settings
 from swecore.study.model import Study
 from swecore.study.outcomes import Measured, outcome_of

@@ -8,11 +8,11 @@ from pathlib import Path
 import pytest
 
 import swecore
-from swecore.errors import InputError
 from swecore.io.inputs import Input
 from swecore.study.links import DifferentContents
 from swecore.study.model import Study
 from swecore.study.storage import check_inputs, load_study, relink, save_study
+from swecore.support.errors import InputError
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX limits and signals")
 

@@ -3,7 +3,7 @@ from dataclasses import astuple, replace
 import numpy as np
 import pytest
 
-from swecore.grid import CartesianGrid
+from swecore.data.grid import CartesianGrid
 from swecore.maps import Maps, Quantity, SpeedKind
 from swecore.validation.scoring import Target, confidence_bins, score
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from shearscope.shell import prompts
+from shearscope.widgets import prompts
 from swecore.analysis.presets import load_preset, save_preset
 from swecore.analysis.thresholds import Thresholds
-from swecore.errors import InputError
+from swecore.support.errors import InputError
 
 Say = Callable[[str], object]
 

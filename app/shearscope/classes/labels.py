@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QComboBox, QHeaderView, QLineEdit, QTreeWidget, QT
 
 from shearscope import theme
 from shearscope.session import Session
-from swecore.analysis.roi import Roi
+from swecore.data.roi import Roi
 from swecore.study.labels import with_label
 from swecore.study.model import Entry
 

@@ -23,9 +23,9 @@ from swecore.analysis import tuning
 from swecore.analysis.agreement import class_areas
 from swecore.analysis.presets import built_in_presets
 from swecore.analysis.thresholds import Thresholds, built_in
-from swecore.errors import InputError
 from swecore.maps import Quantity
 from swecore.study.labels import with_label_renamed
+from swecore.support.errors import InputError
 
 AUTOMATIC = "The default for each map"
 

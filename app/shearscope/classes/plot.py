@@ -13,9 +13,9 @@ from PySide6.QtWidgets import QFrame, QGridLayout
 from shearscope import theme
 from swecore.analysis.statistics import evenly_by_area
 from swecore.analysis.thresholds import Thresholds
-from swecore.arrays import FloatArray
 from swecore.maps import Maps, Quantity
-from swecore.units import si_per
+from swecore.support.arrays import FloatArray
+from swecore.support.units import si_per
 
 _CELLS, _DOTS, _BINS = 40_000, 1000, 70
 # Points along each axis at which the class regions are found.

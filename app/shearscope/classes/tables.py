@@ -13,9 +13,9 @@ from shearscope.widgets.controls import NumberField
 from shearscope.widgets.items import LEFT, RIGHT
 from swecore.analysis.agreement import Confusion
 from swecore.analysis.thresholds import Thresholds, TissueClass
-from swecore.arrays import FloatArray
 from swecore.maps import Quantity
-from swecore.units import MM, si_per
+from swecore.support.arrays import FloatArray
+from swecore.support.units import MM, si_per
 
 COLOR, NAME, FIRST_CUT = range(3)
 NO_VALUE = "–"

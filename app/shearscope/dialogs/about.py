@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from shearscope import theme
-from shearscope.shell.errors import log_path
+from shearscope.errors import log_path
 from swecore import __version__
 
 

@@ -25,16 +25,16 @@ from shearscope.views.raster import DIVERGING
 from shearscope.widgets.controls import Choice
 from shearscope.widgets.data_table import DataTable
 from swecore.analysis.map_comparison import Comparison, common_quantities, compare
-from swecore.analysis.roi import Roi
-from swecore.errors import InputError
+from swecore.data.grid import Image
+from swecore.data.result import Result
+from swecore.data.roi import Roi
 from swecore.export.formats import FIGURE
 from swecore.export.tables import difference_table
-from swecore.grid import Image
 from swecore.maps import Quantity
 from swecore.methods import AUTO, all_methods
-from swecore.progress import Progress
-from swecore.result import Result
 from swecore.study.model import Entry, Study
+from swecore.support.errors import InputError
+from swecore.support.progress import Progress
 
 _TABLE_HEIGHT = 132
 

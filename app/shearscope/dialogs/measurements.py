@@ -14,11 +14,11 @@ from shearscope.session import Session
 from shearscope.widgets.chart import Chart
 from shearscope.widgets.controls import Choice, significant
 from swecore.analysis.profile import line_profile, roi_histograms
-from swecore.analysis.roi import Line, Roi
 from swecore.analysis.roi_comparison import compare_rois
 from swecore.analysis.statistics import measure
+from swecore.data.roi import Line, Roi
 from swecore.maps import Maps, Quantity
-from swecore.units import MM, si_per
+from swecore.support.units import MM, si_per
 
 Item = TypeVar("Item", Roi, Line)
 

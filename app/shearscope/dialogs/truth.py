@@ -27,11 +27,11 @@ from swecore.analysis.truth import (
     ray_profile,
     threshold_sweeps,
 )
-from swecore.experiment import WaveSetup
-from swecore.grid import PolarGrid
+from swecore.data.grid import PolarGrid
+from swecore.data.result import Result
+from swecore.data.setup import WaveSetup
 from swecore.maps import Maps, Quantity
-from swecore.result import Result
-from swecore.units import MM, si_per
+from swecore.support.units import MM, si_per
 
 _NO_MAP = "There is no finished map to show."
 _NO_TRUTH = "The error and the sweep need the true tissue, which only a simulation knows."

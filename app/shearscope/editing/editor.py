@@ -13,8 +13,8 @@ from shearscope.editing.geometry import Point
 from shearscope.editing.lesions import LesionTool
 from shearscope.editing.settings import change_settings
 from shearscope.session import Session
-from swecore.analysis.roi import Line, Polygon, Roi
-from swecore.grid import CartesianGrid
+from swecore.data.grid import CartesianGrid
+from swecore.data.roi import Line, Polygon, Roi
 
 Drag = Callable[[Point], None]
 

@@ -5,7 +5,7 @@ from itertools import count
 
 from shearscope import theme
 from shearscope.session import Session
-from swecore.analysis.roi import Line, Roi, Shape
+from swecore.data.roi import Line, Roi, Shape
 from swecore.study.model import Study
 
 Mark = Roi | Line

@@ -5,8 +5,8 @@ from itertools import product
 
 import numpy as np
 
-from swecore.analysis.roi import Circle, Ellipse, Polygon, Rectangle, Shape
-from swecore.grid import Bounds
+from swecore.data.grid import Bounds
+from swecore.data.roi import Circle, Ellipse, Polygon, Rectangle, Shape
 
 Point = tuple[float, float]
 

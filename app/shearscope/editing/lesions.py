@@ -5,9 +5,9 @@ from PySide6.QtCore import QObject, Signal
 from shearscope.editing import edits
 from shearscope.session import Session
 from swecore.analysis.lesion import Lesion, outline_lesion
-from swecore.analysis.roi import Roi
-from swecore.experiment import WaveSetup
-from swecore.units import MM
+from swecore.data.roi import Roi
+from swecore.data.setup import WaveSetup
+from swecore.support.units import MM
 
 # With less of its edge seen, a lesion's figures are said to be lower bounds.
 _WHOLLY_SEEN = 0.9

@@ -6,9 +6,9 @@ import numpy as np
 
 from shearscope.editing.geometry import stretched
 from shearscope.session import Session
-from swecore.experiment import Spacing
-from swecore.parameters import Scalar
+from swecore.data.setup import Spacing
 from swecore.study.model import Entry, Study
+from swecore.support.parameters import Scalar
 
 
 def change_settings(

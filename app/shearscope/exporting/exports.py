@@ -13,17 +13,17 @@ from shearscope.exporting.saver import Saver, Writer
 from shearscope.exporting.waiting import StillComputing, Waiting
 from shearscope.measuring import measuring, unfinished
 from shearscope.session import Session
-from shearscope.shell.prompts import ANY_FILE
 from shearscope.widgets.controls import decimal_mark
-from swecore.analysis.roi import Roi
-from swecore.errors import InputError
+from shearscope.widgets.prompts import ANY_FILE
+from swecore.data.grid import Grid
+from swecore.data.result import Result
+from swecore.data.roi import Roi
 from swecore.export import formats, tables
 from swecore.export.table import Table, save_tables
-from swecore.grid import Grid
-from swecore.progress import Progress
-from swecore.result import Result
 from swecore.study.model import Entry, unused_name
 from swecore.study.outcomes import Measured
+from swecore.support.errors import InputError
+from swecore.support.progress import Progress
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -72,7 +72,7 @@ class Exports(QObject):
 
         def write(path: Path, progress: Progress) -> None:
             from swecore.export.drawing import pixels_of
-            from swecore.io.capture import write_secondary_capture
+            from swecore.export.secondary_capture import write_secondary_capture
 
             formats.require_not_an_input(path, [exam] if exam else [])
             write_secondary_capture(path, pixels_of(draw()), identifiers_from=exam)
@@ -120,7 +120,7 @@ class Exports(QObject):
         assert thresholds is not None
 
         def write(path: Path, progress: Progress) -> None:
-            from swecore.io.writing import write_maps
+            from swecore.export.maps import write_maps
 
             write_maps(path, result, thresholds, rois)
 
@@ -132,7 +132,7 @@ class Exports(QObject):
             raise InputError("There are no ROIs to save. Draw one first.")
 
         def write(path: Path, progress: Progress) -> None:
-            from swecore.io.imagej import write_imagej_rois
+            from swecore.export.imagej import write_imagej_rois
 
             write_imagej_rois(path, rois, grid)
 
@@ -142,7 +142,7 @@ class Exports(QObject):
         entry, grid = self._entry(), self._grid()
 
         def read(path: Path, progress: Progress) -> Sequence[Roi]:
-            from swecore.io.imagej import read_imagej_rois
+            from swecore.export.imagej import read_imagej_rois
 
             return read_imagej_rois(path, grid)
 

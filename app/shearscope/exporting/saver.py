@@ -9,10 +9,10 @@ from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtWidgets import QProgressDialog, QWidget
 
 from shearscope.session import Session
-from shearscope.shell import prompts
-from swecore.errors import InputError
+from shearscope.widgets import prompts
 from swecore.export.formats import FileKind, require_not_an_input
-from swecore.progress import Progress
+from swecore.support.errors import InputError
+from swecore.support.progress import Progress
 
 Value = TypeVar("Value")
 Writer = Callable[[Path, Progress], object]

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QProgressBar, QProgressDialog, QWidget
 
 from shearscope.session import Session
-from shearscope.shell import prompts
+from shearscope.widgets import prompts
 
 
 class StillComputing(Exception):

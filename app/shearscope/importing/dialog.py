@@ -17,12 +17,12 @@ from shearscope import theme
 from shearscope.importing.form import RecipeForm
 from shearscope.importing.preview import PreviewPane
 from shearscope.jobs import Jobs
-from shearscope.shell import prompts
-from swecore.errors import InputError
+from shearscope.widgets import prompts
 from swecore.io.errors import naming
 from swecore.io.proposal import Inventory, inventory_of
 from swecore.io.recipe import Recipe, load_recipe, save_recipe
-from swecore.progress import Progress
+from swecore.support.errors import InputError
+from swecore.support.progress import Progress
 
 if TYPE_CHECKING:
     from swecore.io.preview import Preview

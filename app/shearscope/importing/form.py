@@ -10,14 +10,14 @@ from PySide6.QtWidgets import QFormLayout, QPushButton, QSpinBox, QWidget
 
 from shearscope import theme
 from shearscope.importing.rows import AxisRow, Number, RulerRow
-from shearscope.shell import prompts
+from shearscope.widgets import prompts
 from shearscope.widgets.controls import Choice, Fold
-from swecore.errors import InputError
-from swecore.experiment import Setup
+from swecore.data.setup import Setup
 from swecore.io.errors import dimensions
 from swecore.io.proposal import Inventory, likeliest_array, propose
 from swecore.io.recipe import AXIS_UNITS, Content, Recipe
-from swecore.parameters import declarations
+from swecore.support.errors import InputError
+from swecore.support.parameters import declarations
 
 _CONTENTS = {
     Content.RF: "RF echoes",

@@ -11,8 +11,8 @@ from shearscope import theme
 from shearscope.views.picture import PictureView
 from shearscope.views.raster import WAVE_COLORS
 from shearscope.widgets.chart import Chart
-from swecore.grid import CartesianGrid
-from swecore.units import MM, MS
+from swecore.data.grid import CartesianGrid
+from swecore.support.units import MM, MS
 
 if TYPE_CHECKING:
     from swecore.io.preview import Preview

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QHBoxLayout, QSlider, QToolButton, QWidget
 
 from shearscope import theme
 from shearscope.widgets.controls import Choice
-from swecore.arrays import FloatArray
-from swecore.units import MS
+from swecore.support.arrays import FloatArray
+from swecore.support.units import MS
 
 _RATES_HZ = (60, 30, 10)
 

@@ -14,9 +14,9 @@ from shearscope.views.key import Key
 from shearscope.views.picture import rect_of
 from shearscope.views.raster import WAVE_COLORS, map_pixels
 from shearscope.widgets.chart import Chart
-from swecore.grid import CartesianGrid, PolarGrid
-from swecore.progress import Progress
-from swecore.units import MM, MS, si_per
+from swecore.data.grid import CartesianGrid, PolarGrid
+from swecore.support.progress import Progress
+from swecore.support.units import MM, MS, si_per
 
 if TYPE_CHECKING:
     from swecore.analysis.inspection import Movie, RowFits, Wave

@@ -10,10 +10,10 @@ from shearscope import theme
 from shearscope.jobs import Jobs
 from shearscope.widgets.chart import Chart
 from shearscope.widgets.controls import ElidedLabel
-from swecore.analysis.roi import Roi
-from swecore.arrays import FloatArray
-from swecore.progress import Progress
-from swecore.units import KPA
+from swecore.data.roi import Roi
+from swecore.support.arrays import FloatArray
+from swecore.support.progress import Progress
+from swecore.support.units import KPA
 
 if TYPE_CHECKING:
     from swecore.analysis.dispersion_curve import DispersionCurve

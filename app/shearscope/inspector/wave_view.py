@@ -13,8 +13,8 @@ from shearscope.views.outline import HALO, HALO_WIDTH, Outlines
 from shearscope.views.picture import PictureView
 from shearscope.views.raster import WAVE_COLORS
 from shearscope.widgets.controls import Choice
-from swecore.grid import Image
-from swecore.units import MM, MS
+from swecore.data.grid import Image
+from swecore.support.units import MM, MS
 
 if TYPE_CHECKING:
     from swecore.analysis.inspection import Contour, Movie, Wave

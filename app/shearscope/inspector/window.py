@@ -13,9 +13,9 @@ from shearscope.inspector.point_page import PointPage
 from shearscope.inspector.roi_page import RoiPage
 from shearscope.inspector.wave_view import WaveView
 from shearscope.session import Session
-from swecore.errors import InputError
-from swecore.findings import Finding
-from swecore.progress import Progress
+from swecore.data.findings import Finding
+from swecore.support.errors import InputError
+from swecore.support.progress import Progress
 
 if TYPE_CHECKING:
     from swecore.analysis.inspection import Movie, Wave

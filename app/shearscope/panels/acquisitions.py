@@ -13,7 +13,7 @@ from shearscope.session import Session
 from shearscope.views.raster import GRAY, map_pixels
 from shearscope.widgets.items import ROOT, Index, Role
 from swecore.analysis.map_comparison import limits_of
-from swecore.grid import Image
+from swecore.data.grid import Image
 from swecore.maps import Quantity
 from swecore.study.model import Entry
 

@@ -13,12 +13,12 @@ from shearscope.editing.settings import change_settings, revert_setting
 from shearscope.session import Session
 from shearscope.widgets.controls import Choice, Fold
 from shearscope.widgets.parameter import ParameterRow
-from swecore.errors import InputError
-from swecore.experiment import Setup, Spacing, Timing
-from swecore.grid import CartesianGrid, step
+from swecore.data.grid import CartesianGrid, step
+from swecore.data.setup import Setup, Spacing, Timing
 from swecore.methods import AUTO, all_methods
-from swecore.parameters import Declaration, Scalar, declarations
 from swecore.settings import METHOD, PRESETS, Settings, Trust, parameter_groups
+from swecore.support.errors import InputError
+from swecore.support.parameters import Declaration, Scalar, declarations
 
 # Facts about one file, unlike the settings, which are choices about a study.
 _CORRECTION_GROUPS = Timing, Setup, Spacing

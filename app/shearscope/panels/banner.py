@@ -7,13 +7,13 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QPushButton, QVBoxLayout, QWidget
 
 from shearscope import theme
+from shearscope.commands import Commands
 from shearscope.editing.editor import Editor
 from shearscope.results import BrokenInput, Outcome, Status
 from shearscope.session import Session
-from shearscope.shell.commands import Commands
+from swecore.data.result import IMPORTED, Result
 from swecore.io.errors import NeedsRecipe
 from swecore.methods import AUTO, all_methods
-from swecore.result import IMPORTED, Result
 
 _ICONS = {
     "muted": ("information-outline", theme.ACCENT),

@@ -13,10 +13,10 @@ from shearscope.editing import edits
 from shearscope.session import Session
 from shearscope.widgets.controls import significant
 from shearscope.widgets.items import ROOT, Index, Role
-from swecore.analysis.roi import Roi
 from swecore.analysis.statistics import Measurement, measure
+from swecore.data.roi import Roi
 from swecore.maps import Maps, Quantity
-from swecore.units import MM, si_per
+from swecore.support.units import MM, si_per
 
 _STATISTICS = {
     "Mean": "mean",

@@ -10,8 +10,8 @@ from shearscope import theme
 from shearscope.editing import edits, geometry
 from shearscope.session import Session
 from shearscope.widgets.controls import Choice, NumberField, tool_button
-from swecore.analysis.roi import Circle, Shape
-from swecore.units import MM
+from swecore.data.roi import Circle, Shape
+from swecore.support.units import MM
 
 _FARTHEST_M = 100.0
 _FIELDS = {

@@ -9,7 +9,7 @@ from shearscope.jobs import Lane
 from shearscope.session import Session
 from shearscope.widgets.controls import ElidedLabel, significant
 from swecore.maps import Quantity
-from swecore.units import MM, si_per
+from swecore.support.units import MM, si_per
 
 _NOTICE_MS = 8000
 _STEPS = 1000

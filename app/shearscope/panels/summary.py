@@ -10,14 +10,14 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QHBoxLayout, QScrollArea, 
 from shearscope import theme
 from shearscope.measuring import measuring, unfinished
 from shearscope.session import Session
-from shearscope.shell import prompts
+from shearscope.widgets import prompts
 from shearscope.widgets.controls import Choice, ElidedLabel, decimal_mark, tool_button
 from shearscope.widgets.data_table import DataTable
 from swecore.export.table import Table
 from swecore.export.tables import study_tables
-from swecore.progress import Progress
 from swecore.study.liver import LiverReading, read_liver
 from swecore.study.summary import Verdict
+from swecore.support.progress import Progress
 
 SUMMARY, METHODS, MEASUREMENTS, LIVER = "Summary", "Methods", "Measurements", "Liver"
 

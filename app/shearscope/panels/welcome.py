@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from shearscope import theme
-from shearscope.shell.preferences import Preferences
+from shearscope.preferences import Preferences
 from swecore.io.inputs import EXAMPLE_PREFIX
 from swecore.simulation.examples import EXAMPLES, Example
 

@@ -6,12 +6,12 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
 from shearscope.classes.learning import LearningDialog
+from shearscope.commands import Commands
 from shearscope.dialogs.compare import CompareDialog
 from shearscope.dialogs.measurements import MeasurementsDialog
 from shearscope.dialogs.truth import TruthDialog
 from shearscope.inspector.window import Inspector
 from shearscope.session import Session
-from shearscope.shell.commands import Commands
 
 Kind = Callable[[Session, QWidget], QWidget]
 

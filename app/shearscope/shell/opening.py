@@ -8,16 +8,16 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
+from shearscope.preferences import Preferences
 from shearscope.session import Session
-from shearscope.shell import prompts
-from shearscope.shell.preferences import Preferences
-from swecore.errors import InputError
+from shearscope.widgets import prompts
 from swecore.io.errors import NeedsRecipe
 from swecore.io.inputs import EXAMPLE_PREFIX, Input
 from swecore.io.recipe import Recipe
 from swecore.simulation.examples import EXAMPLES
 from swecore.study.links import entries_reading
 from swecore.study.model import Study
+from swecore.support.errors import InputError
 
 _PROBLEMS_SHOWN = 4
 

@@ -11,10 +11,10 @@ from PySide6.QtCore import QLockFile, QObject, QTimer
 
 from shearscope.document import StudyFile
 from shearscope.session import Session
-from swecore.errors import InputError
-from swecore.progress import Progress
 from swecore.study.model import Study
 from swecore.study.storage import SUFFIX, save_study
+from swecore.support.errors import InputError
+from swecore.support.progress import Progress
 
 _DELAY_MS = 1500
 

@@ -8,14 +8,14 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from shearscope.document import StudyFile
+from shearscope.preferences import Preferences
 from shearscope.session import Session
-from shearscope.shell import prompts
-from shearscope.shell.preferences import Preferences
-from swecore.errors import InputError
-from swecore.progress import Progress
+from shearscope.widgets import prompts
 from swecore.study.links import DifferentContents
 from swecore.study.model import Study
 from swecore.study.storage import SUFFIX, load_study, relink, save_study
+from swecore.support.errors import InputError
+from swecore.support.progress import Progress
 
 STUDY_FILTER = f"ShearScope studies (*{SUFFIX})"
 

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
 
 from shearscope import theme
 from shearscope.classes.panel import ThresholdsPanel
+from shearscope.commands import Commands
 from shearscope.editing.editor import Editor
 from shearscope.panels.acquisitions import AcquisitionList
 from shearscope.panels.algorithm import AlgorithmPanel
@@ -22,7 +23,6 @@ from shearscope.panels.roi_properties import RoiProperties
 from shearscope.panels.roi_table import RoiTable
 from shearscope.panels.summary import SummaryPanel
 from shearscope.session import Session
-from shearscope.shell.commands import Commands
 from shearscope.views.triptych import Triptych
 
 # In pixels, on a 1366 × 768 screen. The views take whatever a larger one adds.

@@ -9,7 +9,7 @@ from shearscope.editing.geometry import Point, distance
 from shearscope.session import Session
 from shearscope.views.marks import Marks
 from shearscope.views.picture import PictureView
-from swecore.units import MM
+from swecore.support.units import MM
 
 _REACH_PIXELS = 7
 _NUDGE_M, _LARGE_NUDGE_M = 0.1 * MM, 1 * MM

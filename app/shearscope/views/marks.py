@@ -13,8 +13,8 @@ from shearscope.editing.geometry import Point
 from shearscope.session import Session
 from shearscope.views.outline import HALO, HALO_WIDTH, LINE_WIDTH, outline
 from shearscope.views.picture import PictureView
-from swecore.analysis.roi import Line, Roi
-from swecore.units import MM
+from swecore.data.roi import Line, Roi
+from swecore.support.units import MM
 
 _SOURCE_COLOR = "#ff6e9c"
 _LABEL_WIDTH = 110

@@ -6,8 +6,8 @@ from PySide6.QtGui import QColor, QPainterPath, QPolygonF
 from PySide6.QtWidgets import QGraphicsPathItem
 
 from shearscope.views.picture import rect_of
-from swecore.analysis.roi import Polygon, Rectangle, Roi, Shape
-from swecore.units import MM
+from swecore.data.roi import Polygon, Rectangle, Roi, Shape
+from swecore.support.units import MM
 
 # Under a line or a label, it keeps them visible on any colour.
 HALO = QColor(0, 0, 0, 175)

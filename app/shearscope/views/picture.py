@@ -12,9 +12,9 @@ from shearscope import theme
 from shearscope.views.key import Key
 from shearscope.views.raster import GRAY, class_pixels, map_pixels
 from shearscope.widgets.controls import ElidedLabel
-from swecore.arrays import Array, IntArray
-from swecore.grid import Bounds, Grid, Image
-from swecore.units import MM, si_per
+from swecore.data.grid import Bounds, Grid, Image
+from swecore.support.arrays import Array, IntArray
+from swecore.support.units import MM, si_per
 
 _HEADER_HEIGHT = 34
 

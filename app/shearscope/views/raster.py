@@ -7,8 +7,8 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtGui import QColor
 
-from swecore.arrays import Array, FloatArray, IntArray
-from swecore.grid import CartesianGrid, Grid, PolarGrid
+from swecore.data.grid import CartesianGrid, Grid, PolarGrid
+from swecore.support.arrays import Array, FloatArray, IntArray
 
 GRAY = "gray"
 DIVERGING = "CET-D1A"

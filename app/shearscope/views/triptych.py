@@ -16,7 +16,7 @@ from shearscope.widgets.controls import Choice, tool_button
 from swecore.analysis.agreement import class_areas
 from swecore.maps import Quantity
 from swecore.motion.amplitude import AMPLITUDE_RANGE_DB
-from swecore.units import MM
+from swecore.support.units import MM
 
 # Classes are few and flat, so the anatomy can show through them more than through a map.
 _CLASS_OPACITY_SHARE = 0.8

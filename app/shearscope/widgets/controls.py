@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
 )
 
 from shearscope import theme
-from swecore.units import si_per
+from swecore.support.units import si_per
 
 
 def tool_button(icon: str, tip: str, slot: Callable[[], object] | None = None) -> QToolButton:

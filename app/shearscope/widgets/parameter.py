@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QSlider, QWidget
 
 from shearscope import theme
 from shearscope.widgets.controls import Choice, NumberField, tool_button
-from swecore.parameters import Declaration, Scalar
+from swecore.support.parameters import Declaration, Scalar
 
 _CONTROL_WIDTH = 132
 _SLIDER_STEPS = 100

@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QColorDialog
 from shearscope.classes.agreement import LABELS, TRUTH
 from shearscope.classes.panel import AUTOMATIC, ThresholdsPanel
 from shearscope.classes.tables import COLOR, NAME
-from swecore.acquisition import Acquisition
 from swecore.analysis.presets import load_preset
 from swecore.analysis.thresholds import built_in
+from swecore.data.acquisition import Acquisition
 from tests.analysis.exact_maps import box, liver_maps
 from tests.app.controls import choose, give_paths
 

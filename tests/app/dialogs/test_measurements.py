@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from shearscope.dialogs.measurements import MeasurementsDialog
-from swecore.analysis.roi import Line
+from swecore.data.roi import Line
 from tests.analysis.exact_maps import box
 from tests.app.controls import choose
 

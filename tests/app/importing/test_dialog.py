@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog
 
 from shearscope.importing.dialog import ImportDialog
-from swecore.grid import step
+from swecore.data.grid import step
 from swecore.io.inputs import Input
 from swecore.io.reading import read
 from swecore.io.recipe import Recipe, load_recipe

@@ -5,7 +5,7 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 
 from shearscope.inspector.wave_view import ARRIVAL, QUALITY
 from shearscope.inspector.window import Inspector
-from swecore.units import MM
+from swecore.support.units import MM
 from tests.app import acquisitions
 from tests.exact_push import box, push
 

@@ -6,7 +6,7 @@ from shearscope.editing.settings import change_settings
 from swecore.maps import Quantity
 from swecore.methods import all_methods
 from swecore.settings import PRESETS, Settings
-from swecore.units import si_per
+from swecore.support.units import si_per
 from tests.app.acquisitions import write_pulse
 
 

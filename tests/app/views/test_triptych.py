@@ -8,7 +8,7 @@ from shearscope import theme
 from shearscope.editing.editor import Tool
 from shearscope.editing.settings import change_settings
 from shearscope.views.raster import map_pixels, shades
-from swecore.grid import PolarGrid
+from swecore.data.grid import PolarGrid
 
 
 def color_at(user, place, view):

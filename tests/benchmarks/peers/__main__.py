@@ -2,7 +2,7 @@
 
 from threadpoolctl import threadpool_limits
 
-from swecore import progress
+from swecore.support import progress
 from tests.benchmarks.peers import correlation_map, published_filters, tracking
 from tests.benchmarks.peers.comparison import HEADER, row
 

@@ -5,11 +5,11 @@ from scipy import fft
 from scipy.ndimage import gaussian_filter
 from scipy.signal import fftconvolve
 
-from swecore.grid import step
+from swecore.data.grid import step
 from swecore.maps import Quantity
-from swecore.methods.cross_correlation import CorrelationParameters, estimate
+from swecore.methods.cross_correlation.method import CorrelationParameters, estimate
 from swecore.motion.survey import survey
-from swecore.progress import SILENT
+from swecore.support.progress import SILENT
 from tests.benchmarks.peers.comparison import Comparison
 from tests.motion.scenes import cylindrical_pulse, image_grid, motion_of
 

@@ -3,7 +3,7 @@
 import numpy as np
 from filterpy.kalman import ExtendedKalmanFilter
 
-from swecore.kalman.filter import PROCESS_NOISE
+from swecore.methods.ekf.filter import PROCESS_NOISE
 
 
 class WaveFilter(ExtendedKalmanFilter):

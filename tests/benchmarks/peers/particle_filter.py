@@ -4,9 +4,9 @@ import numpy as np
 import particles
 from particles.collectors import Moments
 
-from swecore.methods.particle_filter import MarkovModel, ParticleParameters, posterior
+from swecore.methods.arrival_time.particle_filter import MarkovModel, ParticleParameters, posterior
 from tests.benchmarks.peers.comparison import Comparison, row
-from tests.methods.arrival_plots import PITCH_M, random_plot
+from tests.methods.arrival_time.arrival_plots import PITCH_M, random_plot
 
 MODEL, PARAMETERS = MarkovModel(keep=0.96, noise_s=1e-4), ParticleParameters()
 SLOWNESSES = 1 / PARAMETERS.fastest_speed_m_s, 1 / PARAMETERS.slowest_speed_m_s

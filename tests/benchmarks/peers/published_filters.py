@@ -10,11 +10,16 @@ from pathlib import Path
 import numpy as np
 import pwlf
 
-from swecore.arrival.breakpoint_search import best_lines
-from swecore.kalman.filter import track_wave
+from swecore.methods.arrival_time.breakpoint_search import best_lines
+from swecore.methods.ekf.filter import track_wave
 from tests.benchmarks.peers.comparison import Comparison
 from tests.benchmarks.peers.filterpy_ekf import filtered
-from tests.methods.arrival_plots import normalised, random_plot, slsqp_line, squared_error
+from tests.methods.arrival_time.arrival_plots import (
+    normalised,
+    random_plot,
+    slsqp_line,
+    squared_error,
+)
 
 SIZES = range(2, 6)
 PARTICLES_PACKAGES = "particles>=0.4,<0.5", "numpy<2", "numba<0.69", "platformdirs", "pydantic"

@@ -5,7 +5,7 @@ import numpy as np
 from scipy.ndimage import uniform_filter1d
 from scipy.signal import hilbert
 
-from swecore.experiment import Setup
+from swecore.data.setup import Setup
 from swecore.motion import block_matching, loupas
 from swecore.motion.baseband import as_single, envelope_of
 from swecore.motion.echoes import examine

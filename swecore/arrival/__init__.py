@@ -1,1 +1,0 @@
-"""Arrival times and their fits along each row: the workings of both arrival-time methods."""

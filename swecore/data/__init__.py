@@ -1,0 +1,1 @@
+"""The frozen types that pass between stages. They hold no algorithms."""

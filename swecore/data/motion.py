@@ -1,0 +1,54 @@
+"""Tissue motion on an even time axis: the input of every method."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from swecore.data.acquisition import Signal
+from swecore.data.grid import Grid, step
+from swecore.data.setup import Setup
+from swecore.support.arrays import FloatArray
+
+# Under this quality a pixel's motion is mostly noise.
+POOR_QUALITY = 0.6
+# From this quality, it may be averaged with its neighbours' at full weight.
+GOOD_QUALITY = 0.7
+
+
+@dataclass(frozen=True, eq=False)
+class Motion:
+    """Motion along the beam, or across the plane when the needle passes through it.
+
+    values: finite, C-ordered float32 of shape (grid row, grid column, time), in SI. Its sign and,
+        for displacement, each pixel's offset carry no meaning.
+    signal: whether `values` is displacement or velocity.
+    quality: per pixel, the echoes' correlation from frame to frame, 0 to 1. It is 1 for motion
+        read from a file, and 0 where there are no data.
+    t_s: evenly spaced.
+    """
+
+    values: FloatArray
+    signal: Signal
+    quality: FloatArray
+    grid: Grid
+    t_s: FloatArray
+    setup: Setup
+
+    @property
+    def frame_interval_s(self) -> float:
+        return step(self.t_s)
+
+    def displacement(self) -> FloatArray:
+        """Metres at each of `t_s`."""
+        if self.signal is Signal.DISPLACEMENT:
+            return self.values
+        trapezoids = np.zeros_like(self.values)
+        np.add(self.values[..., 1:], self.values[..., :-1], out=trapezoids[..., 1:])
+        trapezoids *= np.float32(self.frame_interval_s / 2)
+        return trapezoids.cumsum(axis=-1, out=trapezoids)
+
+    def velocity(self) -> FloatArray:
+        """Metres per second at each of `t_s`."""
+        if self.signal is Signal.VELOCITY:
+            return self.values
+        return np.gradient(self.values, np.float32(self.frame_interval_s), axis=-1)

@@ -1,0 +1,160 @@
+"""The scalars that describe an experiment, and the user's corrections to them."""
+
+from typing import Literal
+
+from pydantic import field_validator
+
+from swecore.support.parameters import Parameters, parameter
+
+SourceKind = Literal["needle", "needle-across", "push"]
+
+DEFAULT_SOUND_SPEED_M_S = 1540.0
+DEFAULT_DENSITY_KG_M3 = 1000.0
+
+
+class EchoSetup(Parameters):
+    """What tracking needs to know."""
+
+    center_frequency_hz: float | None = parameter(
+        None,
+        "Centre frequency",
+        "Frequency at which IQ echoes were demodulated.",
+        unit="MHz",
+        low=1e5,
+        high=1e8,
+        advanced=True,
+    )
+    sound_speed_m_s: float | None = parameter(
+        None,
+        "Speed of sound",
+        "Speed of sound assumed by the beamformer; 1540 if not stated.",
+        unit="m/s",
+        low=300,
+        high=5000,
+        advanced=True,
+    )
+
+
+class WaveSetup(Parameters):
+    """What the methods need to know."""
+
+    source: SourceKind | None = parameter(
+        None,
+        "Source",
+        "A needle lying in the image plane, a needle through it, or a radiation force push.",
+    )
+    source_x_m: float | None = parameter(
+        None,
+        "Source position",
+        "Lateral position of the source; found from the data if not stated.",
+        unit="mm",
+        low=-1,
+        high=1,
+    )
+    source_radius_m: float | None = parameter(
+        None,
+        "Source radius",
+        "Radius of the needle or of the push beam.",
+        unit="mm",
+        low=0,
+        high=0.02,
+        advanced=True,
+    )
+    vibration_frequency_hz: float | None = parameter(
+        None,
+        "Vibration frequency",
+        "Frequency of a continuous vibration. A pulse has none, or 0.",
+        unit="Hz",
+        low=0,
+        high=1e4,
+        advanced=True,
+    )
+    source_amplitude: float | None = parameter(
+        None,
+        "Source amplitude",
+        "A in the Kalman filter's model; estimated if not stated.",
+        unit="m^1.5/s",
+        low=1e-12,
+        high=1e3,
+        advanced=True,
+    )
+    source_phase_rad: float | None = parameter(
+        None,
+        "Source phase",
+        "φ in the Kalman filter's model; estimated if not stated.",
+        unit="rad",
+        low=-100,
+        high=100,
+        advanced=True,
+    )
+    density_kg_m3: float | None = parameter(
+        None,
+        "Density",
+        "Density of the tissue; 1000 if not stated.",
+        unit="kg/m³",
+        low=500,
+        high=2500,
+        advanced=True,
+    )
+
+    @field_validator("source", mode="before")
+    @classmethod
+    def _in_any_case(cls, value: object) -> object:
+        return value.lower().replace("_", "-") if isinstance(value, str) else value
+
+
+class Setup(WaveSetup, EchoSetup):
+    """Every scalar of the plain array layout. None means that nobody has stated it."""
+
+    @property
+    def sound_speed(self) -> float:
+        return self.sound_speed_m_s or DEFAULT_SOUND_SPEED_M_S
+
+    @property
+    def density(self) -> float:
+        return self.density_kg_m3 or DEFAULT_DENSITY_KG_M3
+
+    def overridden_by(self, other: EchoSetup | WaveSetup) -> "Setup":
+        setup = self.replace(**other.model_dump(exclude_none=True))
+        return setup.replace(vibration_frequency_hz=setup.vibration_frequency_hz or None)
+
+
+class Timing(Parameters):
+    """A correction to the time axis."""
+
+    frame_rate_hz: float | None = parameter(
+        None,
+        "Frame rate",
+        "Replaces the file's time axis. Speed scales with it, and modulus with its square.",
+        unit="Hz",
+        low=1,
+        high=1e6,
+    )
+
+
+class Spacing(Parameters):
+    """Corrections to the axes of an image. Each stretches its axis about zero."""
+
+    lateral_step_m: float | None = parameter(
+        None,
+        "Lateral spacing",
+        "Replaces the file's distance between image lines.",
+        unit="mm",
+        low=1e-6,
+        high=0.01,
+        advanced=True,
+    )
+    depth_step_m: float | None = parameter(
+        None,
+        "Depth spacing",
+        "Replaces the file's distance between samples along a line.",
+        unit="mm",
+        low=1e-7,
+        high=0.01,
+        advanced=True,
+    )
+
+    def stretch(self, own: tuple[float, float]) -> tuple[float, float]:
+        """The factors on x and z for a file with these lateral and depth steps."""
+        dx, dz = own
+        return (self.lateral_step_m or dx) / dx, (self.depth_step_m or dz) / dz

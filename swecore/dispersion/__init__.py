@@ -1,1 +1,0 @@
-"""Wavenumbers and moduli across frequency: the workings of the `dispersion` method."""

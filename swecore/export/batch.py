@@ -1,0 +1,236 @@
+"""Run a study in parallel into a folder, skipping the acquisitions that are already there."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterator, Sequence
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import joblib
+from pydantic import ConfigDict
+
+from swecore import __version__
+from swecore.analysis.thresholds import default_thresholds
+from swecore.export.maps import write_maps
+from swecore.io.inputs import Input
+from swecore.io.reading import FILE_SUFFIXES
+from swecore.io.recipe import Recipe
+from swecore.pipeline import Pipeline
+from swecore.study.links import content_hash, entries_reading, identity_of, relative_path
+from swecore.study.model import Entry, Study
+from swecore.study.outcomes import Measured, Outcome, PushSpeed
+from swecore.study.running import measure_entry, results_in, run_entry
+from swecore.support.errors import InputError
+from swecore.support.files import make_folder, replacing
+from swecore.support.parameters import Model
+from swecore.support.progress import CORES, SILENT, Progress
+
+MAPS_FOLDER = "maps"
+
+# Each process holds an acquisition in memory, and spreads its own kernels over the cores.
+_MOST_PROCESSES = 8
+_CONNECT_TIMEOUT_S = 10
+# Stands for the entry in a receipt: results get shared, and an input's path may name a patient.
+_NAMELESS = Entry(name="", input=Input(path=""), id="")
+
+
+@dataclass(frozen=True)
+class BatchRun:
+    measured: Measured
+    skipped: int
+
+
+class _Receipt(Model):
+    """Written after an acquisition's maps: what they were made from, and their numbers."""
+
+    model_config = ConfigDict(allow_inf_nan=True)
+
+    key: str
+    outcomes: tuple[Outcome, ...]
+    push_speeds: tuple[PushSpeed, ...]
+
+    def of(self, entry: Entry) -> "_Receipt":
+        outcomes = tuple(replace(each, entry=entry) for each in self.outcomes)
+        speeds = tuple(replace(each, entry=entry) for each in self.push_speeds)
+        return _Receipt(key=self.key, outcomes=outcomes, push_speeds=speeds)
+
+
+def applied_to(
+    study: Study, paths: Sequence[str | Path], folder: Path, recipe: Recipe | None = None
+) -> Study:
+    """The study with these files, and those under these folders, in place of its acquisitions.
+
+    A file that the study already holds keeps its own ROIs, settings and rejection. Results that a
+    batch wrote into `folder` are never taken as input.
+    """
+    later_strips = recipe.strip_files[1:] if recipe else ()
+    files = (each for path in paths for each in _inputs_at(path, folder))
+    found = {
+        identity_of(Input(path=each)): each for each in files if Path(each).name not in later_strips
+    }
+    fresh = Study().adding(*(Input(path=each, recipe=recipe) for each in found.values()))
+    entries: dict[str, Entry] = {}
+    for identity, entry in zip(found, fresh.entries, strict=True):
+        place = identity if entry.input.example else relative_path(identity, folder.resolve())
+        held = entries_reading(study, entry.input) or [entry.replace(id=_digest(place))]
+        # A file's several entries, such as its pushes, are all one under a single recipe.
+        for own in held[:1] if recipe else held:
+            source = own.input.replace(recipe=recipe or own.input.recipe)
+            entries[own.id] = own.replace(input=source)
+    return study.replace(entries=tuple(entries.values()))
+
+
+def run_batch(
+    study: Study,
+    folder: str | Path,
+    *,
+    jobs: int | None = None,
+    cluster: str | None = None,
+    progress: Progress = SILENT,
+) -> BatchRun:
+    """Write each acquisition's maps under `folder`, and measure them.
+
+    cluster: a Dask scheduler's address. Its workers need ShearScope, and the same paths.
+    """
+    maps_folder = Path(folder).absolute() / MAPS_FOLDER
+    parts = {entry.id: _finished(study, entry, maps_folder, progress) for entry in study.entries}
+    pending = [entry for entry in study.entries if parts[entry.id] is None]
+    skipped = len(parts) - len(pending)
+    processes = max(min(jobs or min(CORES, _MOST_PROCESSES), len(pending)), 1)
+    with _workers(cluster, processes) as parallel:
+        make_folder(maps_folder)
+        alone = {entry.id: study.replace(entries=(entry,)) for entry in pending}
+        progress.part(0, 1, f"{skipped} of {len(parts)} done").report(skipped / (len(parts) or 1))
+        for done, part in enumerate(_process_all(parallel, alone, maps_folder), start=skipped + 1):
+            parts[part.study.entries[0].id] = part
+            progress.part(0, 1, f"{done} of {len(parts)} done").report(done / len(parts))
+    return BatchRun(Measured.joining(study, [part for part in parts.values() if part]), skipped)
+
+
+@contextmanager
+def _workers(cluster: str | None, processes: int) -> Iterator[joblib.Parallel]:
+    options = {"return_as": "generator_unordered", "batch_size": 1}
+    if cluster is None:
+        yield joblib.Parallel(processes, **options)
+        return
+    try:
+        from distributed import Client
+
+        client = Client(cluster, timeout=_CONNECT_TIMEOUT_S)
+    except ImportError:
+        raise InputError("A cluster needs Dask. Install ShearScope's extra named dask.") from None
+    except (OSError, ValueError) as error:
+        raise InputError(f"No Dask scheduler answers at {cluster}: {error}.") from None
+    with client, joblib.parallel_config("dask", client=client):
+        yield joblib.Parallel(-1, **options)
+
+
+def _process_all(
+    parallel: joblib.Parallel, studies: dict[str, Study], folder: Path
+) -> Iterator[Measured]:
+    """If a process dies, what is left runs singly, so that only the culprit fails."""
+    left = dict(studies)
+    try:
+        for part in parallel(joblib.delayed(_process)(each, folder) for each in studies.values()):
+            del left[part.study.entries[0].id]
+            yield part
+    except BrokenProcessPool:
+        for entry_id, study in left.items():
+            if len(studies) > 1:
+                yield from _process_all(parallel, {entry_id: study}, folder)
+            else:
+                yield _failed(study, "Its process died, probably for want of memory.")
+
+
+def _failed(study: Study, cause: str) -> Measured:
+    (entry,) = study.entries
+    return measure_entry(study, entry, dict.fromkeys(study.methods_for(entry), cause), Pipeline())
+
+
+def _process(study: Study, folder: Path) -> Measured:
+    """Run a study of one acquisition. Nothing that goes wrong here may stop the others."""
+    (entry,) = study.entries
+    stem, pipeline = _stem(entry), Pipeline()
+    try:
+        # While the input is away, as on an unplugged disk, its maps could not be made again.
+        if all(map(Path.is_file, entry.input.files())):
+            for outdated in (folder / f"{stem}.json", *folder.glob(f"{stem}.*.npz")):
+                outdated.unlink(missing_ok=True)
+        key = _key(study, entry)
+        attempts = run_entry(study, entry, pipeline)
+        part = measure_entry(study, entry, attempts, pipeline)
+        for result in results_in(attempts):
+            thresholds = study.thresholds or default_thresholds(result.maps)
+            path = folder / f"{stem}.{result.method}.npz"
+            write_maps(path, result, thresholds, study.rois_for(entry))
+        if not part.failures:
+            receipt = _Receipt(key=key, outcomes=part.outcomes, push_speeds=part.push_speeds)
+            with replacing(folder / f"{stem}.json") as temporary:
+                # Unlike pydantic, this writer takes names that are not valid UTF-8.
+                temporary.write_text(json.dumps(receipt.of(_NAMELESS).model_dump()), "utf-8")
+    except InputError as error:
+        return _failed(study, str(error))
+    except Exception as error:
+        return _failed(study, f"Unexpected error: {error!r}")
+    return part
+
+
+def _finished(study: Study, entry: Entry, folder: Path, progress: Progress) -> Measured | None:
+    """The numbers of an earlier run, if it had the same input, settings and software."""
+    stem = _stem(entry)
+    with suppress(OSError, ValueError):
+        receipt = _Receipt.model_validate(json.loads((folder / f"{stem}.json").read_bytes()))
+        files = (folder / f"{stem}.{each.method}.npz" for each in receipt.outcomes)
+        if receipt.key == _key(study, entry, progress) and all(map(Path.is_file, files)):
+            own = receipt.of(entry)
+            return Measured(study, own.outcomes, own.push_speeds)
+    return None
+
+
+def _key(study: Study, entry: Entry, progress: Progress = SILENT) -> str:
+    source = entry.input
+    contents = content_hash(source, progress)
+    facts = [
+        __version__,
+        contents or source.path,
+        entry.sha256 in (None, contents),
+        study.methods_for(entry),
+        study.settings_for(entry).all_values(),
+        study.liver_exam,
+        source.recipe,
+        study.thresholds,
+        [(roi.name, roi.shape) for roi in study.rois_for(entry)],
+    ]
+    return _digest(json.dumps(facts, default=lambda model: model.model_dump(mode="json")))
+
+
+def _stem(entry: Entry) -> str:
+    """The input's name, and a code that tells namesakes apart."""
+    name = re.sub(r"[^\w-]+", "-", Path(entry.input.name).stem)[:50]
+    return f"{name}-{_digest(entry.id)[:8]}"
+
+
+def _inputs_at(path: str | Path, output_folder: Path) -> list[str]:
+    if Input(path=str(path)).example:
+        return [str(path)]
+    root = Path(path).absolute()
+    if not root.is_dir():
+        return [str(root)]
+    ours = output_folder.resolve() / MAPS_FOLDER
+    files = [
+        str(each)
+        for each in sorted(root.rglob("*"))
+        if each.suffix.lower() in FILE_SUFFIXES
+        and not any(part.startswith(".") for part in each.relative_to(root).parts)
+        and each.parent.resolve() != ours
+    ]
+    if not files:
+        raise InputError(f"{path} holds no acquisitions ({', '.join(FILE_SUFFIXES)}).")
+    return files
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()

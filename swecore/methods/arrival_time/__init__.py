@@ -1,0 +1,1 @@
+"""Speed from arrival times, by the two filters of Ingle and Varghese (2013)."""

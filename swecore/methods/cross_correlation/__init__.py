@@ -1,0 +1,1 @@
+"""Group speed from local delays in two dimensions."""

@@ -1,0 +1,1 @@
+"""Elasticity and viscosity from how a push's wave disperses and fades."""

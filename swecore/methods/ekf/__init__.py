@@ -1,0 +1,1 @@
+"""The extended Kalman filter of Tran et al. (2021)."""

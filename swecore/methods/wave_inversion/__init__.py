@@ -1,0 +1,1 @@
+"""Elasticity and viscosity from the wave equation itself."""

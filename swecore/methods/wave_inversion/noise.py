@@ -1,0 +1,94 @@
+"""The errors of the snapshots, measured from the data: their size, and how neighbours share them.
+
+The fit is unbiased only if these are about right. Tracking windows overlap, so errors are
+correlated in depth; taking them for white makes weak waves read several percent too fast.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.ndimage import gaussian_filter
+
+from swecore.methods.wave_inversion import banded
+from swecore.methods.wave_inversion.snapshots import Snapshots
+from swecore.support.arrays import FloatArray
+
+_LONGEST_LAG = 3
+_NEGLIGIBLE_CORRELATION = 0.06
+# No pattern of errors is taken to be rarer than this share of the average one.
+_SPECTRUM_FLOOR = 0.1
+# A fourth difference multiplies the variance of white noise by 70.
+_FOURTH_DIFFERENCE_GAIN = 70
+# A geometric mean of squares ignores the kinks at edges, but reads noise this many times too low.
+_GEOMETRIC_MEAN_BIAS = 1.5
+_TINY = 1e-14
+
+
+@dataclass(frozen=True, eq=False)
+class Correlation:
+    """Of errors at nodes 0, 1, 2… apart: from row to row, and along a row."""
+
+    down: FloatArray
+    along: FloatArray
+
+    @classmethod
+    def of(cls, noise: FloatArray) -> "Correlation":
+        """From samples (rows, columns, time). Only signs count, so a remnant of wave cannot."""
+        signs = np.sign(noise).astype(np.float32)
+        return cls(_by_lag(signs), _by_lag(signs.swapaxes(0, 1)))
+
+    def reach(self, columns: int) -> int:
+        """How far it extends among nodes numbered row by row."""
+        return (len(self.down) - 1) * columns + len(self.along) - 1
+
+    def times(self, pictures: FloatArray) -> FloatArray:
+        """The correlation matrix times each of pictures (..., rows, columns)."""
+        rows, columns = pictures.shape[-2:]
+        flat = np.ascontiguousarray(pictures).reshape(-1, rows * columns)
+        product, halfway = np.empty_like(flat), np.empty(rows * columns)
+        for picture, target in zip(flat, product, strict=True):
+            banded.correlate(picture, self.down, columns, halfway)
+            banded.correlate(halfway, self.along, 1, target)
+        return product.reshape(pictures.shape)
+
+
+def _by_lag(signs: FloatArray) -> FloatArray:
+    agreement = [np.mean(signs[lag:] * signs[:-lag]) for lag in range(1, _LONGEST_LAG + 1)]
+    # The arcsine law turns the agreement of signs into the correlation of Gaussian noise.
+    lags = np.sin(np.pi / 2 * np.array([1, *agreement], float))
+    lags = lags[: 1 + np.flatnonzero(abs(lags) > _NEGLIGIBLE_CORRELATION).max()]
+    spectrum = 2 * np.cos(np.outer(np.linspace(0, np.pi, 32), np.arange(len(lags)))) @ lags - 1
+    lags[0] += max(0, _SPECTRUM_FLOOR - spectrum.min())
+    return lags
+
+
+def with_roughness(snapshots: Snapshots) -> Snapshots:
+    """Allow for errors that vary too slowly to show in time, such as those of clutter.
+
+    They show from line to line instead. Snapshots are rescaled to equal noise within each band.
+    """
+    roughness = np.diff(snapshots.values[0], 4, axis=-1) ** 2 / _FOURTH_DIFFERENCE_GAIN + _TINY
+    typical = np.exp(np.log(roughness).mean(axis=(1, 2)))
+    gain = ((typical @ snapshots.band_means)[snapshots.band_of] / typical)[:, None, None]
+    by_band = gaussian_filter(snapshots.by_band(gain * roughness), (0, 0.7, 0.5))
+    by_band = np.pad(by_band, ((0, 0), (0, 0), (2, 2)), "edge")
+    local = _GEOMETRIC_MEAN_BIAS * np.exp(gaussian_filter(np.log(by_band), (0, 2.5, 2.5)))
+    values, noise = snapshots.values * np.sqrt(gain), np.maximum(snapshots.noise, local)
+    return replace(snapshots, values=values, noise=noise)
+
+
+def with_misplacement(
+    snapshots: Snapshots, distance_m: FloatArray, sides_m: tuple[FloatArray, float]
+) -> Snapshots:
+    """Add the error of measuring each node's motion this far from where it lies."""
+    down, across = np.gradient(snapshots.values[0], axis=(1, 2))
+    squared_slope = snapshots.by_band((down / sides_m[0]) ** 2 + (across / sides_m[1]) ** 2)
+    noise = snapshots.noise + distance_m**2 * gaussian_filter(squared_slope, (0, 1, 1))
+    return replace(snapshots, noise=noise)
+
+
+def with_gaps(snapshots: Snapshots, crossing_s: FloatArray) -> Snapshots:
+    """Add the error of borrowing motion from a pixel that the wave takes this long to reach."""
+    power, rate_power = (snapshots.by_band(each**2) for each in snapshots.values[:2])
+    error = np.minimum(power, crossing_s**2 * rate_power)
+    return replace(snapshots, noise=snapshots.noise + error)

@@ -1,0 +1,68 @@
+"""Progress, cancellation and the thread pool that long computations share, without Qt."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+from swecore.support.errors import Cancelled
+
+Item = TypeVar("Item")
+Output = TypeVar("Output")
+
+CORES = os.cpu_count() or 1
+
+
+@dataclass(frozen=True)
+class Progress:
+    """Handed to every long function, which calls `report` or `map` at least every 0.1 s.
+
+    `on_report` receives the fraction done and what is being done. Once `is_cancelled` returns
+    true, the next report raises `Cancelled`. Both may be called from any thread.
+    """
+
+    on_report: Callable[[float, str], None] = lambda fraction, label: None
+    is_cancelled: Callable[[], bool] = lambda: False
+    label: str = ""
+    start: float = 0.0
+    end: float = 1.0
+
+    def check(self) -> None:
+        if self.is_cancelled():
+            raise Cancelled
+
+    def report(self, fraction: float) -> None:
+        self.check()
+        self.on_report(self._overall(fraction), self.label)
+
+    def part(self, start: float, end: float, label: str = "") -> "Progress":
+        """The handle for a step that takes this span of the work."""
+        return replace(
+            self, start=self._overall(start), end=self._overall(end), label=label or self.label
+        )
+
+    def map(self, function: Callable[[Item], Output], items: Sequence[Item]) -> list[Output]:
+        """Apply a function that releases the GIL to every item, on all cores, keeping order."""
+
+        def run(item: Item) -> Output:
+            self.check()
+            return function(item)
+
+        outputs = []
+        with ThreadPoolExecutor(CORES, thread_name_prefix="swecore") as pool:
+            for output in pool.map(run, items):
+                outputs.append(output)
+                self.report(len(outputs) / len(items))
+        return outputs
+
+    def _overall(self, fraction: float) -> float:
+        return self.start + fraction * (self.end - self.start)
+
+
+SILENT = Progress()
+
+
+def chunks(count: int, size: int) -> list[slice]:
+    """Slices of at most `size` items that cover `count` items, for `Progress.map`."""
+    return [slice(first, min(first + size, count)) for first in range(0, count, size)]

@@ -1,0 +1,53 @@
+"""Exact waves must satisfy the discrete equations at their own modulus, and at no other."""
+
+import numpy as np
+import pytest
+from scipy.special import hankel2, jv
+
+from swecore.data.grid import CartesianGrid, PolarGrid
+from swecore.methods.wave_inversion.equations import antiplane, axisymmetric
+
+MM, DENSITY, OMEGA = 1e-3, 1000, 2 * np.pi * 200
+MODULUS = 3000 + 1.5j * OMEGA
+WAVENUMBER = OMEGA * np.sqrt(DENSITY / MODULUS)
+
+
+def best_modulus(equations, field):
+    elastic, inertial = (
+        form.tests @ equations.derive(form, field)
+        for form in (equations.stiffness, equations.inertia)
+    )
+    return DENSITY * OMEGA**2 * np.vdot(elastic, inertial) / np.vdot(elastic, elastic)
+
+
+@pytest.mark.parametrize("tilt_rad", [0, 0.5, 1.0])
+def test_a_conical_wave_gives_its_modulus_though_radial_motion_is_unmeasured(tilt_rad):
+    z, r = np.arange(30)[:, None] * 0.6 * MM, (np.arange(24) + 0.5) * 0.6 * MM
+    along, outwards = WAVENUMBER * np.sin(tilt_rad), WAVENUMBER * np.cos(tilt_rad)
+    field = jv(0, outwards * r) * np.exp(-1j * along * z)
+    equations = axisymmetric(30, 24, 0.6 * MM, 0.6 * MM, 1.5 * MM)
+    assert best_modulus(equations, field) == pytest.approx(MODULUS, rel=0.012)
+
+
+@pytest.mark.parametrize(
+    "grid",
+    [
+        PolarGrid(np.radians(np.arange(20.0)), (1 + 0.3 * np.arange(40)) * MM),
+        CartesianGrid((2 + 0.4 * np.arange(25)) * MM, (3 + 0.3 * np.arange(30)) * MM),
+    ],
+)
+def test_the_hankel_wave_gives_its_modulus(grid):
+    field = hankel2(0, WAVENUMBER * np.hypot(*grid.positions))
+    assert best_modulus(antiplane(grid), field) == pytest.approx(MODULUS, rel=0.005)
+
+
+def test_the_assembled_matrix_is_the_form():
+    random, equations = np.random.default_rng(0), axisymmetric(20, 14, 0.5 * MM, 0.6 * MM, 1.5 * MM)
+    form, field = equations.stiffness, random.standard_normal((20, 14))
+    modulus = random.uniform(1, 2, form.field.shape[0])
+    rows = equations.assemble(form, modulus)
+    product = [
+        row @ field.ravel()[start : start + equations.span]
+        for row, start in zip(rows, equations.starts, strict=True)
+    ]
+    np.testing.assert_allclose(product, form.tests @ (modulus * equations.derive(form, field)))
