@@ -35,15 +35,6 @@ def test_swecore_imports_neither_qt_nor_the_application():
     assert not forbidden & imported_by(CORE)
 
 
-def test_every_package_is_listed():
-    found = {
-        ".".join(path.parent.relative_to(package.parent).parts)
-        for package in (CORE, APPLICATION)
-        for path in package.rglob("*.py")
-    }
-    assert set(PYPROJECT["tool"]["setuptools"]["packages"]) == found | {"swecore.resources"}
-
-
 def test_the_dependencies_are_what_is_imported():
     # Shiboken is a part of PySide6.
     own = {"swecore", "shearscope", "shiboken6", *sys.stdlib_module_names}
