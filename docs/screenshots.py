@@ -20,9 +20,9 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 import swecore
 from shearscope import theme
-from shearscope.dialogs.compare import CompareDialog
 from shearscope.inspector.wave_view import ARRIVAL
 from shearscope.inspector.window import Inspector
+from shearscope.panels.compare import ComparePanel
 from shearscope.session import Session
 from shearscope.window import DEFAULT_SIZE, MainWindow
 from swecore.maps import Quantity
@@ -71,8 +71,8 @@ def phantom_study(window: MainWindow) -> None:
     window.workspace.tables.setCurrentWidget(window.workspace.summary)
     window.workspace.summary.view.show_value("Methods")
     photograph(window, "phantom-study")
-    window.analyses.show(CompareDialog)
-    photograph(window, "compare", window.analyses.windows[CompareDialog])
+    window.analyses.show(ComparePanel)
+    photograph(window, "compare", window.analyses.windows[ComparePanel])
     first = study.replace(entries=study.entries[:1])
     swecore.analyse(first).save_figure(IMAGES / "phantom-figure.png")
     shrink(IMAGES / "phantom-figure.png", width=1100)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from shearscope.results import Status
+from shearscope.scheduler import Status
 from shearscope.session import Session
 from swecore.study.outcomes import Measured
 from swecore.support.progress import Progress
@@ -13,7 +13,7 @@ def unfinished(session: Session) -> str:
     entries = session.study.entries
     if not entries:
         return "Open some acquisitions first."
-    outcomes = [each for entry in entries for each in session.results.outcomes(entry.id).values()]
+    outcomes = [each for entry in entries for each in session.scheduler.outcomes(entry.id).values()]
     if waiting := sum(outcome.is_pending for outcome in outcomes):
         return f"Still computing: {len(outcomes) - waiting} of {len(outcomes)} maps are done."
     if any(outcome.status is Status.CANCELLED for outcome in outcomes):
@@ -23,11 +23,11 @@ def unfinished(session: Session) -> str:
 
 def measuring(session: Session) -> Callable[[Progress], Measured]:
     """Work for a lane, which measures the study as it is now. Ask `unfinished` first."""
-    study, pipeline = session.study, session.results.pipeline
+    study, pipeline = session.study, session.scheduler.pipeline
     attempts = [
         {
             method: outcome.result or outcome.message
-            for method, outcome in session.results.outcomes(entry.id).items()
+            for method, outcome in session.scheduler.outcomes(entry.id).items()
         }
         for entry in study.entries
     ]

@@ -7,8 +7,8 @@ from PySide6.QtCore import QObject, Signal
 
 from shearscope.document import Document
 from shearscope.jobs import Jobs
-from shearscope.results import Outcome, Results
 from shearscope.scene import Scene
+from shearscope.scheduler import Outcome, Scheduler
 from swecore.analysis.thresholds import Thresholds, classify, default_thresholds
 from swecore.data.result import Result
 from swecore.data.roi import Line, Roi
@@ -38,7 +38,7 @@ class Session(QObject):
     selected_id, roi, line (selection_changed): the selected ROI or calliper, if any.
     quantity (quantity_changed): what the middle view shows; always one that the maps hold.
     point (point_changed): the (z, x) in metres that was last clicked, or None.
-    results (results_changed): the outcome of every acquisition and method.
+    scheduler (results_changed): the outcome of every acquisition and method.
     """
 
     study_changed = Signal()
@@ -58,7 +58,7 @@ class Session(QObject):
         super().__init__(parent)
         self.document = Document(self)
         self.jobs = Jobs(self)
-        self.results = Results(self.jobs, self)
+        self.scheduler = Scheduler(self.jobs, self)
         self.entry: Entry | None = None
         self.scene: Scene | None = None
         self.result: Result | None = None
@@ -76,7 +76,7 @@ class Session(QObject):
         self._classed: tuple[Result | None, Thresholds | None] = None, None
         self._announced = self._state()
         self.document.changed.connect(self._study_changed)
-        self.results.changed.connect(self._results_changed)
+        self.scheduler.changed.connect(self._results_changed)
 
     @property
     def study(self) -> Study:
@@ -85,7 +85,7 @@ class Session(QObject):
     @property
     def pipeline(self) -> "Pipeline":
         """Thread-safe. The first use loads Numba, so use it inside a lane's work."""
-        return self.results.pipeline()
+        return self.scheduler.pipeline()
 
     @property
     def settings(self) -> Settings:
@@ -94,7 +94,7 @@ class Session(QObject):
 
     @property
     def outcome(self) -> Outcome | None:
-        return self.results.outcome(self.entry.id) if self.entry else None
+        return self.scheduler.outcome(self.entry.id) if self.entry else None
 
     @property
     def maps(self) -> Maps | None:
@@ -171,7 +171,7 @@ class Session(QObject):
         self.entry = entries[index] if entries else None
         if _identity(before) != _identity(self.entry):
             self.scene = self.result = self.point = None
-        replanned = self.results.follow(self.study, self.entry.id if self.entry else None)
+        replanned = self.scheduler.follow(self.study, self.entry.id if self.entry else None)
         self._refresh()
         if replanned:
             self.results_changed.emit()

@@ -48,7 +48,7 @@ class MainWindow(QMainWindow):
         self.analyses = Analyses(session, self.commands, self)
         self.welcome = Welcome(self.preferences, self.commands.open)
         self.workspace = Workspace(session, self.editor, self.commands)
-        self._reading = self.studies.lane, self.opener.lane, session.results.lane
+        self._reading = self.studies.lane, self.opener.lane, session.scheduler.lane
         self.status = StatusBar(
             session, [self.studies.saving, *self._reading], self.commands.cancel
         )
@@ -98,7 +98,7 @@ class MainWindow(QMainWindow):
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow():
-            self.session.results.recheck()
+            self.session.scheduler.recheck()
         super().changeEvent(event)
 
     def closeEvent(self, event: QCloseEvent) -> None:
@@ -157,7 +157,7 @@ class MainWindow(QMainWindow):
             commands.import_settings: self.opener.correct_import,
             commands.relink: self.studies.choose_relink,
             commands.accept_changes: self.studies.accept_changes,
-            commands.resume: lambda: session.results.resume(reread=session.entry),
+            commands.resume: lambda: session.scheduler.resume(reread=session.entry),
             commands.cancel: self._cancel,
             commands.fit: self.workspace.views.fit,
             commands.reset_layout: self.workspace.reset_layout,
@@ -192,7 +192,7 @@ class MainWindow(QMainWindow):
 
     def _catch_up(self) -> None:
         """So that a command sees a value still being typed, and the inputs as they are now."""
-        self.session.results.recheck()
+        self.session.scheduler.recheck()
         if isinstance(self.focusWidget(), QLineEdit | QAbstractSpinBox):
             self.workspace.views.setFocus()
 
@@ -251,7 +251,7 @@ class MainWindow(QMainWindow):
     def _cancel(self) -> None:
         self.studies.lane.cancel()
         self.opener.cancel()
-        self.session.results.cancel()
+        self.session.scheduler.cancel()
 
     def _restore_layout(self) -> None:
         self.resize(DEFAULT_SIZE)

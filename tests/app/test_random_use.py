@@ -58,9 +58,9 @@ def test_random_use(user, session, pulse_file, ray_file, maps_file, tmp_path):
         rng.choice(choices)()
         QApplication.processEvents()
         if step % 100 == 0:
-            session.results.resume()
+            session.scheduler.resume()
             user.wait()
-            assert not session.results.pending_count
+            assert not session.scheduler.pending_count
         if session.result and not session.caveat:
             assert session.result.settings == session.settings
             if step % 20 == 0:

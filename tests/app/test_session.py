@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from shearscope.editing.settings import change_settings
-from shearscope.results import Status
+from shearscope.scheduler import Status
 from swecore.io.inputs import Input
 from swecore.maps import Quantity
 from swecore.pipeline import Pipeline
@@ -29,7 +29,7 @@ def test_every_acquisition_and_method_gets_the_pipelines_result(session, load, s
     settle()
     for method in ("particle-filter", "cross-correlation"):
         expected = Pipeline().result(entry.input, session.settings.replace(method=method))
-        found = session.results.outcome(entry.id, method).result.maps
+        found = session.scheduler.outcome(entry.id, method).result.maps
         np.testing.assert_array_equal(found[Quantity.SPEED], expected.maps[Quantity.SPEED])
         assert np.nanmedian(found[Quantity.SPEED]) == pytest.approx(2, rel=0.05)
 
@@ -39,7 +39,7 @@ def test_the_acquisition_on_screen_is_computed_first(session, settle, tmp_path):
     session.edit("Open", session.study.adding(*(Input(path=str(path)) for path in paths)))
     entries, order = session.study.entries, []
     session.results_changed.connect(
-        lambda: order.extend(e for e in entries if session.results.outcome(e.id).result)
+        lambda: order.extend(e for e in entries if session.scheduler.outcome(e.id).result)
     )
     session.show_entry(entries[2].id)
     settle()
@@ -73,10 +73,10 @@ def test_a_failure_leaves_the_last_map_on_screen_marked_as_old(session, load, se
 
 def test_cancelled_work_can_be_resumed(session, settle, maps_file):
     session.edit("Open", session.study.adding(Input(path=str(maps_file))))
-    session.results.cancel()
+    session.scheduler.cancel()
     settle()
     assert (session.outcome.status, session.result) == (Status.CANCELLED, None)
-    session.results.resume()
+    session.scheduler.resume()
     settle()
     assert session.outcome.status is Status.DONE
 

@@ -107,7 +107,7 @@ class LearningDialog(QDialog):
         if not self.isVisible():
             return
         self.labels.refresh()
-        study, results = self._session.study, self._session.results
+        study, results = self._session.study, self._session.scheduler
         outcomes = {entry.id: results.outcome(entry.id) for entry in labelled_entries(study)}
         pending = sum(outcome.is_pending for outcome in outcomes.values())
         maps = {key: outcome.result.maps for key, outcome in outcomes.items() if outcome.result}

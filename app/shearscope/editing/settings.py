@@ -47,7 +47,7 @@ def _following_the_picture(session: Session, study: Study, entry: Entry) -> Entr
     """What was placed on an acquisition stays on its tissue when the spacing is corrected."""
     after = study.settings_for(entry).of(Spacing)
     before = session.study.settings_for(session.study.entry(entry.id)).of(Spacing)
-    if after == before or not (own := session.results.own_spacings.get(entry.input)):
+    if after == before or not (own := session.scheduler.own_spacings.get(entry.input)):
         return entry
     kx, kz = np.divide(after.stretch(own), before.stretch(own)).tolist()
     rois = (roi.replace(shape=stretched(roi.shape, (kx, kz))) for roi in entry.rois)

@@ -86,7 +86,7 @@ class Exports(QObject):
 
     def movie(self) -> None:
         source, settings = self._entry().input, self._session.settings
-        pipeline = self._session.results.pipeline
+        pipeline = self._session.scheduler.pipeline
 
         def write(path: Path, progress: Progress) -> None:
             from swecore.export.movie import save_movie
@@ -169,7 +169,7 @@ class Exports(QObject):
 
     def _report_writer(self) -> Writer:
         measure, entry = self._measuring(needs_rois=False), self._entry()
-        study, pipeline = self._session.study, self._session.results.pipeline
+        study, pipeline = self._session.study, self._session.scheduler.pipeline
 
         def write(path: Path, progress: Progress) -> None:
             from swecore.export.report import save_report
@@ -206,7 +206,7 @@ class Exports(QObject):
 
     def _measuring(self, *, needs_rois: bool = True) -> Callable[[Progress], Measured]:
         study = self._session.study
-        if self._session.results.pending_count:
+        if self._session.scheduler.pending_count:
             raise StillComputing
         if reason := unfinished(self._session):
             raise InputError(f"{reason} Only a finished study is exported.")
@@ -221,7 +221,7 @@ class Exports(QObject):
 
     def _result(self) -> Result:
         """The map on screen, if it is final."""
-        outcome = self._session.results.outcome(self._entry().id)
+        outcome = self._session.scheduler.outcome(self._entry().id)
         if outcome.is_pending:
             raise StillComputing
         if outcome.result is None:
@@ -231,7 +231,7 @@ class Exports(QObject):
     def _results(self) -> list[Result]:
         """The acquisition on screen by each of the study's methods that can use it."""
         self._result()
-        outcomes = self._session.results.outcomes(self._entry().id).values()
+        outcomes = self._session.scheduler.outcomes(self._entry().id).values()
         if any(each.is_pending for each in outcomes):
             raise StillComputing
         if not all(each.result or each.error for each in outcomes):

@@ -16,7 +16,7 @@ class Waiting(QProgressDialog):
     """Calls `attempt` whenever a result changes, until it no longer raises `StillComputing`."""
 
     def __init__(self, session: Session, attempt: Callable[[], None], window: QWidget) -> None:
-        count = session.results.pending_count
+        count = session.scheduler.pending_count
         super().__init__("Waiting for the maps to be finished…", "Cancel", 0, count, window)
         self.setWindowTitle("Export")
         self._session, self._attempt = session, attempt
@@ -33,6 +33,6 @@ class Waiting(QProgressDialog):
             self._attempt()
         except StillComputing:
             # Unlike the dialog's own `setValue`, this runs no event loop inside a signal.
-            self._bar.setValue(self.maximum() - self._session.results.pending_count)
+            self._bar.setValue(self.maximum() - self._session.scheduler.pending_count)
         else:
             self.accept()

@@ -95,7 +95,7 @@ class Inspector(QWidget):
             self._show_nothing("Open an acquisition to see its wave.")
             return
         source, settings = entry.input, self._session.settings
-        basis, get_pipeline = self.view.basis.currentData(), self._session.results.pipeline
+        basis, get_pipeline = self.view.basis.currentData(), self._session.scheduler.pipeline
         if self._request == (source, settings, basis):
             return
         self._request = source, settings, basis

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPixmap
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from shearscope import theme
-from shearscope.results import BrokenInput, Status
+from shearscope.scheduler import BrokenInput, Status
 from shearscope.session import Session
 from shearscope.views.raster import GRAY, map_pixels
 from shearscope.widgets.items import ROOT, Index, Role
@@ -57,7 +57,7 @@ def status_of(session: Session, entry: Entry) -> tuple[str, str]:
     """A few words, and their colour."""
     if entry.rejection is not None:
         return f"Rejected: {entry.rejection}", theme.ERROR
-    own, *others = session.results.outcomes(entry.id).values()
+    own, *others = session.scheduler.outcomes(entry.id).values()
     statuses = {each.status for each in (own, *others)}
     if isinstance(own.error, BrokenInput):
         return "File missing" if own.error.is_missing else "File changed", theme.ERROR
@@ -145,7 +145,7 @@ class _Card(QStyledItemDelegate):
             painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, elided)
 
     def _thumbnail(self, entry: Entry) -> QPixmap | None:
-        outcome = self._session.results.outcome(entry.id)
+        outcome = self._session.scheduler.outcome(entry.id)
         maps = outcome.result.maps if outcome.result else None
         backdrop = outcome.scene.backdrop if outcome.scene else None
         shown = maps if maps and maps.valid.any() else backdrop

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QPushButton, QVBoxLay
 from shearscope import theme
 from shearscope.commands import Commands
 from shearscope.editing.editor import Editor
-from shearscope.results import BrokenInput, Outcome, Status
+from shearscope.scheduler import BrokenInput, Outcome, Status
 from shearscope.session import Session
 from swecore.data.result import IMPORTED, Result
 from swecore.io.errors import NeedsRecipe
@@ -70,7 +70,7 @@ class Banner(QFrame):
         if result and not outcome.error and not result.is_preview:
             messages += [Message("warning", finding.message) for finding in result.findings]
         if not outcome.error:
-            extras = session.results.outcomes(entry.id).items()
+            extras = session.scheduler.outcomes(entry.id).items()
             messages += [
                 Message("warning", f"{name}: {o.message}") for name, o in extras if o.error
             ]

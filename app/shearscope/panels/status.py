@@ -52,7 +52,7 @@ class StatusBar(QStatusBar):
 
     def _report(self, lane: Lane, fraction: float, label: str) -> None:
         if lane is next(each for each in self._lanes if each.is_busy):
-            queued = self._session.results.pending_count - 1
+            queued = self._session.scheduler.pending_count - 1
             more = f" ({queued} more waiting)" if queued > 0 else ""
             self.activity.setText(f"{label or 'Working'}…{more}")
             self.progress.setValue(round(fraction * _STEPS))

@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QWidget
 
 from shearscope.classes.learning import LearningDialog
 from shearscope.commands import Commands
-from shearscope.dialogs.compare import CompareDialog
-from shearscope.dialogs.measurements import MeasurementsDialog
 from shearscope.dialogs.truth import TruthDialog
 from shearscope.inspector.window import Inspector
+from shearscope.panels.compare import ComparePanel
+from shearscope.panels.measurements import MeasurementsPanel
 from shearscope.session import Session
 
 Kind = Callable[[Session, QWidget], QWidget]
@@ -24,8 +24,8 @@ class Analyses:
         self.windows: dict[Kind, QWidget] = {}
         kinds: dict[QAction, Kind] = {
             commands.inspect: Inspector,
-            commands.measure: MeasurementsDialog,
-            commands.compare: CompareDialog,
+            commands.measure: MeasurementsPanel,
+            commands.compare: ComparePanel,
             commands.learn: LearningDialog,
             commands.truth: TruthDialog,
         }

@@ -98,7 +98,7 @@ class Opener(QObject):
             if is_a_look:
                 document.mark_unremarkable()
         else:
-            session.results.resume(reread=entry)
+            session.scheduler.resume(reread=entry)
         if not self._has_shown_one:
             self._has_shown_one = True
             session.show_entry(entry.id)

@@ -55,7 +55,7 @@ class Studies(QObject):
 
     def open(self, path: Path, then: Callable[[Study, StudyFile], object]) -> None:
         """Read a study; `then` receives it once the open one is safe to leave."""
-        load_methods, file = self._session.results.pipeline, StudyFile.now(path)
+        load_methods, file = self._session.scheduler.pipeline, StudyFile.now(path)
 
         def read(_: Progress) -> Study:
             load_methods()  # Two threads must not import Numba at once.
@@ -155,4 +155,4 @@ class Studies(QObject):
         links = {e.id: {"input": e.input, "sha256": e.sha256} for e in relinked.entries}
         entries = tuple(entry.replace(**links.get(entry.id, {})) for entry in study.entries)
         self._session.edit("Relink", study.replace(entries=entries))
-        self._session.results.resume()
+        self._session.scheduler.resume()

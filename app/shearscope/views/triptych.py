@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QHBoxLayout, QToolButton, QWidget
 
 from shearscope.editing.editor import Editor
 from shearscope.editing.geometry import Point
-from shearscope.results import Status
+from shearscope.scheduler import Status
 from shearscope.session import Session
 from shearscope.views.coloring import Coloring
 from shearscope.views.interaction import Interaction

@@ -103,7 +103,7 @@ def test_a_waiting_export_can_be_given_up(window, session, settle):
 @pytest.mark.parametrize("name", ["everything", "tables", "report", "figure", "maps"])
 def test_a_stale_map_is_never_exported(export, window, session, name):
     change_frame_rate(session)
-    session.results.cancel()
+    session.scheduler.cancel()
     export(name)
     assert not window.findChildren(QFileDialog)
     assert "cancelled" in message(window)

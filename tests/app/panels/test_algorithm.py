@@ -72,7 +72,7 @@ def test_a_corrected_frame_rate_changes_only_its_own_acquisition(user, session, 
 
     def speeds():
         user.wait()
-        maps = (session.results.outcome(entry.id).result.maps for entry in session.study.entries)
+        maps = (session.scheduler.outcome(entry.id).result.maps for entry in session.study.entries)
         return [np.nanmedian(each[Quantity.SPEED]) for each in maps]
 
     user.type(row.control, "7500")

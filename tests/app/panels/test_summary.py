@@ -49,9 +49,9 @@ def test_an_unfinished_study_shows_no_numbers(panel, session, settle):
     session.edit("Change", session.study.replace(settings=settings))
     assert panel.table.table is None
     assert "0 of 4" in panel.table.hint
-    session.results.cancel()
+    session.scheduler.cancel()
     settle()
     assert panel.table.table is None
-    session.results.resume()
+    session.scheduler.resume()
     settle()
     assert panel.table.table["Speed median (m/s)"] == pytest.approx([0.8 * 1.625], rel=0.02)

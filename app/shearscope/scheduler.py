@@ -80,7 +80,7 @@ class _Task(NamedTuple):
     settings: Settings
 
 
-class Results(QObject):
+class Scheduler(QObject):
     """Outcomes are filed under their input and settings, so none can outlive a change of either.
 
     changed: some outcome is different.

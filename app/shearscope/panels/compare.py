@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 
 from shearscope import theme
 from shearscope.exporting.saver import Saver
-from shearscope.results import LazyPipeline
+from shearscope.scheduler import LazyPipeline
 from shearscope.session import Session
 from shearscope.views.outline import Outlines
 from shearscope.views.picture import PictureView, link_views
@@ -77,7 +77,7 @@ class _Picker(QWidget):
         self.method.offer({name: name for name in methods}, self.method.currentData(), method)
 
 
-class CompareDialog(QDialog):
+class ComparePanel(QDialog):
     """Any method can be tried here, without changing the study."""
 
     def __init__(self, session: Session, parent: QWidget | None = None) -> None:
@@ -166,7 +166,7 @@ class CompareDialog(QDialog):
     def _compute(self) -> None:
         if self._session.entry is None:
             return
-        study, pipeline = self._session.study, self._session.results.pipeline
+        study, pipeline = self._session.study, self._session.scheduler.pipeline
         chosen = [
             (study.entry(picker.acquisition.currentData()), picker.method.currentData())
             for picker in (self.first, self.second)

@@ -31,7 +31,7 @@ _FIGURES = {
 _LEGEND_ROOM = 1.25
 
 
-class MeasurementsDialog(QDialog):
+class MeasurementsPanel(QDialog):
     """Not modal: it follows the ROIs and callipers as they are dragged in the main window."""
 
     def __init__(self, session: Session, parent: QWidget | None = None) -> None:

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 
-from shearscope.dialogs.compare import CompareDialog
+from shearscope.panels.compare import ComparePanel
 from tests.app.acquisitions import write_pulse
 from tests.app.controls import give_paths
 from tests.study.studies import CIRCLE
@@ -13,7 +13,7 @@ def dialog(qtbot, session, load, settle, tmp_path):
     files = write_pulse(tmp_path / "before.npz", 2), write_pulse(tmp_path / "after.npz", 3)
     load(*files, method="piecewise-linear")
     session.edit("Add ROI", session.study.with_roi(CIRCLE))
-    dialog = CompareDialog(session)
+    dialog = ComparePanel(session)
     qtbot.addWidget(dialog)
     dialog.show()
     settle()

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from shearscope.dialogs.measurements import MeasurementsDialog
+from shearscope.panels.measurements import MeasurementsPanel
 from swecore.data.roi import Line
 from tests.analysis.exact_maps import box
 from tests.app.controls import choose
@@ -11,7 +11,7 @@ LESION, AROUND = box(5, 20, 4, 4, name="<b>Lesion"), box(-8, 22, 4, 4, name="Aro
 
 @pytest.fixture
 def dialog(qtbot, session):
-    dialog = MeasurementsDialog(session)
+    dialog = MeasurementsPanel(session)
     qtbot.addWidget(dialog)
     dialog.show()
     return dialog
