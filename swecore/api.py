@@ -20,6 +20,7 @@ from swecore.io.recipe import Recipe, load_recipe
 from swecore.maps import Quantity
 from swecore.pipeline import Pipeline
 from swecore.settings import METHOD, PRESETS, Settings
+from swecore.study.exam import Job
 from swecore.study.links import identity_of
 from swecore.study.liver import LiverReading, read_liver
 from swecore.study.model import Entry, Study
@@ -108,7 +109,7 @@ def new_study(
         settings=settings_from(Settings(), names[0] if names else None, preset, settings),
         extra_methods=tuple(Settings().updated({METHOD: each}).method for each in names[1:]),
         rois=tuple(rois),
-        liver_exam=liver_exam,
+        job=Job.LIVER_EXAM if liver_exam else Job.RESEARCH,
     )
     listed = [sources] if isinstance(sources, str | Path) else sources
     inputs = (_input(each, recipe) for each in listed)

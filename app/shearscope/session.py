@@ -182,7 +182,7 @@ class Session(QObject):
         self.final_result = outcome.result
         self.result = outcome.result or outcome.preview or self.result
         self.rois = self.study.rois_for(self.entry) if self.entry else ()
-        self.lines = self.entry.lines if self.entry else ()
+        self.lines = self.study.lines_for(self.entry) if self.entry else ()
         if not (self.roi or self.line):
             self.selected_id = None
         available = self.maps.quantities if self.maps else tuple(Quantity)

@@ -145,12 +145,17 @@ Shape = Annotated[Rectangle | Ellipse | Circle | Polygon, Field(discriminator="k
 
 
 class Roi(Model):
-    """A named shape. `tissue` is the name of the class that the user knows it to hold, if any."""
+    """A named shape.
+
+    tissue: the name of the class that the user knows it to hold.
+    nominal_pa: the Young's modulus that it is known to have, as from a phantom's certificate.
+    """
 
     name: str
     shape: Shape
     color: Color = "#ffd54f"
     tissue: str | None = None
+    nominal_pa: Annotated[float, Field(gt=0, le=1e8)] | None = None
     id: str = Field(default_factory=new_id)
 
     def mask(self, grid: Grid) -> Mask:

@@ -1,7 +1,7 @@
 """How a study's maps are coloured, in the window, in figures and in reports alike."""
 
 from collections.abc import Iterable
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -14,10 +14,21 @@ SIGNED = Quantity.ELASTICITY_CONTRAST, Quantity.VISCOSITY_CONTRAST
 
 
 class Colors(Model):
-    """ranges: the lowest and highest value shown, in SI. Other quantities are fitted to the map."""
+    """ranges: the lowest and highest value shown, in SI. Other quantities are fitted to the map.
+
+    bmode_brightness, bmode_contrast: a shift of the B-mode's greys, and a gain about mid-grey.
+    """
 
     palette: Literal["viridis", "inferno", "turbo", "gray"] = "viridis"
     ranges: dict[Quantity, Limits] = Field(default_factory=dict)
+    bmode_brightness: Annotated[float, Field(ge=-1, le=1)] = 0.0
+    bmode_contrast: Annotated[float, Field(ge=0.1, le=10)] = 1.0
+
+    @property
+    def bmode_limits(self) -> Limits:
+        """The B-mode's values that are shown as black and as white."""
+        middle, reach = 0.5 - self.bmode_brightness / 2, 0.5 / self.bmode_contrast
+        return middle - reach, middle + reach
 
     def limits(self, maps: Iterable[Maps], quantity: Quantity) -> Limits:
         if quantity in self.ranges:

@@ -1,26 +1,42 @@
 """The study: everything that the user has decided, and nothing that can be recomputed."""
 
-from collections import Counter
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterable, Mapping
 from itertools import chain, count
-from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, TypeVar
 
-from pydantic import Field
+from pydantic import AfterValidator, Field, model_validator
 
+from swecore.analysis.alignment import Alignment
 from swecore.analysis.thresholds import Thresholds
 from swecore.data.roi import Line, Roi, new_id
 from swecore.io.inputs import Input
 from swecore.settings import Settings
 from swecore.study.colors import Colors
+from swecore.study.exam import Exam, Job, Patient, TypedValue
+from swecore.study.groups import Condition, Grouped, PositionAxis, conditions_of
 from swecore.support.parameters import Model, Scalar
 
+Identified = TypeVar("Identified", Roi, Line, TypedValue)
 
-class Entry(Model):
+
+def _with_own_ids(items: tuple[Identified, ...]) -> tuple[Identified, ...]:
+    """A copy that came with its original's id gets another, so that neither hides the other."""
+    distinct: dict[str, Identified] = {}
+    for each in items:
+        each = each.replace(id=new_id()) if each.id in distinct else each
+        distinct[each.id] = each
+    return tuple(distinct.values())
+
+
+Rois = Annotated[tuple[Roi, ...], AfterValidator(_with_own_ids)]
+Lines = Annotated[tuple[Line, ...], AfterValidator(_with_own_ids)]
+
+
+class Entry(Grouped):
     """One acquisition of a study.
 
     overrides: settings (or "method") that differ from the study's for this acquisition alone.
-    rois: those of this acquisition alone. One with a shared ROI's id takes its place here.
+    rois, lines: those of this acquisition alone. One with a shared one's id takes its place here.
     rejection: why it is left out of summaries; None while it counts.
     sha256: of the file when it was first saved with the study, or last relinked.
     """
@@ -28,8 +44,8 @@ class Entry(Model):
     name: str
     input: Input
     overrides: dict[str, Scalar] = Field(default_factory=dict)
-    rois: tuple[Roi, ...] = ()
-    lines: tuple[Line, ...] = ()
+    rois: Rois = ()
+    lines: Lines = ()
     rejection: str | None = None
     sha256: str | None = None
     id: str = Field(default_factory=new_id)
@@ -39,19 +55,46 @@ class Study(Model):
     """Frozen: every edit returns a new study, which is what makes undo exact.
 
     extra_methods: run on every acquisition besides its own method, for tables and comparisons.
-    rois: shared by all acquisitions.
+    rois, lines: shared by all acquisitions.
     thresholds: None until the user chooses; each map then gets `default_thresholds`.
-    liver_exam: also read the acquisitions against the liver's rule of four.
+    typed_values: readings of a liver exam that have no file.
+    alignments: by group, how its pictures lie over those of the groups that have none.
     """
 
     title: str = ""
+    job: Job = Job.RESEARCH
     entries: tuple[Entry, ...] = ()
     settings: Settings = Field(default_factory=Settings)
     extra_methods: tuple[str, ...] = ()
-    rois: tuple[Roi, ...] = ()
+    rois: Rois = ()
+    lines: Lines = ()
     thresholds: Thresholds | None = None
-    liver_exam: bool = False
     colors: Colors = Field(default_factory=Colors)
+    position_axis: PositionAxis = Field(default_factory=PositionAxis)
+    alignments: dict[str, Alignment] = Field(default_factory=dict)
+    typed_values: Annotated[tuple[TypedValue, ...], AfterValidator(_with_own_ids)] = ()
+    patient: Patient = Field(default_factory=Patient)
+    exam: Exam = Field(default_factory=Exam)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _liver_exam_names_the_job(cls, given: Any) -> Any:
+        if not isinstance(given, Mapping) or not isinstance(given.get("liver_exam"), bool):
+            return given
+        fields = dict(given)
+        if fields.pop("liver_exam"):
+            fields["job"] = Job.LIVER_EXAM
+        elif fields.get("job") == Job.LIVER_EXAM:
+            fields["job"] = Job.RESEARCH
+        return fields
+
+    @property
+    def liver_exam(self) -> bool:
+        return self.job is Job.LIVER_EXAM
+
+    @property
+    def conditions(self) -> list[Condition]:
+        return conditions_of(self.entries)
 
     def entry(self, entry_id: str) -> Entry:
         return {entry.id: entry for entry in self.entries}[entry_id]
@@ -65,10 +108,22 @@ class Study(Model):
     def rois_for(self, entry: Entry) -> tuple[Roi, ...]:
         return tuple({roi.id: roi for roi in (*self.rois, *entry.rois)}.values())
 
+    def lines_for(self, entry: Entry) -> tuple[Line, ...]:
+        return tuple({line.id: line for line in (*self.lines, *entry.lines)}.values())
+
     def adding(self, *inputs: Input) -> "Study":
-        names = _distinct_names(inputs, self.entries)
-        entries = (Entry(name=name, input=each) for name, each in zip(names, inputs, strict=True))
-        return self.replace(entries=(*self.entries, *entries))
+        """Namesakes are told apart by a number, never by their folders, which may name patients."""
+        entries = list(self.entries)
+        taken = {entry.name for entry in entries}
+        for each in inputs:
+            entries.append(Entry(name=unused_name(each.name, taken), input=each))
+            taken.add(entries[-1].name)
+        return self.replace(entries=tuple(entries))
+
+    def with_group(self, group: str | None, entry_ids: Iterable[str]) -> "Study":
+        chosen = set(entry_ids)
+        entries = (e.replace(group=group) if e.id in chosen else e for e in self.entries)
+        return self.replace(entries=tuple(entries))
 
     def with_entry(self, entry_id: str, **changes: Any) -> "Study":
         entries = (e.replace(**changes) if e.id == entry_id else e for e in self.entries)
@@ -87,17 +142,15 @@ class Study(Model):
         entries = tuple(e.replace(rois=_drop(e.rois, roi_id)) for e in self.entries)
         return self.replace(rois=_drop(self.rois, roi_id), entries=entries)
 
+    def with_line(self, line: Line, entry_id: str | None = None) -> "Study":
+        """As `with_roi`, for a calliper."""
+        if entry_id is None:
+            return self.replace(lines=_put(self.lines, line))
+        return self.with_entry(entry_id, lines=_put(self.entry(entry_id).lines, line))
 
-def _distinct_names(inputs: Sequence[Input], entries: Sequence[Entry]) -> Iterator[str]:
-    """Namesakes are told apart by their folders or, failing that, by a number."""
-    taken = {entry.name for entry in entries}
-    uses = Counter(each.name for each in (*inputs, *(entry.input for entry in entries)))
-    for each in inputs:
-        is_shared = uses[each.name] > 1 and not each.example
-        name = f"{Path(each.path).absolute().parent.name}/{each.name}" if is_shared else each.name
-        name = unused_name(name, taken)
-        taken.add(name)
-        yield name
+    def without_line(self, line_id: str) -> "Study":
+        entries = tuple(e.replace(lines=_drop(e.lines, line_id)) for e in self.entries)
+        return self.replace(lines=_drop(self.lines, line_id), entries=entries)
 
 
 def unused_name(name: str, taken: Container[str]) -> str:
@@ -105,9 +158,9 @@ def unused_name(name: str, taken: Container[str]) -> str:
     return next(each for each in chain([name], numbered) if each not in taken)
 
 
-def _put(rois: tuple[Roi, ...], roi: Roi) -> tuple[Roi, ...]:
-    return tuple({each.id: each for each in (*rois, roi)}.values())
+def _put(items: tuple[Identified, ...], item: Identified) -> tuple[Identified, ...]:
+    return tuple(({each.id: each for each in items} | {item.id: item}).values())
 
 
-def _drop(rois: tuple[Roi, ...], roi_id: str) -> tuple[Roi, ...]:
-    return tuple(roi for roi in rois if roi.id != roi_id)
+def _drop(items: tuple[Identified, ...], item_id: str) -> tuple[Identified, ...]:
+    return tuple(each for each in items if each.id != item_id)

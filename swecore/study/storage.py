@@ -12,6 +12,7 @@ from pydantic import ValidationError
 from swecore import __version__
 from swecore.settings import METHOD, Settings
 from swecore.study.links import check_inputs, relative_path, relink, with_hashes
+from swecore.study.migration import from_format_1
 from swecore.study.model import Study
 from swecore.support.errors import InputError
 from swecore.support.files import replacing
@@ -22,7 +23,7 @@ __all__ = ["SUFFIX", "check_inputs", "load_study", "relink", "save_study"]
 
 SUFFIX = ".shearscope"
 FORMAT = "ShearScope study"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 _MAX_BYTES = 64 * 2**20
 
@@ -71,6 +72,8 @@ def load_study(path: str | Path) -> Study:
             raise newer from None
         cause = explain(error) if isinstance(error, ValidationError) else str(error)
         raise _damaged(path, cause[:300]) from None
+    if document["format_version"] == 1:
+        study = from_format_1(study)
     folder = path.resolve().parent
     return _with_paths(study, lambda source: os.path.normpath(folder / source))
 

@@ -70,7 +70,7 @@ def test_a_bad_file_is_reported_and_loses_its_old_maps(study, tmp_path):
     (tmp_path / "a/scan.npz").write_bytes(b"")
     measured = run(study, tmp_path).measured
     assert [each.failure is None for each in measured.outcomes] == [False, True]
-    assert measured.failures[0].startswith("a/scan.npz")
+    assert measured.failures[0].startswith("scan.npz: ")
     assert len(list(tmp_path.glob("out/maps/*.npz"))) == 1
 
 
@@ -102,13 +102,13 @@ def test_an_unexpected_error_does_not_stop_the_rest(study, tmp_path, monkeypatch
 def test_a_file_that_kills_its_process_fails_alone(study, tmp_path, monkeypatch):
     def dying(tasks):
         for function, arguments, _ in tasks:
-            if arguments[0].entries[0].name == "a/scan.npz":
+            if arguments[0].entries[0].name == "scan.npz":
                 raise TerminatedWorkerError
             yield function(*arguments)
 
     monkeypatch.setattr(batch.joblib, "Parallel", lambda *_, **options: dying)
     (failure,) = run(study, tmp_path).measured.failures
-    assert failure.startswith("a/scan.npz: Its process died")
+    assert failure.startswith("scan.npz: Its process died")
 
 
 def test_folders_are_searched_once_and_results_are_never_input(study, tmp_path):
@@ -117,7 +117,7 @@ def test_folders_are_searched_once_and_results_are_never_input(study, tmp_path):
     (tmp_path / "notes.txt").write_text("not an acquisition")
     paths = [tmp_path, tmp_path / "a/../new.npz"]
     applied = applied_to(study, paths, tmp_path / "out")
-    assert [entry.name for entry in applied.entries] == ["a/scan.npz", "b/scan.npz", "new.npz"]
+    assert [entry.name for entry in applied.entries] == ["scan.npz", "scan.npz (2)", "new.npz"]
     assert run(applied, tmp_path).skipped == 2
     assert run(applied_to(study, paths, tmp_path / "out"), tmp_path).skipped == 3
     with pytest.raises(InputError, match="holds no acquisitions"):

@@ -111,7 +111,7 @@ def test_every_file_of_an_input_is_hashed(tmp_path):
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        (lambda d: d.update(format_version=2), "newer ShearScope"),
+        (lambda d: d.update(format_version=3), "newer ShearScope"),
         (lambda d: d.update(software_version="99.0", study={"novel": 1}), r"newer .*\(99.0\)"),
         (lambda d: d.update(format="other"), "not a ShearScope study"),
         (lambda d: d.pop("format_version"), "damaged"),
@@ -182,4 +182,4 @@ def test_namesakes_get_distinct_names():
     study = Study().adding(Input(path="/a/scan.mat"), Input(path="/b/scan.mat"))
     study = study.adding(Input(path="/b/scan.mat"), Input(path="/b/other.mat"))
     names = [entry.name for entry in study.entries]
-    assert names == ["a/scan.mat", "b/scan.mat", "b/scan.mat (2)", "other.mat"]
+    assert names == ["scan.mat", "scan.mat (2)", "scan.mat (3)", "other.mat"]

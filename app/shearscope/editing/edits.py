@@ -13,8 +13,8 @@ Mark = Roi | Line
 _COPY_OFFSET_M = 2e-3
 
 
-def is_shared(study: Study, roi: Roi) -> bool:
-    return any(each.id == roi.id for each in study.rois)
+def is_shared(study: Study, mark: Mark) -> bool:
+    return mark.id in [each.id for each in (study.rois if isinstance(mark, Roi) else study.lines)]
 
 
 def new_roi(session: Session, shape: Shape, *, shared: bool, stem: str = "ROI") -> Roi:
@@ -36,17 +36,13 @@ def new_line(session: Session, start_m: tuple[float, float], end_m: tuple[float,
 def put(
     session: Session, label: str, mark: Mark, merge_key: Hashable = None, *, shared: bool = False
 ) -> None:
-    """Add or change a mark, and select it. `shared` applies only to a new ROI."""
+    """Add or change a mark, and select it. `shared` applies only to a new one."""
     entry, study = session.entry, session.study
     if entry is None:
         return
-    if isinstance(mark, Line):
-        lines = {line.id: line for line in (*entry.lines, mark)}
-        study = study.with_entry(entry.id, lines=tuple(lines.values()))
-    else:
-        is_own = any(roi.id == mark.id for roi in entry.rois)
-        everywhere = not is_own and (shared or is_shared(study, mark))
-        study = study.with_roi(mark, None if everywhere else entry.id)
+    is_own = mark.id in [each.id for each in (entry.rois if isinstance(mark, Roi) else entry.lines)]
+    owner = None if not is_own and (shared or is_shared(study, mark)) else entry.id
+    study = study.with_line(mark, owner) if isinstance(mark, Line) else study.with_roi(mark, owner)
     session.edit(label, study, merge_key)
     session.select(mark.id)
 
@@ -113,7 +109,10 @@ def delete_selected(session: Session) -> None:
             session.edit("Delete ROI", study.with_entry(entry.id, rois=_without(entry.rois, roi)))
     elif entry and (line := session.line):
         lines = tuple(each for each in entry.lines if each.id != line.id)
-        session.edit("Delete calliper", study.with_entry(entry.id, lines=lines))
+        own = study.with_entry(entry.id, lines=lines)
+        session.edit(
+            "Delete calliper", study.without_line(line.id) if is_shared(study, line) else own
+        )
 
 
 def nudge_selected(session: Session, dx_m: float, dz_m: float) -> None:
