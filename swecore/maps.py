@@ -21,6 +21,8 @@ class Quantity(StrEnum):
     ELASTICITY = "elasticity_pa"
     VISCOSITY = "viscosity_pa_s"
     CONFIDENCE = "confidence"
+    # Half the width of the 95% interval for Young's modulus, as a share of its value.
+    MODULUS_UNCERTAINTY = "modulus_uncertainty"
     ELASTICITY_CONTRAST = "elasticity_contrast_pa"
     VISCOSITY_CONTRAST = "viscosity_contrast_pa_s"
     WAVENUMBER = "wavenumber_rad_m"
@@ -35,6 +37,11 @@ class Quantity(StrEnum):
         """The unit shown to users; see `units.si_per`."""
         return _DISPLAY[self][1]
 
+    @property
+    def describes_tissue(self) -> bool:
+        """False for the maps that say how well the others were measured."""
+        return self not in (Quantity.CONFIDENCE, Quantity.MODULUS_UNCERTAINTY)
+
 
 _DISPLAY = {
     Quantity.SPEED: ("Shear wave speed", "m/s"),
@@ -42,6 +49,7 @@ _DISPLAY = {
     Quantity.ELASTICITY: ("Shear elasticity μ₁", "kPa"),
     Quantity.VISCOSITY: ("Shear viscosity μ₂", "Pa·s"),
     Quantity.CONFIDENCE: ("Confidence", ""),
+    Quantity.MODULUS_UNCERTAINTY: ("Modulus uncertainty (95%)", "%"),
     Quantity.ELASTICITY_CONTRAST: ("Elasticity contrast O₁", "kPa"),
     Quantity.VISCOSITY_CONTRAST: ("Viscosity contrast O₂", "Pa·s"),
     Quantity.WAVENUMBER: ("Wavenumber k", "rad/m"),

@@ -1,11 +1,12 @@
 """File → echoes → motion → maps, shared by the window, the command line and Python."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from swecore.data.findings import Finding, Problem
+from swecore.data.acquisition import Acquisition
+from swecore.data.findings import Finding, Problem, of_shots, shot_left_out
 from swecore.data.grid import usual_step
 from swecore.data.motion import Motion
 from swecore.data.result import IMPORTED, Result
@@ -15,12 +16,16 @@ from swecore.io.inputs import Input
 from swecore.io.reading import read
 from swecore.maps import Maps
 from swecore.methods import AUTO, all_methods, auto
+from swecore.methods.base import Method, P
+from swecore.methods.combining import combined_by_confidence
 from swecore.methods.contrast import NormalTissue, with_contrast
-from swecore.motion.recording import Recording, record
+from swecore.motion.recording import Recording, TrackedShot, record
 from swecore.motion.survey import Survey, survey
 from swecore.motion.timing import even_motion
 from swecore.motion.tracking import TrackingParameters
+from swecore.motion.wave import Wave
 from swecore.settings import Settings, Trust
+from swecore.simulation.examples import load_example
 from swecore.support.cache import Cache
 from swecore.support.errors import InputError
 from swecore.support.progress import SILENT, Progress
@@ -37,6 +42,11 @@ _NOTHING_TRUSTED = Finding(
 )
 
 
+def load(source: Input, progress: Progress = SILENT) -> Acquisition:
+    """The contents of a file, or a built-in example."""
+    return load_example(*source.example, progress) if source.example else read(source, progress)
+
+
 class Pipeline:
     """Runs stages on demand, so that a change reruns only the stages after it. Thread-safe."""
 
@@ -49,7 +59,7 @@ class Pipeline:
         """The B-mode and the file's own facts, available even when no map can be made."""
 
         def compute() -> Recording:
-            acquisition = read(source, progress.part(0, 0.4, "Reading"))
+            acquisition = load(source, progress.part(0, 0.4, "Reading"))
             with naming(source.name):
                 return record(
                     acquisition,
@@ -61,19 +71,39 @@ class Pipeline:
 
         return self.cache.get(_recording_key(source, settings), compute, progress)
 
-    def motion(self, source: Input, settings: Settings, progress: Progress = SILENT) -> Motion:
+    def motion(
+        self, source: Input, settings: Settings, progress: Progress = SILENT, shot: int = 0
+    ) -> Motion:
+        """One shot's motion. Shots are counted from 0."""
+
         def compute() -> Motion:
             recording = self.recording(source, settings, progress)
             with naming(source.name):
-                return _motion_of(recording, settings, progress.part(1, 1))
+                _require_sound(recording, settings, shot)
+                return _motion_of(recording.shots[shot], settings, progress.part(1, 1))
 
-        return self.cache.get(_motion_key(source, settings), compute, progress)
+        return self.cache.get((_motion_key(source, settings), shot), compute, progress)
 
-    def survey(self, source: Input, settings: Settings, progress: Progress = SILENT) -> Survey:
+    def survey(
+        self, source: Input, settings: Settings, progress: Progress = SILENT, shot: int = 0
+    ) -> Survey:
         return self.cache.get(
-            ("survey", _motion_key(source, settings)),
-            lambda: survey(self.motion(source, settings, progress)),
+            ("survey", _motion_key(source, settings), shot),
+            lambda: survey(self.motion(source, settings, progress, shot)),
             progress,
+        )
+
+    def waves(
+        self, source: Input, settings: Settings, progress: Progress = SILENT
+    ) -> tuple[Wave, ...]:
+        """Every shot, usable or not."""
+        return tuple(
+            Wave(
+                self.motion(source, settings, progress, shot),
+                self.survey(source, settings, progress, shot),
+                f"Shot {shot + 1}",
+            )
+            for shot in range(len(self.recording(source, settings, progress).shots) or 1)
         )
 
     def preview(
@@ -85,9 +115,9 @@ class Pipeline:
         early = progress.part(0, _RECORDING_SHARE)
         if self.recording(source, settings, early).tracked is None:
             return None
-        draft = self.result(source, settings.updated({"draft": True}), progress)
+        quick = self.result(source, settings.updated({"draft": True}), progress)
         return (
-            replace(draft, settings=settings, is_preview=True) if draft.maps.valid.any() else None
+            replace(quick, settings=settings, is_preview=True) if quick.maps.valid.any() else None
         )
 
     def result(self, source: Input, settings: Settings, progress: Progress = SILENT) -> Result:
@@ -95,19 +125,17 @@ class Pipeline:
         recording = self.recording(source, settings, early)
         acquisition = recording.acquisition
         if acquisition.maps is not None:
-            wave, choice = (
-                Survey(),
-                auto.Choice(IMPORTED, "", _finished(acquisition.maps, settings)),
-            )
+            waves: tuple[Wave, ...] = ()
+            choice = auto.Choice(IMPORTED, "", _finished(acquisition.maps, settings))
         else:
-            wave = self.survey(source, settings, early)
-            choice = self._choose(source, settings, wave, late)
+            waves = self.waves(source, settings, early)
+            choice = self._choose(source, settings, _usable(waves), late)
         maps = choice.maps.trusted(settings.of(Trust).min_confidence)
         maps = with_contrast(maps, settings.of(NormalTissue))
         if not maps.valid.any() and not maps.findings:
             maps = maps.noting(_NOTHING_TRUSTED)
-        tracking = recording.tracked.findings if recording.tracked else ()
-        maps = replace(maps, findings=(*tracking, *wave.findings, *maps.findings))
+        maps = replace(maps, findings=(*_findings(recording, waves), *maps.findings))
+        first = _usable(waves)[0].survey if waves else Survey()
         return Result(
             maps=maps,
             settings=settings,
@@ -115,32 +143,59 @@ class Pipeline:
             reason=choice.reason,
             bmode=acquisition.bmode,
             truth=acquisition.truth,
-            source_x_m=wave.source_x_m,
-            source_z_m=wave.source_z_m,
+            source_x_m=first.source_x_m,
+            source_z_m=first.source_z_m,
         )
 
     def _choose(
-        self, source: Input, settings: Settings, wave: Survey, progress: Progress
+        self, source: Input, settings: Settings, waves: Sequence[Wave], progress: Progress
     ) -> auto.Choice:
-        motion = self.motion(source, settings, progress)
-
         def run(name: str) -> Maps:
             method = all_methods()[name]
-            if objection := method.objection(motion):
-                raise InputError(f"{source.name}: {objection}")
-            if wave.fault:
-                return Maps.empty(motion.grid, wave.fault)
+            for wave in waves:
+                if objection := method.objection(wave.motion):
+                    raise InputError(f"{source.name}: {objection}")
+            if fault := waves[0].survey.fault:
+                return Maps.empty(waves[0].motion.grid, fault)
             progress.check()
             parameters, step = settings.of(method.parameters), progress.part(0, 1, method.title)
             return self.cache.get(
                 _maps_key(source, settings, name),
-                lambda: method.estimate(motion, wave, parameters, step),
+                lambda: _estimate(method, waves, parameters, step),
                 progress,
             )
 
         if settings.method != AUTO:
             return auto.Choice(settings.method, "", run(settings.method))
-        return auto.choose(motion, wave, run)
+        return auto.choose(waves[0].motion, waves[0].survey, run)
+
+
+def _usable(waves: Sequence[Wave]) -> Sequence[Wave]:
+    """The shots that hold a wave; failing any, the first, whose fault is then the result."""
+    return [wave for wave in waves if not wave.survey.fault] or waves[:1]
+
+
+def _estimate(method: Method[P], waves: Sequence[Wave], parameters: P, progress: Progress) -> Maps:
+    if method.estimate_jointly:
+        return method.estimate_jointly(waves, parameters, progress)
+    each = []
+    for number, wave in enumerate(waves):
+        share = progress.part(number / len(waves), (number + 1) / len(waves))
+        each.append(method.estimate(wave.motion, wave.survey, parameters, share))
+    return combined_by_confidence(each, [wave.name for wave in waves])
+
+
+def _findings(recording: Recording, waves: Sequence[Wave]) -> tuple[Finding, ...]:
+    usable, left_out, found = _usable(waves), [], {}
+    for shot, wave in zip(recording.shots, waves, strict=False):
+        if wave in usable:
+            found[wave.name] = (
+                *(shot.tracked.findings if shot.tracked else ()),
+                *wave.survey.findings,
+            )
+        elif wave.survey.fault and not usable[0].survey.fault:
+            left_out.append(shot_left_out(wave.name, wave.survey.fault.message))
+    return *left_out, *of_shots(found)
 
 
 def _finished(maps: Maps, settings: Settings) -> Maps:
@@ -151,25 +206,31 @@ def _finished(maps: Maps, settings: Settings) -> Maps:
     return maps
 
 
-def _motion_of(recording: Recording, settings: Settings, progress: Progress) -> Motion:
-    acquisition, tracked = recording.acquisition, recording.tracked
-    for name, fault in acquisition.faults.items():
+def _require_sound(recording: Recording, settings: Settings, shot: int) -> None:
+    for name, fault in recording.acquisition.faults.items():
         if name not in settings.values:
             raise InputError(fault)
+    if not recording.shots:
+        raise InputError("This is a picture, with no motion to follow.")
+    if shot not in range(count := len(recording.shots)):
+        raise InputError(f"There is no shot {shot + 1}. Choose one from 1 to {count}.")
+
+
+def _motion_of(shot: TrackedShot, settings: Settings, progress: Progress) -> Motion:
+    tracked, t_s = shot.tracked, shot.t_s
     if tracked is None:
-        raise InputError(recording.obstacle or "This is a picture, with no motion to follow.")
-    t_s = acquisition.t_s
+        raise InputError(shot.obstacle)
     if frame_rate_hz := settings.of(Timing).frame_rate_hz:
         # The clock keeps its zero, from which a vibration's phase is counted.
         first_frame = 0.0 if t_s is None else t_s[0] / usual_step(t_s)
         t_s = (first_frame + np.arange(tracked.frames.values.shape[-1])) / frame_rate_hz
-    setup = acquisition.setup.overridden_by(settings.of(WaveSetup))
-    if recording.from_echoes and setup.source == "needle-across":
+    setup = shot.setup.overridden_by(settings.of(WaveSetup))
+    if shot.from_echoes and setup.source == "needle-across":
         raise InputError(
             "With source needle-across, tissue moves across the plane, which echoes cannot show. "
             "Set source to needle or push, or give displacement or velocity."
         )
-    return even_motion(tracked, t_s, acquisition.line_delay_s, setup, progress)
+    return even_motion(tracked, t_s, shot.line_delay_s, setup, progress)
 
 
 def _recording_key(source: Input, settings: Settings) -> Hashable:

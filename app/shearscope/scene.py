@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING
 
 from swecore.data.acquisition import Acquisition
 from swecore.data.grid import Bounds, Grid, Image
+from swecore.data.setup import Setup
 from swecore.motion.amplitude import amplitude_image
+from swecore.support.arrays import FloatArray
 
 if TYPE_CHECKING:
     from swecore.motion.recording import Recording
@@ -15,16 +17,20 @@ if TYPE_CHECKING:
 class Scene:
     """The small part of a `Recording`, which is kept for every acquisition of a study.
 
-    acquisition: the file's own facts (setup, frame times, truth, calibration), without frames.
+    acquisition: the file's own facts (setup, truth, calibration), without its shots.
     backdrop: brightness from 0 to 1. It is the B-mode or, failing that, the wave's amplitude.
     grid: that of the motion or the maps, or None for a mere picture.
     own_spacing: as in `Recording`.
+    t_s: the first shot's frame times.
+    setups: what the file states of each shot.
     """
 
     acquisition: Acquisition
     backdrop: Image | None
     grid: Grid | None
     own_spacing: tuple[float, float] | None
+    t_s: FloatArray | None = None
+    setups: tuple[Setup, ...] = ()
 
     @property
     def calibrated(self) -> bool:
@@ -48,4 +54,6 @@ class Scene:
             maps = acquisition.maps
             return cls(acquisition, acquisition.bmode, maps.grid if maps else None, spacing)
         backdrop = acquisition.bmode or amplitude_image(tracked.frames)
-        return cls(acquisition, backdrop, tracked.frames.grid, spacing)
+        setups = tuple(shot.setup for shot in recording.shots)
+        t_s = recording.shots[0].t_s
+        return cls(acquisition, backdrop, tracked.frames.grid, spacing, t_s, setups)

@@ -59,6 +59,8 @@ class Thresholds(Model):
             raise ValueError("Each class needs a name of its own")
         if len(set(self.quantities)) < len(self.quantities):
             raise ValueError("A quantity may be given only once")
+        if Quantity.MODULUS_UNCERTAINTY in self.quantities:
+            raise ValueError("Tissue cannot be classed on the uncertainty of its modulus")
         if self.classifier and not self.classifier.suits(count):
             raise ValueError(f"The classifier was not learned for {count} classes")
         for cuts in self.cuts:

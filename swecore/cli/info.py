@@ -15,11 +15,11 @@ def info(
     """Show a file's format, size, spacing and timing."""
     from swecore.io.facts import facts_of
     from swecore.io.inputs import Input
-    from swecore.io.reading import read
     from swecore.io.recipe import load_recipe
+    from swecore.pipeline import load
 
     source = Input(path=input, recipe=load_recipe(recipe) if recipe else None)
-    facts = [("File", source.name), *facts_of(read(source))]
+    facts = [("File", source.name), *facts_of(load(source))]
     width = max(len(label) for label, _ in facts)
     for label, text in facts:
         print(f"{label:<{width}}  {text}")

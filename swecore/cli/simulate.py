@@ -26,8 +26,8 @@ def simulate(
     """Simulate a shear wave and its echoes, and save them in the plain array layout."""
     from pydantic import ValidationError
 
+    from swecore.export.plain import ARRAY_SUFFIXES, write_acquisition
     from swecore.io.containers import require_no_frames
-    from swecore.io.plain import ARRAY_SUFFIXES, write_acquisition
     from swecore.simulation import acquiring
     from swecore.simulation.catalogue import find_scenario
     from swecore.support.parameters import explain

@@ -1,6 +1,6 @@
 """The contents of an input file, whatever its format."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -8,6 +8,9 @@ from swecore.data.grid import Grid, Image
 from swecore.data.setup import Setup
 from swecore.maps import Maps
 from swecore.support.arrays import Array, FloatArray
+
+# Several times what a push sequence fires for one map.
+MAX_SHOTS = 64
 
 
 class Signal(StrEnum):
@@ -33,12 +36,36 @@ class Frames:
 
 
 @dataclass(frozen=True, eq=False)
-class Acquisition:
-    """Frames of echoes or motion, finished maps, or only a picture.
+class Shot:
+    """One excitation of the tissue, and the frames that follow its wave.
 
     t_s: the frames' times, ascending and possibly uneven; None when the file does not say.
     line_delay_s: how long after its frame's time each grid column was recorded.
+    setup: what is stated of this shot alone, such as its source's position.
+    """
+
+    frames: Frames
+    t_s: FloatArray | None = None
+    line_delay_s: FloatArray | None = None
+    setup: Setup = field(default_factory=Setup)
+
+
+@dataclass(frozen=True, eq=False)
+class TimedMaps:
+    """Finished maps in a sequence, and the time at which they first appear, if that is known."""
+
+    maps: Maps
+    t_s: float | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Acquisition:
+    """One or more shots of the same tissue, finished maps, or only a picture. It gives one map.
+
+    setup: what is stated of every shot.
     bmode: brightness from 0 (black) to 1 (white), on a grid of its own.
+    maps: finished maps; of a sequence, those that are measured.
+    sequence: every map of a scanner's loop, each once; empty when there is just one.
     truth: the tissue that a simulation was given, on a grid of its own.
     calibrated: false when the file gives no pixel size. Each pixel then spans 1 mm of the grid,
         and lengths must be shown as pixels.
@@ -47,11 +74,32 @@ class Acquisition:
 
     format_name: str
     setup: Setup = field(default_factory=Setup)
-    frames: Frames | None = None
-    t_s: FloatArray | None = None
-    line_delay_s: FloatArray | None = None
+    shots: tuple[Shot, ...] = ()
     bmode: Image | None = None
     maps: Maps | None = None
+    sequence: tuple[TimedMaps, ...] = ()
     truth: Maps | None = None
     calibrated: bool = True
     faults: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def frames(self) -> Frames | None:
+        """The first shot's, as are `t_s` and `line_delay_s`."""
+        return self.shots[0].frames if self.shots else None
+
+    @property
+    def t_s(self) -> FloatArray | None:
+        return self.shots[0].t_s if self.shots else None
+
+    @property
+    def line_delay_s(self) -> FloatArray | None:
+        return self.shots[0].line_delay_s if self.shots else None
+
+    def setup_of(self, shot: Shot) -> Setup:
+        return self.setup.overridden_by(shot.setup)
+
+
+def shared_setup(setups: Sequence[Setup]) -> Setup:
+    """The values on which all of these agree."""
+    agreed = (name for name in Setup.model_fields if len({getattr(s, name) for s in setups}) == 1)
+    return Setup(**{name: getattr(setups[0], name) for name in agreed})

@@ -16,7 +16,7 @@ class Result:
 
     method: the one that ran (never "auto"), or `IMPORTED` for finished maps.
     reason: why "auto" chose it; empty when the user did.
-    source_x_m, source_z_m: where the wave started, as stated or found.
+    source_x_m, source_z_m: where the first wave started, as stated or found.
     is_preview: a quick stand-in, to be replaced and never exported.
     """
 

@@ -12,8 +12,8 @@ from swecore.analysis.thresholds import NO_CLASS, Thresholds, classify
 from swecore.data.grid import CartesianGrid, Image
 from swecore.data.result import Result
 from swecore.data.roi import Roi
+from swecore.export.plain import ARRAY_SUFFIXES, bmode_variables, map_variables, write_variables
 from swecore.export.raster import raster_grid, write_nrrd
-from swecore.io.plain import ARRAY_SUFFIXES, bmode_variables, map_variables, write_variables
 from swecore.support.arrays import Array
 from swecore.support.errors import InputError
 

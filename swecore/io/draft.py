@@ -1,13 +1,13 @@
 """What a reader found in a file, and the checks that make an acquisition of it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from pydantic import ValidationError
 
-from swecore.data.acquisition import Acquisition, Frames, Signal
+from swecore.data.acquisition import Acquisition, Frames, Shot, Signal, shared_setup
 from swecore.data.grid import CartesianGrid, Grid, Image, PolarGrid, step
 from swecore.data.setup import Setup
 from swecore.io.axes import even_axis, without_rounding
@@ -42,6 +42,7 @@ class Draft:
     faults: as in `Acquisition`.
     layers: for maps, the quantity in each layer; empty for one map of what `holds` says.
     bmode, truth: where they lack axes, they cover the same field as `values`.
+    later_shots: the shots that follow this one, each with its own values, axes, times and scalars.
     """
 
     format_name: str
@@ -58,6 +59,17 @@ class Draft:
     speed_kind: SpeedKind = SpeedKind.UNSTATED
     bmode: "Draft | None" = None
     truth: "Draft | None" = None
+    later_shots: "tuple[Draft, ...]" = ()
+
+    @classmethod
+    def of_shots(cls, shots: "Sequence[Draft]") -> "Draft":
+        """The format's name, the B-mode and the truth are those of the first."""
+        return replace(shots[0], later_shots=tuple(shots[1:]))
+
+    @property
+    def shots(self) -> "tuple[Draft, ...]":
+        """Each shot by itself."""
+        return replace(self, later_shots=()), *self.later_shots
 
     @property
     def axis_names(self) -> tuple[str, str]:
@@ -76,6 +88,19 @@ class Draft:
 
 def finish(draft: Draft) -> Acquisition:
     """Check a draft, and put it on even, ascending axes without copying its values."""
+    first = _finish_one(draft)
+    if not draft.later_shots:
+        return first
+    parts = [first, *(_finish_one(replace(s, bmode=None, truth=None)) for s in draft.later_shots)]
+    return replace(
+        first,
+        setup=shared_setup([each.setup for each in parts]),
+        shots=tuple(replace(each.shots[0], setup=each.setup) for each in parts),
+        faults={name: fault for each in parts for name, fault in each.faults.items()},
+    )
+
+
+def _finish_one(draft: Draft) -> Acquisition:
     setup, faults = _checked_setup(draft)
     for each in filter(None, (draft, draft.truth)):
         _require_area(each)
@@ -170,9 +195,8 @@ def _with_frames(acquisition: Acquisition, draft: Draft, grid: Grid) -> Acquisit
         values, t_s = values[..., ::-1], t_s[::-1].copy()
     if t_s is not None and (cause := _time_fault(t_s, values.shape[-1])):
         t_s, faults["frame_rate_hz"] = None, f"{cause} Correct them, or set frame_rate_hz."
-    frames = Frames(SIGNALS[draft.holds], values, grid)
-    delays = draft.line_delay_s
-    return replace(acquisition, frames=frames, t_s=t_s, line_delay_s=delays, faults=faults)
+    shot = Shot(Frames(SIGNALS[draft.holds], values, grid), t_s, draft.line_delay_s)
+    return replace(acquisition, shots=(shot,), faults=faults)
 
 
 def _time_fault(t_s: FloatArray, frames: int) -> str | None:

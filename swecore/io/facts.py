@@ -25,6 +25,8 @@ def facts_of(acquisition: Acquisition) -> list[tuple[str, str]]:
     if frames:
         size = f"{dimensions(frames.values.shape)} ({frames.values.dtype.name})"
         facts.append(("Holds", f"{_SIGNALS[frames.signal]}, {size}"))
+        if len(acquisition.shots) > 1:
+            facts.append(("Shots", str(len(acquisition.shots))))
     elif maps:
         facts.append(("Holds", ", ".join(map(maps.title, maps.quantities))))
         facts.append(("Valid pixels", f"{maps.valid.mean():.0%}"))
@@ -37,14 +39,21 @@ def facts_of(acquisition: Acquisition) -> list[tuple[str, str]]:
         facts.append(("Time", _timing(acquisition.t_s)))
     if acquisition.line_delay_s is not None:
         facts.append(("Firing delay", f"up to {acquisition.line_delay_s.max() / MS:.3g} ms"))
+    setups = [acquisition.setup_of(shot) for shot in acquisition.shots] or [acquisition.setup]
     for each in declarations(Setup):
-        if (value := getattr(acquisition.setup, each.name)) is not None:
-            is_text = isinstance(value, str)
-            text = value if is_text else f"{value / si_per(each.unit):.5g} {each.unit}"
-            facts.append((each.label, text))
+        values = [getattr(setup, each.name) for setup in setups]
+        texts = [_stated(value, each.unit) for value in values]
+        if any(value is not None for value in values):
+            facts.append((each.label, ", ".join(texts) if len(set(texts)) > 1 else texts[0]))
     if acquisition.truth:
         facts.append(("Truth", "known from the simulation"))
     return facts + [("Problem", fault) for fault in acquisition.faults.values()]
+
+
+def _stated(value: float | str | None, unit: str) -> str:
+    if value is None:
+        return "not stated"
+    return value if isinstance(value, str) else f"{value / si_per(unit):.5g} {unit}"
 
 
 def _axes(grid: Grid) -> list[tuple[str, str]]:

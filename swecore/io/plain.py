@@ -1,15 +1,14 @@
 """The plain array layout, whose names carry their units, and result files, which share it."""
 
-from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from itertools import permutations
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from swecore.data.acquisition import Acquisition
-from swecore.data.grid import Image, usual_step
+from swecore.data.acquisition import MAX_SHOTS
+from swecore.data.grid import usual_step
 from swecore.data.setup import Setup
 from swecore.io.axes import without_rounding
 from swecore.io.draft import SIGNALS, Draft
@@ -17,17 +16,14 @@ from swecore.io.errors import dimensions, needs_recipe
 from swecore.io.pixels import grey
 from swecore.io.recipe import Content
 from swecore.io.variables import Group, Variable
-from swecore.maps import Maps, Quantity, SpeedKind
+from swecore.maps import Quantity, SpeedKind
 from swecore.support.arrays import Array, FloatArray
 from swecore.support.errors import InputError
-from swecore.support.files import replacing
 from swecore.support.progress import Progress
-
-ARRAY_SUFFIXES = (".npz", ".mat", ".h5")
 
 _MOVIES = {signal.value: content for content, signal in SIGNALS.items()}
 _MAPS = {Quantity.SPEED.value: Content.SPEED, "youngs_modulus_pa": Content.YOUNGS_MODULUS}
-_TRUTH = "truth_"
+TRUTH_PREFIX = "truth_"
 # Scanners round their frame rates by up to this share.
 _RATE_TOLERANCE = 0.01
 
@@ -50,17 +46,22 @@ def read_plain(root: Group, progress: Progress) -> Draft:
         return replace(_bmode(root), rows=rows, columns=columns, is_polar=is_polar)
     bmode = root.get("bmode")
     has_bmode = isinstance(bmode, Variable) and bmode.is_picture
-    truth = _maps(root, _TRUTH) if _TRUTH + Quantity.SPEED in root else None
+    truth = _maps(root, TRUTH_PREFIX) if TRUTH_PREFIX + Quantity.SPEED in root else None
     draft = replace(draft, bmode=_bmode(root, draft) if has_bmode else None, truth=truth)
     return with_stated_scalars(draft, root)
 
 
 def with_stated_scalars(draft: Draft, root: Group) -> Draft:
     """Add whichever of the layout's scalars and frame times the file has."""
+    shots = draft.shots
+    return Draft.of_shots([_stated(shot, root, n, len(shots)) for n, shot in enumerate(shots)])
+
+
+def _stated(draft: Draft, root: Group, shot: int, shots: int) -> Draft:
     scalars, faults = dict(draft.scalars), dict(draft.faults)
     for name in Setup.model_fields:
         try:
-            value = root.scalar(name)
+            value = _scalar_of_shot(root, name, shot, shots)
         except InputError as error:
             faults[name] = str(error)
             continue
@@ -74,6 +75,22 @@ def with_stated_scalars(draft: Draft, root: Group) -> Draft:
     except InputError as error:
         t_s, faults["frame_rate_hz"] = None, str(error)
     return replace(draft, t_s=t_s, scalars=scalars, faults=faults)
+
+
+def _scalar_of_shot(root: Group, name: str, shot: int, shots: int) -> Any:
+    """A number may be given once for each shot, with NaN for one where it is not known."""
+    node = root.get(name)
+    if shots == 1 or not isinstance(node, Variable) or not node.long_shape:
+        return root.scalar(name)
+    with suppress(InputError):
+        return root.scalar(name)
+    values = root.vector(name)
+    if len(values) != shots:
+        raise InputError(
+            f"{name} has {len(values)} values for {shots} shots. "
+            "Give one value, or one for each shot."
+        )
+    return None if np.isnan(values[shot]) else float(values[shot])
 
 
 def _times(root: Group, frames: int, t_s: FloatArray | None) -> FloatArray | None:
@@ -123,7 +140,7 @@ def _movie(root: Group, name: str, progress: Progress) -> Draft:
     rows, columns, is_polar = _axes(root, "")
     shape = variable.shape if len(variable.shape) == 3 else variable.long_shape
     shape = (*shape, 1) if len(shape) == 2 else shape
-    if len(shape) != 3:
+    if len(shape) not in (3, 4):
         raise needs_recipe(f"{name} is {dimensions(variable.shape)}, not depth × lateral × time.")
     order = _axis_order(name, shape, rows, columns)
     values = variable.numbers(progress).reshape(shape).transpose(order)
@@ -131,7 +148,21 @@ def _movie(root: Group, name: str, progress: Progress) -> Draft:
     if delays is not None and (len(delays) != values.shape[1] or not np.isfinite(delays).all()):
         raise InputError("line_delay_s does not fit the data. Give one delay for each line.")
     draft = Draft("Plain arrays", _MOVIES[name], values, rows, columns, is_polar)
-    return replace(draft, line_delay_s=delays)
+    shots = [values] if values.ndim == 3 else _shots_along_an_axis(root, name, values)
+    return Draft.of_shots([replace(draft, values=each, line_delay_s=delays) for each in shots])
+
+
+def _shots_along_an_axis(root: Group, name: str, values: Array) -> list[Array]:
+    """Shots are the last axis, unless only that one is as long as the frame times."""
+    frames = root.variable("t_s").long_shape if "t_s" in root else ()
+    if frames == values.shape[3:] != values.shape[2:3]:
+        values = values.swapaxes(2, 3)
+    if values.shape[3] > MAX_SHOTS:
+        raise needs_recipe(
+            f"{name} is {dimensions(values.shape)}, which would be more than {MAX_SHOTS} shots. "
+            "Its order should be depth × lateral × time × shot."
+        )
+    return list(np.moveaxis(values, 3, 0))
 
 
 def _axis_order(
@@ -143,7 +174,7 @@ def _axis_order(
         return usual
     lengths = len(rows), len(columns)
     fitting = [o for o in permutations(usual) if (shape[o[0]], shape[o[1]]) == lengths]
-    if usual not in fitting and len(fitting) != 1:
+    if usual not in fitting and len({order[:2] for order in fitting}) != 1:
         raise needs_recipe(
             f"{name} is {dimensions(shape)}, and its axes (z_m and x_m, or angle_rad and "
             f"radius_m) have {lengths[0]} and {lengths[1]} values, which leaves its order unclear."
@@ -181,55 +212,3 @@ def _bmode(root: Group, main: Draft | None = None) -> Draft:
     if main and values.shape[::-1] == main.values.shape[:2] != values.shape:
         values = values.T
     return Draft("Plain arrays", Content.BMODE, values, *_axes(root, "bmode_"))
-
-
-def map_variables(maps: Maps, prefix: str = "") -> dict[str, Any]:
-    variables: dict[str, Any] = {**maps.grid.axes, **{q.value: maps[q] for q in maps.quantities}}
-    variables["speed_kind"] = maps.speed_kind.name.lower()
-    return {prefix + name: value for name, value in variables.items()}
-
-
-def bmode_variables(bmode: Image) -> dict[str, Array]:
-    grey_levels = np.rint(np.nan_to_num(bmode.values) * 255).astype(np.uint8)
-    return {"bmode": grey_levels} | {f"bmode_{name}": v for name, v in bmode.grid.axes.items()}
-
-
-def write_acquisition(path: Path | str, acquisition: Acquisition) -> None:
-    """Save in the plain layout, as .npz, .mat or .h5, with the truth if it is known."""
-    main = acquisition.frames or acquisition.maps or acquisition.bmode
-    if main is None or not acquisition.calibrated:
-        raise InputError("The plain layout needs a pixel size. Set the spacing first.")
-    variables = {**main.grid.axes, **acquisition.setup.model_dump()}
-    variables |= {"t_s": acquisition.t_s, "line_delay_s": acquisition.line_delay_s}
-    if acquisition.frames:
-        variables[acquisition.frames.signal.value] = acquisition.frames.values
-    if acquisition.maps:
-        variables |= map_variables(acquisition.maps)
-    if acquisition.bmode:
-        variables |= bmode_variables(acquisition.bmode)
-    if acquisition.truth:
-        variables |= map_variables(acquisition.truth, _TRUTH)
-    write_variables(Path(path), {name: v for name, v in variables.items() if v is not None})
-
-
-def write_variables(path: Path, variables: Mapping[str, Any]) -> None:
-    """Save arrays, numbers, text and lists of text in the format that the suffix names."""
-    suffix = path.suffix.lower()
-    if suffix not in ARRAY_SUFFIXES:
-        raise InputError(f"{path.name}: end the name with one of {', '.join(ARRAY_SUFFIXES)}.")
-
-    def text_lists_as(dtype: Any) -> dict[str, Any]:
-        return {k: np.array(v, dtype) if isinstance(v, list) else v for k, v in variables.items()}
-
-    with replacing(path) as temporary, temporary.open("wb+") as file:
-        if suffix == ".npz":
-            np.savez(file, **text_lists_as(str))
-        elif suffix == ".mat":
-            from scipy.io import savemat
-
-            savemat(file, text_lists_as(object))
-        else:
-            import h5py
-
-            with h5py.File(file, "w") as group:
-                group.update(text_lists_as(h5py.string_dtype()))

@@ -98,9 +98,9 @@ def _in_pixels(draft: Draft) -> Acquisition:
     # Even steps that pass every check; the pixel grid then takes their place.
     rows, columns = (np.linspace(0, 0.01, count) for count in values.shape[:2])
     found = finish(Draft("", holds, values, rows, columns, t_s=draft.t_s))
-    frames = found.frames and replace(found.frames, grid=draft.pixel_grid)
+    shots = tuple(replace(s, frames=replace(s.frames, grid=draft.pixel_grid)) for s in found.shots)
     bmode = found.bmode and replace(found.bmode, grid=draft.pixel_grid)
-    return replace(found, frames=frames, bmode=bmode, calibrated=False)
+    return replace(found, shots=shots, bmode=bmode, calibrated=False)
 
 
 def _obstacle(acquisition: Acquisition) -> str:

@@ -26,10 +26,6 @@ _SCANNER_SETTINGS = {"Trans", "TX", "TW", "TGC", "Receive", "Resource", "PData",
 
 def read(source: Input, progress: Progress = SILENT) -> Acquisition:
     """Raises `NeedsRecipe` if the import dialog can help, and `InputError` if nothing can."""
-    if source.example:
-        from swecore.simulation.examples import load_example
-
-        return load_example(*source.example, progress)
     with naming(source.name):
         draft = read_draft(source, progress)
         # Echoes open without a spacing, as a mere picture, only once the user has been asked.
@@ -43,12 +39,15 @@ def read_draft(source: Input, progress: Progress = SILENT) -> Draft:
     recipe, paths = source.recipe or Recipe(), source.strips()
     if recipe.strip_files and recipe.strip_files[0] != source.name:
         raise needs_recipe(f"The recipe joins the strips that start with {recipe.strip_files[0]}.")
-    parts: list[Draft] = []
+    parts: list[list[Draft]] = []
     for number, path in enumerate(paths):
         with naming(path.name) if number else nullcontext():
             share = progress.part(number / len(paths), (number + 1) / len(paths))
             parts += _read_strips(path, recipe, share)
-    return strips.side_by_side(parts, recipe.line_delay_s)
+    if len({len(shots) for shots in parts}) > 1:
+        raise InputError("The strips differ in their number of shots. Choose one acquisition's.")
+    by_shot = zip(*parts, strict=True)
+    return Draft.of_shots([strips.side_by_side(each, recipe.line_delay_s) for each in by_shot])
 
 
 def importable_arrays(root: Group) -> list[Variable]:
@@ -63,7 +62,8 @@ def importable_arrays(root: Group) -> list[Variable]:
     ]
 
 
-def _read_strips(path: Path, recipe: Recipe, progress: Progress) -> list[Draft]:
+def _read_strips(path: Path, recipe: Recipe, progress: Progress) -> list[list[Draft]]:
+    """Each strip in a file, as a list of its shots."""
     trio = qiba_files(path)
     if missing := [each.name for each in trio if not each.is_file()]:
         raise InputError(
@@ -80,7 +80,8 @@ def _read_strips(path: Path, recipe: Recipe, progress: Progress) -> list[Draft]:
             draft = verasonics.read_qiba(root, trio[1], trio[2], recipe.push)
         else:
             draft = _read_known_layout(root, recipe, progress)
-        return [custom.amended(strip, recipe, root) for strip in strips.split(draft, count)]
+        by_strip = zip(*(strips.split(shot, count) for shot in draft.shots), strict=True)
+        return [[custom.amended(shot, recipe, root) for shot in strip] for strip in by_strip]
 
 
 def _read_scanner_file(path: Path, recipe: Recipe, progress: Progress) -> Draft:

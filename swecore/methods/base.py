@@ -1,12 +1,13 @@
 """What a method is."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from swecore.data.motion import Motion
 from swecore.maps import Maps
 from swecore.motion.survey import Survey
+from swecore.motion.wave import Wave
 from swecore.support.parameters import Parameters
 from swecore.support.progress import Progress
 
@@ -21,6 +22,9 @@ class Method(Generic[P]):
         the edge of trust. The pipeline cuts the holes.
     objection: why this kind of data cannot be used at all (a pulse where a vibration is needed,
         say), or None when it can.
+    estimate_jointly: makes one set of maps from all usable shots, be it one or several, which come
+        aligned and on one grid. Without it, `estimate` runs on each shot, and the maps are
+        combined by their confidence.
     """
 
     name: str
@@ -29,3 +33,4 @@ class Method(Generic[P]):
     parameters: type[P]
     estimate: Callable[[Motion, Survey, P, Progress], Maps]
     objection: Callable[[Motion], str | None] = lambda motion: None
+    estimate_jointly: Callable[[Sequence[Wave], P, Progress], Maps] | None = None

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from swecore.data.acquisition import Acquisition, Frames, Signal
+from swecore.data.acquisition import Acquisition, Frames, Shot, Signal
 from swecore.data.setup import DEFAULT_SOUND_SPEED_M_S, Setup
 from swecore.maps import Maps
 from swecore.simulation.scenario import NeedleAcross, Scenario
@@ -35,8 +35,8 @@ def observe(scenario: Scenario, wave: FloatArray, seed: int, progress: Progress 
 
 
 def acquisition_of(scenario: Scenario, frames: Frames) -> Acquisition:
-    t_s = scenario.record.t_s
-    return Acquisition(FORMAT_NAME, _setup(scenario), frames, t_s, truth=truth_of(scenario))
+    shots = (Shot(frames, scenario.record.t_s),)
+    return Acquisition(FORMAT_NAME, _setup(scenario), shots, truth=truth_of(scenario))
 
 
 def truth_of(scenario: Scenario) -> Maps:

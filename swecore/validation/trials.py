@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from swecore.export.plain import write_acquisition
 from swecore.io.inputs import Input
-from swecore.io.plain import write_acquisition
 from swecore.maps import Maps
 from swecore.methods import AUTO, all_methods
 from swecore.pipeline import Pipeline

@@ -1,7 +1,7 @@
 """From an example's file to each method's map: warm in Python, and as a whole command."""
 
+from swecore.export.plain import write_acquisition
 from swecore.io.inputs import Input
-from swecore.io.plain import write_acquisition
 from swecore.pipeline import Pipeline
 from swecore.settings import Settings
 from swecore.simulation.examples import load_example

@@ -21,8 +21,8 @@ from swecore.data.result import Result
 from swecore.data.roi import Circle, Ellipse, Polygon, Rectangle, Roi
 from swecore.export.imagej import read_imagej_rois, write_imagej_rois
 from swecore.export.maps import CLASS_LAYER, MAP_SUFFIXES, ROI_LAYER, write_maps
+from swecore.export.plain import ARRAY_SUFFIXES
 from swecore.export.secondary_capture import write_secondary_capture
-from swecore.io.plain import ARRAY_SUFFIXES
 from swecore.maps import Maps, Quantity
 from swecore.settings import Settings
 from swecore.support.errors import InputError

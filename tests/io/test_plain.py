@@ -9,9 +9,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from swecore.data.acquisition import Signal
 from swecore.data.grid import PolarGrid
+from swecore.export.plain import ARRAY_SUFFIXES, write_acquisition
 from swecore.io.inputs import Input
 from swecore.io.pixels import brightness
-from swecore.io.plain import ARRAY_SUFFIXES, write_acquisition
 from swecore.io.reading import NeedsRecipe, read
 from swecore.pipeline import Pipeline
 from swecore.settings import Settings

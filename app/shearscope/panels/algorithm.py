@@ -212,7 +212,7 @@ def _facts(session: Session) -> dict[str, Scalar]:
     """What applies to the acquisition on screen when a correction is left empty."""
     if (scene := session.scene) is None:
         return {}
-    setup, t_s = scene.acquisition.setup, scene.acquisition.t_s
+    setup, t_s = scene.acquisition.setup, scene.t_s
     facts = dict(setup) | {"sound_speed_m_s": setup.sound_speed, "density_kg_m3": setup.density}
     if setup.source_x_m is None and session.result:
         facts["source_x_m"] = session.result.source_x_m
