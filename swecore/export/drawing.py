@@ -3,6 +3,7 @@
 Only the object API is used, so that nothing needs a screen and a worker thread may draw.
 """
 
+import io
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -70,11 +71,14 @@ def _font_families() -> list[str]:
 def save_figure(figure: Figure, path: str | Path, progress: Progress = SILENT) -> None:
     """As PNG, SVG or PDF, by the suffix."""
     path = FIGURE.require(path)
-    with house_style(), replacing(path) as temporary:
+    # Drawn in memory, since Matplotlib's PDF writer hides a full disk behind an error of its own.
+    drawn, creator = io.BytesIO(), {"Creator": f"ShearScope {__version__}"}
+    with house_style():
         progress.check()
-        creator = {"Creator": f"ShearScope {__version__}"}
-        figure.savefig(temporary, dpi=_DOTS_PER_INCH, metadata=creator)
+        figure.savefig(drawn, format=path.suffix[1:], dpi=_DOTS_PER_INCH, metadata=creator)
         progress.check()
+    with replacing(path) as temporary:
+        temporary.write_bytes(drawn.getvalue())
 
 
 def pixels_of(figure: Figure) -> Array:

@@ -1,6 +1,7 @@
 """Progress, cancellation and the thread pool that long computations share, without Qt."""
 
 import os
+import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -11,7 +12,15 @@ from swecore.support.errors import Cancelled
 Item = TypeVar("Item")
 Output = TypeVar("Output")
 
-CORES = os.cpu_count() or 1
+
+def _usable_cores() -> int:
+    """Those that this process may run on, up to NUMBA_NUM_THREADS: a batch's share for it."""
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    share = os.environ.get("NUMBA_NUM_THREADS", "")
+    return min(cores, max(int(share), 1)) if share.isdecimal() else cores
+
+
+CORES = _usable_cores()
 
 
 @dataclass(frozen=True)

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import threading
 
 import pytest
@@ -36,3 +38,12 @@ def test_an_items_error_reaches_the_caller():
 
 def test_chunks_cover_every_item_once():
     assert [list(range(5)[each]) for each in chunks(5, 2)] == [[0, 1], [2, 3], [4]]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux binds a process to cores")
+def test_threads_are_counted_from_the_cores_that_may_be_used():
+    script = (
+        "import os; os.sched_setaffinity(0, [min(os.sched_getaffinity(0))]);"
+        "from swecore.support.progress import CORES; print(CORES)"
+    )
+    assert int(subprocess.check_output([sys.executable, "-c", script])) == 1

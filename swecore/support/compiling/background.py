@@ -17,6 +17,9 @@ from swecore.support.errors import Cancelled
 PARTS = "echoes", "maps"
 
 _POLL_S = 0.02
+# Several times the whole compilation on a slow computer. Past it, the children are taken to hang.
+_PATIENCE_S = 180
+_PARENT = "SHEARSCOPE_PARENT_PID"
 
 
 class Compilation:
@@ -27,6 +30,7 @@ class Compilation:
     def __init__(self) -> None:
         self._stamp = _stamp()
         self._is_stopped = False
+        self._deadline = time.monotonic() + _PATIENCE_S
         self.children = [_start(part) for part in PARTS]
         Compilation.current = self
 
@@ -45,7 +49,7 @@ class Compilation:
         return any(child.poll() is None for child in self.children)
 
     def wait_for(self, path: Path) -> None:
-        while self.is_running and not path.exists():
+        while self.is_running and not path.exists() and time.monotonic() < self._deadline:
             time.sleep(_POLL_S)
         if self._is_stopped:
             raise Cancelled
@@ -70,17 +74,30 @@ class Compilation:
 
 
 def wait_for(path: Path) -> None:
-    """Return once the compiled kernel at `path` exists, or no child is left to make it."""
+    """Return once the compiled kernel at `path` exists, or no child can be expected to make it."""
     if compilation := Compilation.current:
         compilation.wait_for(path)
 
 
+def exit_with_parent() -> None:
+    """For a thread of each child, so that not even a crash of the parent leaves it behind."""
+    if sys.platform == "win32":
+        import _winapi
+
+        # There, importing SciPy deadlocks while a thread reads piped input (NumPy issue 24290).
+        parent = _winapi.OpenProcess(_winapi.SYNCHRONIZE, False, int(os.environ[_PARENT]))
+        _winapi.WaitForSingleObject(parent, _winapi.INFINITE)
+    else:
+        os.read(0, 1)
+    os._exit(1)
+
+
 def _start(part: str) -> "subprocess.Popen[bytes]":
-    """The child lives only as long as the pipe, so not even a crash leaves it behind."""
+    variables = {"PYTHONSAFEPATH": "1", "OPENBLAS_NUM_THREADS": "1", _PARENT: str(os.getpid())}
     return subprocess.Popen(
         [sys.executable, "-m", "swecore.validation.rehearsal", part],
         stdin=subprocess.PIPE,
-        env=os.environ | {"PYTHONSAFEPATH": "1", "OPENBLAS_NUM_THREADS": "1"},
+        env=os.environ | variables,
     )
 
 

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
+from swecore.support.files import is_writable_folder
+
 PACKAGE = Path(__file__).parents[2]
 IS_BUNDLE = getattr(sys, "frozen", False)
 
@@ -15,6 +17,6 @@ def folder() -> Path:
     if chosen := os.environ.get("NUMBA_CACHE_DIR"):
         return Path(chosen, "kernels")
     bytecode = PACKAGE / "__pycache__"
-    if not IS_BUNDLE and os.access(bytecode if bytecode.exists() else PACKAGE, os.W_OK):
+    if not IS_BUNDLE and is_writable_folder(bytecode if bytecode.exists() else PACKAGE):
         return bytecode / "kernels"
     return user_cache_path("shearscope", appauthor=False) / "kernels"

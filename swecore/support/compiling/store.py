@@ -8,6 +8,7 @@ Here each kernel and signature is one file, named after all that it depends on.
 import hashlib
 import pickle
 import sys
+import zlib
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -26,6 +27,7 @@ from swecore.support.errors import InputError
 from swecore.support.files import make_folder, replacing
 
 _TOOLS = sys.version, numba.__version__, np.__version__
+_CHECKSUM_BYTES = 4
 
 
 class Store(NullCache):
@@ -38,12 +40,16 @@ class Store(NullCache):
         path = self._path(sig)
         background.wait_for(path)
         try:
-            parts = pickle.loads(path.read_bytes())
-        except (OSError, EOFError, pickle.UnpicklingError):
+            stored = path.read_bytes()
+        except OSError:
+            return None
+        # Damaged machine code would abort the process in LLVM, or compute something else.
+        code = stored[:-_CHECKSUM_BYTES]
+        if stored != _with_checksum(code):
             return None
         # Loading needs only the runtime. Numba's cache also imports the whole compiler for it.
         rtsys.initialize(target_context)
-        return CompileResult._rebuild(target_context, *parts)
+        return CompileResult._rebuild(target_context, *pickle.loads(code))
 
     def save_overload(self, sig: Any, cres: Any) -> None:
         if cres.library.has_dynamic_globals:  # It holds addresses that die with this process.
@@ -53,7 +59,7 @@ class Store(NullCache):
         with suppress(InputError):
             make_folder(path.parent)
             with replacing(path) as temporary:
-                temporary.write_bytes(dumps(cres._reduce()))
+                temporary.write_bytes(_with_checksum(dumps(cres._reduce())))
 
     def _path(self, signature: Any) -> Path:
         kernel = self._dispatcher
@@ -63,3 +69,7 @@ class Store(NullCache):
         key = fingerprint((_TOOLS, processor, options, kernel, arguments))
         digest = hashlib.sha256(key.encode()).hexdigest()[:24]
         return location.folder() / f"{kernel.__module__}.{kernel.__name__}-{digest}.nbc"
+
+
+def _with_checksum(code: bytes) -> bytes:
+    return code + zlib.crc32(code).to_bytes(_CHECKSUM_BYTES)

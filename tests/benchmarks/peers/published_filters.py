@@ -71,7 +71,8 @@ def _print_particle_filter():
         python = Path(folder, "bin", "python")
         run = partial(subprocess.run, env=os.environ | {"NUMBA_CACHE_DIR": folder}, check=True)
         run([sys.executable, "-m", "venv", "--without-pip", folder])
-        run(["uv", "pip", "install", "--quiet", "--python", python, *PARTICLES_PACKAGES])
+        uv = os.environ.get("UV", "uv")  # `uv run` says where it is, which need not be on the PATH.
+        run([uv, "pip", "install", "--quiet", "--python", python, *PARTICLES_PACKAGES])
         run([python, "-m", "tests.benchmarks.peers.particle_filter"])
 
 

@@ -45,6 +45,15 @@ def test_a_kernel_waits_for_the_children_but_not_for_ever(monkeypatch, tmp_path,
     assert has_ended
 
 
+def test_a_kernel_gives_up_on_children_that_hang(monkeypatch, tmp_path):
+    stand_in(monkeypatch, tmp_path)
+    monkeypatch.setattr(background, "_PATIENCE_S", 0.05)
+    compilation = Compilation()
+    background.wait_for(tmp_path / "kernel.nbc")
+    assert compilation.is_running
+    compilation.close()
+
+
 def test_a_real_child_ends_when_its_parent_dies(monkeypatch, tmp_path):
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
     with background._start("echoes") as child:

@@ -1,7 +1,6 @@
 """Each `run` imports two small modules afresh, as a new process would."""
 
 import importlib
-import os
 import sys
 
 import numpy as np
@@ -75,10 +74,13 @@ def test_nor_is_one_in_a_kernel_called_through_its_module(run):
     assert run(INNER.replace("2 * x", "3 * x"), outer) == (31, True)
 
 
-def test_a_truncated_file_is_replaced(run):
+@pytest.mark.parametrize(
+    "damage", [lambda code: code[:100], lambda code: code[:200] + bytes(4096) + code[4296:]]
+)
+def test_a_damaged_file_is_replaced(run, damage):
     run()
     for path in location.folder().iterdir():
-        path.write_bytes(path.read_bytes()[:100])
+        path.write_bytes(damage(path.read_bytes()))
     assert [run(), run()] == [(21, True), (21, False)]
 
 
@@ -89,6 +91,6 @@ def test_kernels_run_with_nowhere_to_keep_them(run, tmp_path):
 
 def test_a_read_only_installation_uses_the_user_s_cache(monkeypatch):
     monkeypatch.delenv("NUMBA_CACHE_DIR", raising=False)
-    monkeypatch.setattr(os, "access", lambda path, mode: False)
+    monkeypatch.setattr(location, "is_writable_folder", lambda path: False)
     assert not location.folder().is_relative_to(location.PACKAGE)
     assert "shearscope" in location.folder().parts
