@@ -10,6 +10,7 @@ from swecore.data.grid import CartesianGrid
 from swecore.data.motion import Motion
 from swecore.data.roi import Rectangle, Roi
 from swecore.data.setup import Setup
+from swecore.data.source import Source
 from swecore.motion.survey import Survey
 from swecore.support.units import MM, UM
 
@@ -64,7 +65,7 @@ def push(
         t_s=t_s,
         setup=Setup(source="push"),
     )
-    return motion, Survey(source_x_m=0.0, speed_m_s=np.sqrt(elasticity_pa / DENSITY))
+    return motion, Survey((Source("push", 0.0),), np.sqrt(elasticity_pa / DENSITY))
 
 
 def box(left_mm, right_mm, top_mm=16, bottom_mm=24):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from swecore.data.grid import CartesianGrid, step
+from swecore.data.grid import step
 from swecore.data.motion import Motion
 from swecore.data.roi import Roi
 from swecore.methods.dispersion.kelvin_voigt import (
@@ -107,9 +107,8 @@ def _patches(motion: Motion, source_x_m: float, roi: Roi) -> Patches:
 
 
 def _rows(motion: Motion, roi: Roi) -> slice:
-    assert isinstance(motion.grid, CartesianGrid)
     inside = np.flatnonzero(roi.mask(motion.grid).any(axis=1))
-    margin = max(1, round((_MIN_HEIGHT_M / step(motion.grid.z_m) - len(inside)) / 2))
+    margin = max(1, round((_MIN_HEIGHT_M / step(motion.image_grid.z_m) - len(inside)) / 2))
     return slice(max(inside[0] - margin, 0), inside[-1] + margin + 1)
 
 

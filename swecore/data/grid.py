@@ -10,6 +10,13 @@ from numpy.typing import ArrayLike
 from swecore.support.arrays import FloatArray, IntArray, Mask
 
 
+class Point(NamedTuple):
+    """A place in the picture, in metres: to the right, and down."""
+
+    x_m: float
+    z_m: float
+
+
 class Bounds(NamedTuple):
     """An upright box, in metres. Depth z grows downwards."""
 

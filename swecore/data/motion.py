@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from swecore.data.acquisition import Signal
-from swecore.data.grid import Grid, step
+from swecore.data.grid import CartesianGrid, Grid, step
 from swecore.data.setup import Setup
 from swecore.support.arrays import FloatArray
 
@@ -24,7 +24,10 @@ class Motion:
     signal: whether `values` is displacement or velocity.
     quality: per pixel, the echoes' correlation from frame to frame, 0 to 1. It is 1 for motion
         read from a file, and 0 where there are no data.
-    t_s: evenly spaced.
+    t_s: evenly spaced. After a push it starts at the first sound frame, once the force has ended.
+    beam_angle_rad: per pixel, the direction of the measured component from the depth axis,
+        positive to the right: u = u_z cos(angle) + u_x sin(angle). None where it is 0 throughout,
+        as under a linear probe.
     """
 
     values: FloatArray
@@ -33,6 +36,13 @@ class Motion:
     grid: Grid
     t_s: FloatArray
     setup: Setup
+    beam_angle_rad: FloatArray | None = None
+
+    @property
+    def image_grid(self) -> CartesianGrid:
+        """The grid, for code that has refused a needle across the plane: only that has rays."""
+        assert isinstance(self.grid, CartesianGrid)
+        return self.grid
 
     @property
     def frame_interval_s(self) -> float:

@@ -1,12 +1,10 @@
 """The scalars that describe an experiment, and the user's corrections to them."""
 
-from typing import Literal
-
 from pydantic import field_validator
 
+from swecore.data.source import SourceKind
 from swecore.support.parameters import Parameters, parameter
-
-SourceKind = Literal["needle", "needle-across", "push"]
+from swecore.support.units import DEGREE
 
 DEFAULT_SOUND_SPEED_M_S = 1540.0
 DEFAULT_DENSITY_KG_M3 = 1000.0
@@ -41,15 +39,26 @@ class WaveSetup(Parameters):
     source: SourceKind | None = parameter(
         None,
         "Source",
-        "A needle lying in the image plane, a needle through it, or a radiation force push.",
+        "A needle lying in the image plane, a needle through it, a radiation force push, or a "
+        "vibrator outside the picture.",
     )
     source_x_m: float | None = parameter(
         None,
         "Source position",
-        "Lateral position of the source; found from the data if not stated.",
+        "Lateral position of the source, at the picture's middle depth. It is found from the wave "
+        "if not stated, and corrected if the wave clearly starts elsewhere.",
         unit="mm",
         low=-1,
         high=1,
+    )
+    source_angle_rad: float | None = parameter(
+        None,
+        "Source angle",
+        "A needle's tilt from the beam, positive when it goes right as it goes down; found from "
+        "the wave if not stated.",
+        unit="°",
+        low=-75 * DEGREE,
+        high=75 * DEGREE,
     )
     source_radius_m: float | None = parameter(
         None,

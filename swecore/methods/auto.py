@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from swecore.data.findings import Problem
-from swecore.data.grid import CartesianGrid
 from swecore.data.motion import Motion
 from swecore.maps import Maps
 from swecore.motion.survey import Survey
@@ -30,7 +29,7 @@ def choose(motion: Motion, survey: Survey, run: Callable[[str], Maps]) -> Choice
         kind = "A continuous vibration" if motion.setup.vibration_frequency_hz else "A pulse"
         return Choice(INVERSION, f"{kind} from one source suits the wave equation.", maps)
     is_pulse = motion.setup.vibration_frequency_hz is None
-    if is_pulse and isinstance(motion.grid, CartesianGrid):
+    if is_pulse and motion.setup.source != "needle-across":
         return Choice(CORRELATION, reason, run(CORRELATION))
     if not is_pulse and _mismatch(pointwise := run(KALMAN)) is None:
         return Choice(KALMAN, reason, pointwise)

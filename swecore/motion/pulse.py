@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from swecore.data.grid import CartesianGrid
 from swecore.data.motion import Motion
 from swecore.support.arrays import FloatArray
 from swecore.support.units import MM
@@ -17,7 +16,7 @@ def pulse_objection(motion: Motion) -> str | None:
     """Why this is not a pulse that travels sideways through an image, or None when it is."""
     if motion.setup.vibration_frequency_hz:
         return "This needs a single pulse, not a continuous vibration. Choose auto or ekf."
-    if not isinstance(motion.grid, CartesianGrid) or motion.setup.source == "needle-across":
+    if motion.setup.source == "needle-across":
         return "This needs a source in the image plane, not one through it. Choose auto."
     return None
 

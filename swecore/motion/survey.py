@@ -8,6 +8,7 @@ from swecore.data.acquisition import Signal
 from swecore.data.findings import Finding, Problem
 from swecore.data.grid import PolarGrid, step
 from swecore.data.motion import POOR_QUALITY, Motion
+from swecore.data.source import Source
 from swecore.motion.drift import without_trend
 from swecore.motion.flux import Flow, find_flow, in_bands
 from swecore.motion.phasor import fit_phasor
@@ -20,7 +21,7 @@ PLAUSIBLE_SPEEDS_M_S = (0.3, 18.0)
 
 _MIN_TRACKED_SHARE = 0.03
 _STRONGEST_TRACES = 48
-_SOURCE_TOLERANCE_M = 2 * MM
+_SOURCE_TOLERANCE_M = 0.4 * MM
 # Motion is a continuous vibration when one sinusoid of so many cycles explains this share of it.
 _STEADY_CYCLES, _STEADY_SHARE = 2.5, 0.85
 
@@ -40,32 +41,32 @@ _DECORRELATED = Finding(
 class Survey:
     """What is known of the wave before any method runs.
 
-    source_x_m, source_z_m: as stated, or else as found. None when the wave enters from outside
-        the picture. Only a needle across the plane has a depth; a ray scan's source is at (0, 0).
+    sources: those of this shot, as found from the wave or else as stated: one for each beam of a
+        comb, and a `vibrator` for a wave that enters the picture with no known axis.
     speed_m_s: a typical speed, good to a few tens of percent.
     fault: why no map can be trusted, if that is so.
-    several_sources_x_m: roughly where each of several pushes lies; empty for a single source.
-    origin_elsewhere_x_m: where the wave starts, if that is clearly not the stated position.
+    findings: what the user should know, although a map can still be made.
     """
 
-    source_x_m: float | None = None
-    source_z_m: float | None = None
+    sources: tuple[Source, ...] = ()
     speed_m_s: float = float("nan")
     fault: Finding | None = None
-    several_sources_x_m: tuple[float, ...] = ()
-    origin_elsewhere_x_m: float | None = None
+    findings: tuple[Finding, ...] = ()
 
     @property
-    def findings(self) -> tuple[Finding, ...]:
-        """What the user should check, although a map can still be made."""
-        found_m, stated_m = self.origin_elsewhere_x_m, self.source_x_m
-        if found_m is None or stated_m is None or self.several_sources_x_m:
-            return ()
-        message = (
-            f"The wave starts at x = {found_m / MM:z.1f} mm, but the source is stated to be at "
-            f"{stated_m / MM:z.1f} mm. Check the source position (source_x_m)."
-        )
-        return (Finding(Problem.MODEL_MISMATCH, message),)
+    def source(self) -> Source | None:
+        """The source, if there is exactly one and it has a position."""
+        is_single = len(self.sources) == 1 and self.sources[0].x_m is not None
+        return self.sources[0] if is_single else None
+
+    @property
+    def source_x_m(self) -> float | None:
+        return self.source.x_m if self.source else None
+
+    @property
+    def source_z_m(self) -> float | None:
+        """The depth of a needle across the plane."""
+        return self.source.z_m if self.source and not self.source.is_in_plane else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,34 +99,61 @@ class _View:
 
 def survey(motion: Motion) -> Survey:
     """Look for a travelling wave, and check it against what the file states."""
-    is_ray_scan = isinstance(motion.grid, PolarGrid)
-    x_m, z_m = (0.0, 0.0) if is_ray_scan else (motion.setup.source_x_m, None)
+    stated = _stated(motion)
     if np.mean(motion.quality >= POOR_QUALITY) < _MIN_TRACKED_SHARE and motion.values.any():
-        return Survey(x_m, z_m, fault=_DECORRELATED)
+        return Survey(stated, fault=_DECORRELATED)
     view = across = _View.of(motion, axis=1)
-    found_x_m = None if is_ray_scan else across.source_m()
-    x_m = found_x_m if x_m is None else x_m
-    if not is_ray_scan and (across.flow is None or motion.setup.source == "needle-across"):
-        down = _View.of(motion, axis=0)
-        view = across if across.flow else down
-        z_m = down.source_m() if motion.setup.source == "needle-across" else None
+    has_rays = isinstance(motion.grid, PolarGrid)
+    is_across = motion.setup.source == "needle-across"
+    down = _View.of(motion, axis=0) if not has_rays and (is_across or not across.flow) else across
+    view = across if across.flow else down
     fault = _above_nyquist(motion)
     if view.flow is None:
-        return Survey(x_m, z_m, fault=fault or _NO_WAVE)
+        return Survey(stated, fault=fault or _NO_WAVE)
     column_per_frame_m_s = step(view.axis_m) / motion.frame_interval_s
     speed, slow = (column_per_frame_m_s / view.flow.slowness_quantile(q) for q in (0.5, 0.75))
-    if motion.setup.source == "needle-across" and not is_ray_scan:
+    if is_across and not has_rays:
         # Most rows pass to one side of the needle, and meet its wave obliquely.
         speed = slow
     fault = fault or _wrong_frequency(motion, view.bands) or _implausible(speed, slow)
-    several = () if is_ray_scan else across.several_sources_m()
-    return Survey(x_m, z_m, speed, fault, several, _elsewhere(x_m, found_x_m))
+    if has_rays or motion.setup.source == "vibrator":
+        return Survey(stated, speed, fault)
+    found_m, stated_m = across.source_m(), motion.setup.source_x_m
+    if is_across:
+        x_m = found_m if stated_m is None else stated_m
+        source = Source("needle-across", x_m, down.source_m(), 0.0, motion.setup.source_radius_m)
+        return Survey((source,), speed, fault)
+    if several := across.several_sources_m():
+        return Survey(tuple(_line(motion, x_m) for x_m in several), speed, fault)
+    if found_m is None:
+        return Survey(stated or (Source("vibrator"),), speed, fault)
+    if stated_m is None:
+        return Survey((_line(motion, found_m),), speed, fault)
+    if abs(found_m - stated_m) <= _SOURCE_TOLERANCE_M:
+        return Survey(stated, speed, fault)
+    message = (
+        f"The wave starts at x = {found_m / MM:z.1f} mm, and not at the stated "
+        f"{stated_m / MM:z.1f} mm, so the source was taken to lie there."
+    )
+    return Survey((_line(motion, found_m),), speed, fault, (Finding(Problem.CORRECTED, message),))
 
 
-def _elsewhere(stated_m: float | None, found_m: float | None) -> float | None:
-    if stated_m is None or found_m is None or abs(stated_m - found_m) <= _SOURCE_TOLERANCE_M:
-        return None
-    return found_m
+def _stated(motion: Motion) -> tuple[Source, ...]:
+    setup = motion.setup
+    if isinstance(motion.grid, PolarGrid):
+        return (Source("needle-across", 0.0, 0.0, radius_m=setup.source_radius_m),)
+    if setup.source == "vibrator":
+        return (Source("vibrator"),)
+    if setup.source == "needle-across":
+        return (Source("needle-across", setup.source_x_m, radius_m=setup.source_radius_m),)
+    return () if setup.source_x_m is None else (_line(motion, setup.source_x_m),)
+
+
+def _line(motion: Motion, x_m: float) -> Source:
+    setup = motion.setup
+    kind = setup.source or ("needle" if setup.vibration_frequency_hz else "push")
+    z_m = float(motion.image_grid.z_m.mean())
+    return Source(kind, x_m, z_m, setup.source_angle_rad or 0.0, setup.source_radius_m)
 
 
 def _implausible(speed_m_s: float, slow_quartile_m_s: float) -> Finding | None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from swecore.data.grid import step, usual_step
+from swecore.data.grid import PolarGrid, step, usual_step
 from swecore.data.motion import Motion
 from swecore.data.setup import Setup
 from swecore.motion.blanks import is_whole, mended, recorded_frames
@@ -67,6 +67,8 @@ def even_motion(
     progress: Progress = SILENT,
 ) -> Motion:
     """Bridge gaps and blank frames, undo firing delays, and give blank pixels no quality."""
+    if isinstance(tracked.frames.grid, PolarGrid) and setup.source is None:
+        setup = setup.replace(source="needle-across")
     stored = tracked.frames.values
     kept = recorded_frames(stored)
     if reason := too_few_frames(int(kept.sum())):

@@ -1,10 +1,13 @@
 """Units at the edge. Everything inside is SI: divide by a constant here to show a value."""
 
+from math import pi
+
 MM = 1e-3
 UM = 1e-6
 MS = 1e-3
 KPA = 1e3
 MHZ = 1e6
+DEGREE = pi / 180
 
 _SI_PER_UNIT = {
     "mm": MM,
@@ -14,6 +17,7 @@ _SI_PER_UNIT = {
     "ms": MS,
     "kPa": KPA,
     "MHz": MHZ,
+    "°": DEGREE,
     "%": 0.01,
 }
 

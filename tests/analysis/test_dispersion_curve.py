@@ -48,7 +48,7 @@ def test_each_refusal_gives_its_reason():
         "side to side": (motion, survey, box(-3, 4)),
         "Widen or move": (motion, survey, box(40, 50)),
         "No clear wave": (*push(3000, noise_m=1e4 * UM), box(3, 12)),
-        "source position": (motion, replace(survey, source_x_m=None), box(3, 12)),
+        "source position": (motion, replace(survey, sources=()), box(3, 12)),
     }
     for words, arguments in cases.items():
         with pytest.raises(InputError, match=words):

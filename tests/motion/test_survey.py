@@ -54,10 +54,9 @@ def test_the_source_is_found_behind_a_shadow_and_blank_borders():
 def test_several_pushes_are_told_from_one():
     sources = (4e-3, 14e-3, 24e-3)
     values = sum(cylindrical_pulse(X - x, T_S, 2) for x in sources)
-    assert survey(motion_of(values, GRID, T_S)).several_sources_x_m == pytest.approx(
-        sources, abs=6e-4
-    )
-    assert survey(push()).several_sources_x_m == ()
+    found = survey(motion_of(values, GRID, T_S)).sources
+    assert [source.x_m for source in found] == pytest.approx(sources, abs=6e-4)
+    assert len(survey(push()).sources) == 1
 
 
 def test_opposing_waves_that_carry_no_net_energy_are_found():
@@ -65,10 +64,6 @@ def test_opposing_waves_that_carry_no_net_energy_are_found():
     found = survey(motion_of(rightwards + rightwards[:, ::-1], GRID, T_S))
     assert found.fault is None
     assert found.speed_m_s == pytest.approx(3, rel=0.4)
-
-
-def test_a_stated_source_stands():
-    assert survey(replace(push(), setup=push().setup.replace(source_x_m=0.0))).source_x_m == 0
 
 
 @pytest.mark.parametrize("speed", [0.5, 1.0, 4.0, 12.0])
@@ -141,10 +136,11 @@ def test_a_wrong_vibration_frequency_is_named(stated_hz, words):
     assert words in survey(vibration(GRID, np.abs(X - 12e-3), stated_hz=stated_hz)).fault.message
 
 
-def test_a_source_stated_in_the_wrong_place_is_questioned_but_kept():
+def test_a_source_stated_in_the_wrong_place_is_corrected():
     motion = push()
-    near, far = (survey(replace(motion, setup=Setup(source_x_m=x))) for x in (13e-3, 0))
-    assert (near.findings, far.source_x_m, far.fault) == ((), 0, None)
+    near, far = (survey(replace(motion, setup=Setup(source_x_m=x))) for x in (12.1e-3, 0))
+    assert (near.findings, near.source_x_m, far.fault) == ((), 12.1e-3, None)
+    assert far.source_x_m == pytest.approx(12e-3, abs=5e-5)
     assert "starts at x = 12.0 mm" in far.findings[0].message
 
 

@@ -34,6 +34,7 @@ _SOURCES = {
     "push": "Radiation force push",
     "needle": "Needle in the image plane",
     "needle-across": "Needle through the plane",
+    "vibrator": "Vibrator outside the picture",
 }
 _SCALARS = ("source_x_m", "vibration_frequency_hz", "center_frequency_hz", "sound_speed_m_s")
 _ARRAY_FIELDS = ("variable", "q_variable", "holds", "unit", "axes", *AXIS_UNITS)

@@ -70,8 +70,7 @@ def time_to_peak(
     The paper's parabola passes through three frames. By default this one is fitted to the whole
     top of the pulse, since noise decides which frame of a broad peak is the highest.
     """
-    grid = motion.grid
-    assert isinstance(grid, CartesianGrid)
+    grid = motion.image_grid
     tracking = tracking_trust(motion)
 
     def both_signs(rows: slice) -> FloatArray:

@@ -144,13 +144,9 @@ class _Gauge:
         """
         wavenumber = wave.mean_omega() / self.motion.frame_interval_s * slowness + 1e-3
         nearness = _GROWTH_NEARNESS * growth.clip(0) / self.steps_m[1]
-        z, x = self.grid.positions
-        below_m = 0 if self.survey.source_z_m is None else z - self.survey.source_z_m
-        if self.survey.source_x_m is not None:
-            distance_m = np.hypot(x - self.survey.source_x_m, below_m)
-            nearness = np.maximum(nearness, 1 / (distance_m + 1e-6))
-        for source_x_m in self.survey.several_sources_x_m:
-            nearness = np.maximum(nearness, _COMB_NEARNESS / (np.abs(x - source_x_m) + 1e-6))
+        reach = _COMB_NEARNESS if len(self.survey.sources) > 1 else 1.0
+        for source in self.survey.sources:
+            nearness = np.maximum(nearness, reach / (source.distance_m(self.grid) + 1e-6))
         return _NEAR_FIELD_ERROR * (nearness / wavenumber) ** 2
 
     def _cut_off(self, wave: Spectra, energy: FloatArray) -> list[FloatArray]:
@@ -167,8 +163,7 @@ def estimate(
     motion: Motion, survey: Survey, parameters: CorrelationParameters, progress: Progress
 ) -> Maps:
     motion = _with_coarser_rows(motion, parameters.pair_distance_m / _ROWS_PER_PAIR)
-    grid = motion.grid
-    assert isinstance(grid, CartesianGrid)
+    grid = motion.image_grid
     seen = np.flatnonzero((motion.quality >= POOR_QUALITY).any(axis=0))
     if seen.size < 2 or not survey.speed_m_s > 0:
         return Maps.empty(grid)
@@ -220,8 +215,7 @@ def _blurred(values: Array) -> Array:
 
 def _with_coarser_rows(motion: Motion, finest_m: float) -> Motion:
     """Average the rows of motion that was tracked at every sample of the echo."""
-    grid = motion.grid
-    assert isinstance(grid, CartesianGrid)
+    grid = motion.image_grid
     size = min(int(finest_m / step(grid.z_m)), len(grid.z_m) // 2)
     if size < 2:
         return motion

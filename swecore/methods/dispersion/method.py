@@ -3,7 +3,7 @@
 import numpy as np
 
 from swecore.data.findings import Finding, Problem
-from swecore.data.grid import CartesianGrid, step
+from swecore.data.grid import step
 from swecore.data.motion import GOOD_QUALITY, Motion
 from swecore.maps import Maps, Quantity
 from swecore.methods.base import Method
@@ -64,8 +64,7 @@ def estimate(
     The usual analysis fits a plane wave's phase speed alone. Here the wave is cylindrical and may
     diffract in depth, and its attenuation is fitted together with its speed.
     """
-    grid = motion.grid
-    assert isinstance(grid, CartesianGrid)
+    grid = motion.image_grid
     if survey.source_x_m is None:
         return Maps.empty(grid, Finding(Problem.MODEL_MISMATCH, NO_SOURCE))
     sizes_m = (parameters.patch_size_m,) if parameters.patch_size_m else _SIZES_M

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter
 
 from swecore.data.acquisition import Signal
-from swecore.data.grid import CartesianGrid, step
+from swecore.data.grid import step
 from swecore.data.motion import GOOD_QUALITY, Motion
 from swecore.motion.pulse import clearance_m, polarity
 from swecore.support.arrays import FloatArray, IntArray, Mask
@@ -39,11 +39,10 @@ def strip_of(motion: Motion, source_x_m: float, rows: slice) -> Strip:
 
     Summing by parts moves the second derivative from the noisy data onto the window.
     """
-    assert isinstance(motion.grid, CartesianGrid)
     good = motion.quality[rows] >= GOOD_QUALITY
     window = np.hanning(len(good))
     window /= window.sum()
-    bend = np.diff(np.pad(window, 1), 2) / step(motion.grid.z_m) ** 2
+    bend = np.diff(np.pad(window, 1), 2) / step(motion.image_grid.z_m) ** 2
     weights = (np.stack([window, bend]) * good.T[:, None]).astype(np.float32)
     sums = weights @ motion.values[rows].swapaxes(0, 1)
     if motion.signal is Signal.DISPLACEMENT:
@@ -52,9 +51,9 @@ def strip_of(motion: Motion, source_x_m: float, rows: slice) -> Strip:
     velocity = sums[:, 0] / share.clip(_MIN_TRACKED_SHARE)[:, None]
     # Badly tracked cells count as if they held the strip's mean.
     curvature = sums[:, 1] - bend_sum[:, None] * velocity
-    radius_m = np.abs(motion.grid.x_m - source_x_m)
+    radius_m = np.abs(motion.image_grid.x_m - source_x_m)
     is_tracked = share >= _MIN_TRACKED_SHARE
-    widths = _SMOOTHING_M / step(motion.grid.x_m), _SMOOTHING_S / motion.frame_interval_s
+    widths = _SMOOTHING_M / step(motion.image_grid.x_m), _SMOOTHING_S / motion.frame_interval_s
     head_start_m = _head_start(gaussian_filter(velocity * is_tracked[:, None], widths), radius_m)
     return Strip(velocity, curvature, is_tracked & (radius_m >= head_start_m))
 
@@ -89,8 +88,7 @@ class Patches:
 
 def patches_between(motion: Motion, source_x_m: float, spans_m: FloatArray) -> Patches:
     """One patch for each (x, x) of `spans_m`, from its end nearer the source to its far end."""
-    assert isinstance(motion.grid, CartesianGrid)
-    x_m, pitch = motion.grid.x_m, step(motion.grid.x_m)
+    x_m, pitch = motion.image_grid.x_m, step(motion.image_grid.x_m)
     near, far = np.rint((spans_m.T - x_m[0]) / pitch).astype(int)[..., None]
     way, places = np.where(far >= near, 1, -1), np.arange(np.abs(far - near).max() + 1)
     columns = near + way * places

@@ -10,7 +10,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from swecore.data.grid import CartesianGrid, Grid, PolarGrid, step
+from swecore.data.grid import CartesianGrid, Grid, step
 from swecore.data.motion import Motion
 from swecore.methods.wave_inversion.equations import Equations, antiplane, axisymmetric
 from swecore.motion.survey import Survey
@@ -121,7 +121,7 @@ class AcrossPlane(Geometry):
 
 def geometry_of(motion: Motion, wave: Survey, is_draft: bool) -> Geometry:
     setup = motion.setup
-    is_across = setup.source == "needle-across" or isinstance(motion.grid, PolarGrid)
+    is_across = any(source.kind == "needle-across" for source in wave.sources)
     radius_m = _USUAL_SOURCE_RADIUS_M if setup.source_radius_m is None else setup.source_radius_m
     kind = AcrossPlane if is_across else InPlane
     return kind(wave.source_x_m, wave.source_z_m, radius_m, is_draft)

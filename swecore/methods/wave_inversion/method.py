@@ -51,7 +51,7 @@ def estimate(
 ) -> Maps:
     geometry, density = geometry_of(motion, wave, parameters.draft), motion.setup.density
     lost = lost_pixels(motion)
-    if fault := mismatch.before_fitting(motion, lost, geometry):
+    if fault := mismatch.before_fitting(motion, wave, lost, geometry):
         return Maps.empty(motion.grid, fault)
     # The matrices are small, so BLAS's own threads would only fight the two sides for the cores.
     with threadpool_limits(1, "blas"):

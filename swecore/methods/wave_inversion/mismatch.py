@@ -33,8 +33,10 @@ TOO_SMALL = Finding(
 )
 
 
-def before_fitting(motion: Motion, lost: Mask, geometry: Geometry) -> Finding | None:
+def before_fitting(motion: Motion, wave: Survey, lost: Mask, geometry: Geometry) -> Finding | None:
     """Why the equations cannot hold, where that shows without solving them."""
+    if len(wave.sources) > 1:
+        return _mismatch("it comes from several pushes")
     if isinstance(geometry, InPlane):
         bounds, x_m = motion.grid.bounds, geometry.x_m
         if x_m is None or not bounds.x_min - 0.1 * MM <= x_m <= bounds.x_max + 0.1 * MM:
@@ -64,14 +66,9 @@ def after_fitting(solution: Solution, motion: Motion, wave: Survey) -> Finding |
         return None
     excess = np.quantile(solution.excess[measured], 0.9)
     speeds = np.sqrt(solution.elasticity_pa[measured] / motion.setup.density)
-    if excess > _SUSPECT_EXCESS or speeds.max() > PLAUSIBLE_SPEEDS_M_S[1]:
-        if wave.several_sources_x_m:
-            places = ", ".join(f"{x_m / MM:z.0f}" for x_m in wave.several_sources_x_m)
-            return _mismatch(f"it comes from several pushes, at about x = {places} mm")
-        if (x_m := wave.origin_elsewhere_x_m) is not None:
-            return _mismatch(f"it starts at x = {x_m / MM:z.1f} mm, not where the source is stated")
-        if np.mean(solution.viscosity_pa_s[measured] == 0) > _UNDAMPED_SHARE:
-            return _mismatch("it does not weaken as it spreads, so it seems to be a plane wave")
+    is_suspect = excess > _SUSPECT_EXCESS or speeds.max() > PLAUSIBLE_SPEEDS_M_S[1]
+    if is_suspect and np.mean(solution.viscosity_pa_s[measured] == 0) > _UNDAMPED_SHARE:
+        return _mismatch("it does not weaken as it spreads, so it seems to be a plane wave")
     is_lost = abs(np.log(np.median(speeds) / wave.speed_m_s)) > np.log(_SPEED_FACTOR)
     if excess > _FAILED_EXCESS or is_lost:
         return _mismatch(

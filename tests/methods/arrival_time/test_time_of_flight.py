@@ -5,6 +5,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import swecore
+from swecore.data.source import Source
 from swecore.maps import Quantity
 from swecore.methods.arrival_time import particle_filter, piecewise_linear
 from swecore.motion.survey import Survey
@@ -27,7 +28,10 @@ def module(request):
 def speed(module, motion, source_x_m=0.0, **parameters):
     method = module.METHOD
     maps = method.estimate(
-        motion, Survey(source_x_m), method.parameters(**parameters), progress.SILENT
+        motion,
+        Survey((Source("needle", source_x_m),)),
+        method.parameters(**parameters),
+        progress.SILENT,
     )
     return maps.trusted(0.5)[Quantity.SPEED]
 

@@ -3,6 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from swecore.data.acquisition import Signal
+from swecore.data.source import Source
 from swecore.methods.arrival_time.time_to_peak import ArrivalParameters, time_to_peak
 from swecore.motion.pulse import pulse_objection
 from swecore.motion.survey import Survey
@@ -12,7 +13,9 @@ FRAME_S = T_S[1] - T_S[0]
 
 
 def arrivals(motion, source_x_m=0.0, **parameters):
-    return time_to_peak(motion, Survey(source_x_m), ArrivalParameters(**parameters))
+    return time_to_peak(
+        motion, Survey((Source("needle", source_x_m),)), ArrivalParameters(**parameters)
+    )
 
 
 @pytest.mark.parametrize("sign", [1, -1])

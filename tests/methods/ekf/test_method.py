@@ -10,6 +10,7 @@ from swecore.data.findings import Problem
 from swecore.data.grid import CartesianGrid, PolarGrid
 from swecore.data.motion import Motion
 from swecore.data.setup import Setup
+from swecore.data.source import Source
 from swecore.maps import Quantity, SpeedKind
 from swecore.methods.contrast import NormalTissue, with_contrast
 from swecore.methods.ekf.method import METHOD, KalmanParameters
@@ -54,7 +55,8 @@ def vibration(phasor, grid=RAYS, frequency_hz=100, snr_db=80, start_s=0.0, **set
 
 
 def estimate(motion, source=(0.0, 0.0)):
-    return METHOD.estimate(motion, Survey(*source), KalmanParameters(), SILENT).trusted(0.5)
+    survey = Survey((Source(motion.setup.source, *source),))
+    return METHOD.estimate(motion, survey, KalmanParameters(), SILENT).trusted(0.5)
 
 
 def assert_is_liver(maps, radius_m=RAYS.radius_m, where=..., rtol=0.005):

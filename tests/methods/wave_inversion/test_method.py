@@ -114,11 +114,6 @@ def test_auto_falls_back_when_the_source_is_outside():
     assert_falls_back(reconstruct(motion, slice(52, None)), "outside the picture")
 
 
-def test_auto_falls_back_when_the_stated_source_is_wrong():
-    motion, _ = push(4000, noise_m=0.05 * UM)
-    assert_falls_back(reconstruct(motion, source_x_m=6 * MM), "starts at x = 0.0 mm")
-
-
 def test_auto_falls_back_on_two_pushes():
     motion, _ = push(4000, noise_m=0.05 * UM)
     comb = replace(motion, values=motion.values + motion.values[:, ::-1])
