@@ -20,9 +20,11 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 import swecore
 from shearscope import theme
+from shearscope.classes.panel import ThresholdsPanel
 from shearscope.inspector.wave_view import ARRIVAL
 from shearscope.inspector.window import Inspector
 from shearscope.panels.compare import ComparePanel
+from shearscope.panels.summary import SummaryPanel
 from shearscope.session import Session
 from shearscope.window import DEFAULT_SIZE, MainWindow
 from swecore.maps import Quantity
@@ -47,7 +49,7 @@ def welcome(window: MainWindow) -> None:
 def thresholds(window: MainWindow) -> None:
     window.open(["example:liver-wave"])
     window.session.show_quantity(Quantity.VISCOSITY)
-    window.workspace.panels.setCurrentWidget(window.workspace.thresholds)
+    window.workspace.open(ThresholdsPanel)
     photograph(window, "thresholds")
 
 
@@ -55,12 +57,11 @@ def inspector(window: MainWindow) -> None:
     window.open(["example:needle-phantom"])
     settle(window)
     window.session.pick(z_m=22e-3, x_m=-12e-3)
-    window.analyses.show(Inspector)
-    shown = window.analyses.windows[Inspector]
+    shown = window.workspace.open(Inspector)
     settle(window)
     shown.view.layer.show_value(ARRIVAL)
     shown.view.contours.setChecked(True)
-    photograph(window, "inspector", shown)
+    photograph(window, "inspector")
 
 
 def phantom_study(window: MainWindow) -> None:
@@ -68,11 +69,11 @@ def phantom_study(window: MainWindow) -> None:
     window.session.document.reset(study)
     window.session.show_quantity(Quantity.SPEED)
     window.commands.share_new.setChecked(True)
-    window.workspace.tables.setCurrentWidget(window.workspace.summary)
-    window.workspace.summary.view.show_value("Methods")
+    window.workspace.open(SummaryPanel)
+    window.workspace.panel(SummaryPanel).view.show_value("Methods")
     photograph(window, "phantom-study")
-    window.analyses.show(ComparePanel)
-    photograph(window, "compare", window.analyses.windows[ComparePanel])
+    window.workspace.open(ComparePanel)
+    photograph(window, "compare")
     first = study.replace(entries=study.entries[:1])
     swecore.analyse(first).save_figure(IMAGES / "phantom-figure.png")
     shrink(IMAGES / "phantom-figure.png", width=1100)
@@ -82,7 +83,7 @@ def liver_exam(window: MainWindow) -> None:
     study = repeated("push-liver", "liver", 5).replace(title="Liver exam", liver_exam=True)
     study = study.with_entry(study.entries[2].id, rejection="Poor wave")
     window.session.document.reset(study)
-    window.workspace.tables.setCurrentWidget(window.workspace.summary)
+    window.workspace.open(SummaryPanel)
     photograph(window, "liver-exam")
     with tempfile.TemporaryDirectory() as folder:
         report, picture = Path(folder, "report.pdf"), IMAGES / "liver-report"

@@ -14,6 +14,7 @@ from shearscope import theme
 from shearscope.errors import ErrorReporter
 from shearscope.first_run import FirstRun
 from shearscope.launch import FAILURE
+from shearscope.panels.algorithm import AlgorithmPanel
 from shearscope.session import Session
 from shearscope.window import DEFAULT_SIZE, MainWindow
 from swecore.support.compiling.background import Compilation
@@ -57,7 +58,7 @@ def start_work(window: MainWindow, paths: list[str]) -> None:
         FirstRun(window, compilation)
     # Libraries make a million objects that never die. Walking them would stall a drag.
     session.jobs.lane(window).run(lambda _: session.pipeline, lambda _: gc.freeze())
-    window.workspace.algorithm.prepare()
+    window.workspace.panel(AlgorithmPanel).prepare()
     window.open(paths)
 
 

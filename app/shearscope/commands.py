@@ -1,8 +1,11 @@
 """Every command's name, icon, shortcut and tip, and their places in the menus and the toolbar."""
 
+from collections.abc import Sequence
+from functools import partial
+
 from PySide6.QtCore import QObject, QSize, Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QMenu, QMenuBar, QToolBar, QToolButton
+from PySide6.QtWidgets import QMenu, QMenuBar, QSizePolicy, QToolBar, QToolButton, QWidget
 
 from shearscope import theme
 from shearscope.editing.editor import Tool
@@ -30,7 +33,7 @@ class Commands(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        make = self._make
+        make = partial(make_action, self)
         self.new = make("New study", "file-outline", "Ctrl+N")
         self.open = make(
             "Open…", "folder-open-outline", "Ctrl+O", "Add acquisitions, or open a study"
@@ -56,14 +59,17 @@ class Commands(QObject):
         self.cancel = make("Cancel", "stop-circle-outline", "Ctrl+.", "Stop reading and computing")
         self.fit = make("Fit", "fit-to-screen-outline", "Ctrl+0", "Show the whole picture")
         self.reset_layout = make("Reset layout")
-        self.inspect = make("Inspect", "waveform", "Ctrl+I", "See the wave itself")
-        self.measure = make("Measure", "chart-bar", "Ctrl+M", "Ratios, histograms and profiles")
-        self.compare = make("Compare", "compare", "Ctrl+K", "Two methods or two acquisitions")
         self.learn = make("Learn classes…", "school-outline")
         self.truth = make("Profile and truth…", "target")
         self.about = make("About ShearScope", "information-outline")
-        self.share_new.setCheckable(True)
-        self.reject.setCheckable(True)
+        self.docks = {
+            "list": make("List of acquisitions", "format-list-bulleted", "F7"),
+            "side": make("Side panel", "dock-left", "F8"),
+            "bottom": make("Bottom panel", "dock-bottom", "F9"),
+        }
+        self.share_new.setIconText("On all")
+        for action in (self.share_new, self.reject, *self.docks.values()):
+            action.setCheckable(True)
         self.tools = {tool: make(*description) for tool, description in _TOOLS.items()}
         group = QActionGroup(self)
         for action in self.tools.values():
@@ -78,7 +84,7 @@ class Commands(QObject):
     def follow(self, session: Session) -> None:
         """Enable only what can be done now."""
         entry, scene, stack = session.entry, session.scene, session.document.undo_stack
-        analyses = self.inspect, self.measure, self.compare, self.learn, self.truth
+        analyses = self.learn, self.truth
         of_entry = self.rename, self.reject, self.remove, self.previous, self.next, self.resume
         conditions = {
             (*of_entry, *analyses, self.share_new): entry,
@@ -96,7 +102,17 @@ class Commands(QObject):
         self.undo.setText(f"Undo {stack.undoText()}".strip().replace("&", "&&"))
         self.redo.setText(f"Redo {stack.redoText()}".strip().replace("&", "&&"))
 
-    def fill_menus(self, bar: QMenuBar, recent: QMenu, examples: QMenu, export: QMenu) -> None:
+    def fill_menus(
+        self,
+        bar: QMenuBar,
+        recent: QMenu,
+        examples: QMenu,
+        export: QMenu,
+        *,
+        analyses: Sequence[QAction],
+        pictures: Sequence[QAction],
+        panels: Sequence[QAction],
+    ) -> None:
         files = self.new, self.open, recent, examples, None, self.save, self.save_as, export
         tools = *self.tools.values(), None, self.share_new
         computing = self.resume, self.cancel
@@ -112,8 +128,8 @@ class Commands(QObject):
                 *computing,
             ),
             "&Draw": tools,
-            "Anal&yse": (self.inspect, self.measure, self.compare, None, self.learn, self.truth),
-            "&View": (self.fit, self.reset_layout),
+            "Anal&yse": (*analyses, None, self.learn, self.truth),
+            "&View": (self.fit, None, *pictures, None, *panels, None, self.reset_layout),
             "&Help": (self.about,),
         }
         for title, items in contents.items():
@@ -126,10 +142,10 @@ class Commands(QObject):
                 else:
                     menu.addSeparator()
 
-    def toolbar(self, export: QMenu) -> QToolBar:
-        bar = QToolBar("Tools", movable=False, iconSize=QSize(20, 20))
+    def toolbar(self, export: QMenu, analyses: Sequence[QAction]) -> QToolBar:
+        bar = QToolBar("Tools", movable=False, iconSize=QSize(18, 18))
         bar.toggleViewAction().setVisible(False)
-        labelled = self.inspect, self.measure, self.compare, export.menuAction()
+        labelled = *analyses, export.menuAction()
         groups = (
             (self.open, self.save),
             (self.undo, self.redo),
@@ -147,14 +163,21 @@ class Commands(QObject):
             assert isinstance(button, QToolButton)
             button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
             button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        gap = QWidget()
+        gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        bar.addWidget(gap)
+        bar.addActions(list(self.docks.values()))
         return bar
 
-    def _make(self, text: str, icon: str = "", keys: str = "", tip: str = "") -> QAction:
-        action = QAction(text, self)
-        if icon:
-            action.setIcon(theme.icon(icon))
-        action.setShortcuts(QKeySequence.listFromString(keys) if keys else [])
-        shortcut = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
-        heading = text.rstrip("…") + (f" ({shortcut})" if shortcut else "")
-        action.setToolTip(f"{heading}\n{tip}".strip())
-        return action
+
+def make_action(
+    parent: QObject, text: str, icon: str = "", keys: str = "", tip: str = ""
+) -> QAction:
+    action = QAction(text, parent)
+    if icon:
+        action.setIcon(theme.icon(icon))
+    action.setShortcuts(QKeySequence.listFromString(keys) if keys else [])
+    shortcut = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+    heading = text.rstrip("…") + (f" ({shortcut})" if shortcut else "")
+    action.setToolTip(f"{heading}\n{tip}".strip())
+    return action

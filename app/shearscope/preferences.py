@@ -33,13 +33,13 @@ class Preferences(QObject):
     def clear_recent(self) -> None:
         self._set_recent([])
 
-    def layout(self, name: str) -> QByteArray:
-        """Empty, which Qt's `restore…` methods ignore, when none was kept."""
+    def layout(self, name: str) -> bytes:
+        """Empty when none was kept."""
         state = self._store.value(f"layout/{name}")
-        return state if isinstance(state, QByteArray) else QByteArray()
+        return bytes(state.data()) if isinstance(state, QByteArray) else b""
 
-    def keep_layout(self, name: str, state: QByteArray) -> None:
-        self._store.setValue(f"layout/{name}", state)
+    def keep_layout(self, name: str, state: bytes) -> None:
+        self._store.setValue(f"layout/{name}", QByteArray(state))
         self._store.sync()
 
     def _set_recent(self, paths: list[str]) -> None:

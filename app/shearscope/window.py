@@ -16,6 +16,7 @@ from shearscope.document import StudyFile
 from shearscope.editing import edits, entries
 from shearscope.editing.editor import Editor
 from shearscope.exporting.menu import add_export_actions
+from shearscope.panels.acquisitions import AcquisitionPanel
 from shearscope.panels.status import StatusBar
 from shearscope.panels.welcome import Welcome
 from shearscope.preferences import Preferences
@@ -47,7 +48,7 @@ class MainWindow(QMainWindow):
         self.recovery = Recovery(session, self)
         self.analyses = Analyses(session, self.commands, self)
         self.welcome = Welcome(self.preferences, self.commands.open)
-        self.workspace = Workspace(session, self.editor, self.commands)
+        self.workspace = Workspace(session, self.editor, self.commands, self.preferences)
         self._reading = self.studies.lane, self.opener.lane, session.scheduler.lane
         self.status = StatusBar(
             session, [self.studies.saving, *self._reading], self.commands.cancel
@@ -131,8 +132,18 @@ class MainWindow(QMainWindow):
         examples = QMenu("Open example", self)
         for name, example in EXAMPLES.items():
             examples.addAction(example.title, partial(self.open, [EXAMPLE_PREFIX + name]))
-        self.commands.fill_menus(self.menuBar(), self.recent_menu, examples, self.export_menu)
-        self.toolbar = self.commands.toolbar(self.export_menu)
+        workspace, analyses = self.workspace, self.workspace.toolbar_actions
+        self.commands.fill_menus(
+            self.menuBar(),
+            self.recent_menu,
+            examples,
+            self.export_menu,
+            analyses=analyses,
+            pictures=workspace.views.toggles,
+            panels=[page.action for page in workspace.pages.values()],
+        )
+        self.toolbar = self.commands.toolbar(self.export_menu, analyses)
+        self.addActions(list(self.commands.docks.values()))
         self.addToolBar(self.toolbar)
         self.addAction(self.commands.escape)
 
@@ -151,7 +162,7 @@ class MainWindow(QMainWindow):
             commands.escape: self.editor.escape,
             commands.previous: partial(entries.show_neighbour, session, -1),
             commands.next: partial(entries.show_neighbour, session, 1),
-            commands.rename: self.workspace.acquisitions.rename_current,
+            commands.rename: lambda: self.workspace.open(AcquisitionPanel).list.rename_current(),
             commands.reject: self._toggle_rejection,
             commands.remove: partial(entries.remove_current, session),
             commands.import_settings: self.opener.correct_import,
@@ -200,7 +211,10 @@ class MainWindow(QMainWindow):
         session, document = self.session, self.session.document
         self.commands.follow(session)
         self.pages.setCurrentWidget(self.workspace if session.entry else self.welcome)
-        self.export_menu.menuAction().setEnabled(session.entry is not None)
+        pages = self.workspace.pages.values()
+        of_workspace = *(page.action for page in pages), *self.commands.docks.values()
+        for action in (self.export_menu.menuAction(), *of_workspace):
+            action.setEnabled(session.entry is not None)
         name = document.path.stem if document.path else "Untitled study"
         self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – ShearScope")
         self.setWindowModified(document.has_unsaved_work)
@@ -258,10 +272,7 @@ class MainWindow(QMainWindow):
         is_restored = self.restoreGeometry(self.preferences.layout("window"))
         if not is_restored and self.screen().availableSize().height() < _ROOMY_HEIGHT:
             self.setWindowState(Qt.WindowState.WindowMaximized)
-        for name, splitter in self.workspace.splitters.items():
-            splitter.restoreState(self.preferences.layout(name))
 
     def _keep_layout(self) -> None:
-        self.preferences.keep_layout("window", self.saveGeometry())
-        for name, splitter in self.workspace.splitters.items():
-            self.preferences.keep_layout(name, splitter.saveState())
+        self.preferences.keep_layout("window", bytes(self.saveGeometry().data()))
+        self.workspace.keep_layout()

@@ -130,7 +130,7 @@ def test_the_liver_examples_are_ready_to_learn_from(user, window, session):
 
 
 def test_an_export_takes_a_value_that_is_still_being_typed(worked, user, window, tmp_path):
-    field = window.workspace.roi_properties.fields["X"]
+    field = user.roi_properties.fields["X"]
     field.setFocus()
     field.selectAll()
     QTest.keyClicks(field, "-8")
@@ -169,7 +169,7 @@ def test_decimal_commas_are_typed_and_pasted_where_they_are_usual(worked, user, 
     usual = QLocale()
     QLocale.setDefault(QLocale(QLocale.Language.German))
     try:
-        user.type(window.workspace.roi_properties.fields["Z"], "20,5")
+        user.type(user.roi_properties.fields["Z"], "20,5")
         user.keys("Ctrl+Shift+C")
         user.wait()
     finally:

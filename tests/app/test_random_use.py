@@ -39,12 +39,12 @@ def actions(user, rng, paths):
         lambda: commands.tools[rng.choice(list(Tool))].trigger(),
         on_picture(lambda: user.click(place(), rng.randrange(3))),
         on_picture(lambda: user.drag(place(), place(), place(), view=rng.randrange(3))),
-        lambda: user.press(window.workspace.roi_properties.shared),
+        lambda: user.press(user.roi_properties.shared),
         lambda: change(method=rng.choice(METHODS)),
         lambda: change(min_confidence=rng.choice([0.2, 0.5, 0.9])),
         lambda: session.show_quantity(rng.choice(list(Quantity))),
-        lambda: window.workspace.panels.setCurrentIndex(rng.randrange(2)),
-        lambda: window.workspace.tables.setCurrentIndex(rng.randrange(2)),
+        lambda: rng.choice(list(window.workspace.pages.values())).action.trigger(),
+        lambda: rng.choice([*commands.docks.values(), commands.reset_layout]).trigger(),
     ]
 
 

@@ -27,20 +27,20 @@ def words(pdf):
 
 
 def test_a_phantom_study_gives_table_1_and_figure_2_and_is_regenerated(user, window, tmp_path):
-    workspace, study = window.workspace, tmp_path / "phantom.shearscope"
+    study = tmp_path / "phantom.shearscope"
     speeds = np.linspace(1.9, 2.1, 10)
     files = [write_pulse(tmp_path / f"{n}.npz", c, rows=11) for n, c in enumerate(speeds)]
     user.press(window.welcome.open_button)
     user.give_path(*files)
-    user.choose(workspace.algorithm.method, "Particle filter")
-    user.press(workspace.algorithm.also_run.button)
-    user.press(workspace.algorithm.extras["piecewise-linear"])
+    user.choose(user.algorithm.method, "Particle filter")
+    user.press(user.algorithm.also_run.button)
+    user.press(user.algorithm.extras["piecewise-linear"])
     user.use(window.commands.share_new)
     places = {"Inclusion": (8, 14), "Partially ablated": (8, 24), "Background": (-8, 20)}
     for row, (name, place) in enumerate(places.items()):
         user.take(Tool.RECTANGLE)
         user.click(place)
-        user.rename_row(workspace.roi_table, row, name)
+        user.rename_row(user.roi_table, row, name)
     assert [roi.shape.area_m2 for roi in user.session.study.rois] == pytest.approx([50e-6] * 3)
     user.wait()
     user.choose(user.views.quantity, "Shear wave speed")
@@ -65,7 +65,7 @@ def test_a_phantom_study_gives_table_1_and_figure_2_and_is_regenerated(user, win
     user.press(window.welcome.recent[0])
     user.wait()
     assert user.views.map.key.levels == (0, 7)
-    user.choose(workspace.algorithm.correction_scope, "All acquisitions")
+    user.choose(user.algorithm.correction_scope, "All acquisitions")
     user.type(user.setting("frame_rate_hz"), "4000")
     user.wait()
     (again := tmp_path / "again").mkdir()
@@ -80,28 +80,30 @@ def test_a_phantom_study_gives_table_1_and_figure_2_and_is_regenerated(user, win
 
 
 def test_a_liver_exam_gives_a_reliable_median_and_a_report(user, window, tmp_path):
-    workspace, study = window.workspace, tmp_path / "exam.shearscope"
+    study = tmp_path / "exam.shearscope"
     speeds = 1.55, 1.6, 2.6, 1.6, 1.65
     user.open_with_dialog(*(write_pulse(tmp_path / f"{n}.npz", c) for n, c in enumerate(speeds)))
-    user.choose(workspace.algorithm.method, "Cross-correlation")
-    user.type(workspace.title, "Exam <b>7")
+    user.choose(user.algorithm.method, "Cross-correlation")
+    user.type(user.title, "Exam <b>7")
     for number in range(len(speeds)):
-        user.pick_row(workspace.acquisitions, number)
+        user.pick_row(user.acquisitions, number)
         user.wait()
         user.take(Tool.CIRCLE)
         user.click((8, 18 + number))
     circles = [roi.shape for entry in user.session.study.entries for roi in entry.rois]
     assert [circle.diameter_m for circle in circles] == [10e-3] * 5
-    user.pick_row(workspace.acquisitions, 2)
+    user.pick_row(user.acquisitions, 2)
     user.reject("Breathed in")
-    user.show_tab(workspace.tables, "Study summary")
-    user.press(workspace.summary.liver_exam)
+    user.show_tab("Study summary")
+    user.press(user.summary.liver_exam)
     user.wait()
-    (reading,) = workspace.summary.liver_readings
+    summary = user.summary
+    user.wait()
+    (reading,) = summary.liver_readings
     assert (reading.n, reading.verdict) == (4, "Reliable")
     assert reading.speed.median == pytest.approx(1.6, rel=0.01)
 
-    user.pick_row(workspace.acquisitions, 0)
+    user.pick_row(user.acquisitions, 0)
     user.export("Report…", tmp_path / "report")
     user.export("Tables…", tmp_path / "tables")
     user.keys("Ctrl+S")

@@ -14,7 +14,6 @@ from shearscope.importing.dialog import ImportDialog
 from shearscope.panels.acquisitions import status_of
 from shearscope.session import Session
 from shearscope.shell.recovery import Recovery
-from shearscope.window import MainWindow
 from swecore.io.inputs import Input
 from swecore.io.recipe import Recipe, Ruler
 from swecore.simulation.examples import EXAMPLES
@@ -27,12 +26,12 @@ def test_an_example_is_one_click_away_with_its_rois(user, window, session):
     user.wait()
     assert session.rois == EXAMPLES["liver-pointwise"].rois
     assert window.pages.currentWidget() is window.workspace
-    for action in (window.commands.inspect, window.commands.measure, window.commands.compare):
+    for action in window.workspace.toolbar_actions:
         user.use(action)
     window.commands.learn.trigger()
     window.commands.truth.trigger()
     user.wait()
-    assert sum(each.isVisible() for each in window.analyses.windows.values()) == 5
+    assert sum(each.isVisible() for each in window.analyses.windows.values()) == 2
     assert window.close()
 
 
@@ -91,7 +90,7 @@ def test_a_recipe_serves_the_next_file_and_can_be_corrected(qtbot, user, window,
 def test_acquisitions_are_renamed_rejected_and_removed(user, window, session, maps_file, tmp_path):
     user.open(maps_file, write_maps(tmp_path / "second.npz"))
     opened = session.study
-    user.rename_row(window.workspace.acquisitions, 1, "After")
+    user.rename_row(user.acquisitions, 1, "After")
     window.commands.reject.trigger()
     dialog = user.dialog(QInputDialog)
     dialog.setTextValue("Breathing")
@@ -189,18 +188,6 @@ def test_an_unexpected_error_is_logged_and_shown_once(worked, user, window, sess
     assert "ZeroDivisionError" in user.answer("OK")
     assert "1 / 0" in log_path().read_text()
     assert load_study(window.recovery.copy.study_path).entries[0].rois == session.rois
-
-
-def test_the_layout_is_remembered(user, window, maps_file):
-    user.open(maps_file)
-    splitter = window.workspace.splitters["tables"]
-    splitter.setSizes([380, 270])
-    kept = splitter.saveState()
-    window.close()
-    again = MainWindow(Session())
-    assert again.workspace.splitters["tables"].saveState() == kept
-    again.close()
-    again.deleteLater()
 
 
 def test_the_about_box_says_what_this_is_not(user, window):

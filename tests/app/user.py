@@ -5,6 +5,10 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QInputDialog, QLineEdit, QMessageBox
 
+from shearscope.panels.acquisitions import AcquisitionPanel
+from shearscope.panels.algorithm import AlgorithmPanel
+from shearscope.panels.rois import RoiPanel
+from shearscope.panels.summary import SummaryPanel
 from tests.app.controls import choose, give_paths
 
 LEFT = Qt.MouseButton.LeftButton
@@ -14,6 +18,19 @@ class User:
     def __init__(self, window, settle):
         self.window, self.settle = window, settle
         self.session, self.views = window.session, window.workspace.views
+
+    def panel(self, kind):
+        """Bring a panel into view."""
+        shown = self.window.workspace.open(kind)
+        QApplication.processEvents()
+        return shown
+
+    algorithm = property(lambda self: self.panel(AlgorithmPanel))
+    summary = property(lambda self: self.panel(SummaryPanel))
+    roi_table = property(lambda self: self.panel(RoiPanel).table)
+    roi_properties = property(lambda self: self.panel(RoiPanel).properties)
+    acquisitions = property(lambda self: self.panel(AcquisitionPanel).list)
+    title = property(lambda self: self.panel(AcquisitionPanel).title)
 
     def open(self, *paths):
         self.window.open(map(str, paths))
@@ -115,8 +132,9 @@ class User:
         self.keys("Ctrl+O")
         self.give_path(*paths)
 
-    def show_tab(self, tabs, title):
-        bar = tabs.tabBar()
+    def show_tab(self, title):
+        workspace = self.window.workspace
+        bar = workspace.docks[workspace.pages[title].panel.place].tabBar()
         index = [bar.tabText(each) for each in range(bar.count())].index(title)
         QTest.mouseClick(bar, LEFT, pos=bar.tabRect(index).center())
         self.wait()
@@ -136,11 +154,11 @@ class User:
 
     def setting(self, name):
         """The control on show for a setting."""
-        rows = self.window.workspace.algorithm.rows
+        rows = self.algorithm.rows
         return next(row.control for row in rows if row.declaration.name == name and row.isVisible())
 
     def table(self, row=0):
         """One row of the ROI table, by (group, title)."""
-        model = self.window.workspace.roi_table.rois
+        model = self.roi_table.rois
         cells = (model.index(row, column).data() for column in range(len(model.columns)))
         return {(c.group, c.title): text for c, text in zip(model.columns, cells, strict=True)}

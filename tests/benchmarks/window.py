@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication
 
 from shearscope import theme
 from shearscope.application import start_work
+from shearscope.classes.panel import ThresholdsPanel
 from shearscope.editing.settings import change_settings
 from shearscope.inspector.window import Inspector
 from shearscope.session import Session
@@ -80,9 +81,9 @@ class Tour:
 
     def example(self, name):
         self.stall(f"opening {name}", self.window.open, [f"example:{name}"])
-        self.user.show_tab(self.window.workspace.panels, "Thresholds")
+        self.user.show_tab("Thresholds")
         self.drag_roi(f"an ROI on {name}")
-        plot, before = self.window.workspace.thresholds.plot, self.session.thresholds
+        plot, before = self.user.panel(ThresholdsPanel).plot, self.session.thresholds
         handle = plot.handles[1].pos()
         place = plot.getViewBox().mapViewToScene(QPointF(handle.x(), handle.y() or 0.5))
         drag(f"a threshold on {name}", plot.viewport(), plot.mapFromScene(place))
@@ -96,14 +97,14 @@ class Tour:
         figure("Returning to a computed acquisition", worst_ms, STALL_MS, "ms")
 
     def analyses(self):
-        commands, analyses = self.window.commands, self.window.analyses
-        for name in ("inspect", "truth", "measure", "compare", "learn"):
-            action = getattr(commands, name)
+        commands, workspace = self.window.commands, self.window.workspace
+        for action in (*workspace.toolbar_actions, commands.truth, commands.learn):
             self.stall(f"first opening “{action.iconText()}”", action.trigger)
-            if action is commands.inspect:
-                slider = analyses.windows[Inspector].player.slider
+            if action is workspace.pages["Inspect"].action:
+                slider = workspace.panel(Inspector).player.slider
                 drag("the movie", slider, slider.rect().center())
-            analyses.close()
+            self.window.analyses.close()
+        workspace.reset_layout()
 
     def large_map(self):
         path, axis_m = scratch("maps.npz"), np.arange(500) * 1e-4

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtWidgets import QSplitter, QVBoxLayout, QWidget
 
 from shearscope import theme
 from shearscope.inspector.units import MOTION_UNITS, motion_title
@@ -37,19 +37,17 @@ class PointPage(QWidget):
         self._time_s = 0.0
         self._time_marks: list[pg.InfiniteLine] = []
         self.trace = Chart("Trace", "Time (ms)", "")
-        self.space_time = Chart("Space-time plot", "", "Time (ms)")
-        self.arrival = Chart("Arrival-time plot", "Lateral (mm)", "Time to peak (ms)")
+        self.space_time = Chart("Space-time", "", "Time (ms)")
+        self.arrival = Chart("Arrival time", "Lateral (mm)", "Time to peak (ms)")
         self.key = Key()
         self.space_time.column.addWidget(self.key)
-        grid = QGridLayout(self)
-        grid.setContentsMargins(0, 6, 0, 0)
-        grid.addWidget(self.trace, 0, 0)
-        grid.addWidget(self.space_time, 0, 1)
-        grid.addWidget(self.arrival, 1, 0, 1, 2)
-        for index in (0, 1):
-            grid.setColumnStretch(index, 1)
-        grid.setRowStretch(0, 6)
-        grid.setRowStretch(1, 5)
+        self.charts = QSplitter(childrenCollapsible=False)
+        for chart in (self.trace, self.space_time, self.arrival):
+            self.charts.addWidget(chart)
+        self.charts.setSizes([1000] * 3)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 4, 0, 0)
+        layout.addWidget(self.charts)
         self.trace.plot.scene().sigMouseClicked.connect(self._trace_clicked)
 
     def show_nothing(self, note: str) -> None:
@@ -62,7 +60,7 @@ class PointPage(QWidget):
     def show_point(self, wave: "Wave", movie: "Movie", point: tuple[float, float] | None) -> None:
         cell = wave.motion.grid.cells_at(*point) if point else None
         if cell is None or not cell.inside:
-            where = "here or in the main window" if cell is None else "where motion was recorded"
+            where = "here or above" if cell is None else "where motion was recorded"
             self.show_nothing(f"Click a point in the picture, {where}.")
             return
         row, column = int(cell.row), int(cell.column)
@@ -81,7 +79,7 @@ class PointPage(QWidget):
 
     def _draw_trace(self, wave: "Wave", movie: "Movie", row: int, column: int) -> None:
         z_mm, x_mm = (each[row, column] / MM for each in wave.motion.grid.positions)
-        self.trace.reset(detail=f"lateral {x_mm:.1f}, depth {z_mm:.1f} mm".replace("-", "−"))
+        self.trace.reset(detail=f"x {x_mm:.1f}, z {z_mm:.1f} mm".replace("-", "−"))
         self.trace.plot.setLabel("left", motion_title(movie.basis))
         values = movie.values[row, column] / si_per(MOTION_UNITS[movie.basis])
         self.trace.plot.plot(wave.motion.t_s / MS, values, pen=theme.ACCENT, antialias=True)

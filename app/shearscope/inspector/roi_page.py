@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtWidgets import QGridLayout, QLabel, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
 from shearscope import theme
 from shearscope.jobs import Jobs
@@ -20,8 +20,8 @@ if TYPE_CHECKING:
     from swecore.analysis.inspection import RoiReading, Wave
 
 _CAPTIONS = {
-    "velocity": "Radon-sum group speed,\nfrom velocity",
-    "displacement": "Radon-sum group speed,\nfrom displacement",
+    "velocity": "Group speed,\nfrom velocity",
+    "displacement": "Group speed,\nfrom displacement",
     "elasticity": "Kelvin–Voigt\nshear elasticity μ₁",
     "viscosity": "Kelvin–Voigt\nshear viscosity μ₂",
 }
@@ -51,8 +51,10 @@ class RoiPage(QWidget):
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 6, 0, 0)
         column.addLayout(table)
-        column.addWidget(self.speed, 1)
-        column.addWidget(self.attenuation, 1)
+        charts = QHBoxLayout()
+        charts.addWidget(self.speed, 1)
+        charts.addWidget(self.attenuation, 1)
+        column.addLayout(charts, 1)
 
     def show_nothing(self, note: str) -> None:
         self._lane.cancel()
@@ -64,7 +66,7 @@ class RoiPage(QWidget):
 
     def show_roi(self, wave: "Wave", roi: Roi | None) -> None:
         if roi is None:
-            self.show_nothing("Draw or select an ROI in the main window.")
+            self.show_nothing("Draw or select an ROI on a picture.")
             return
         if roi.id != self._roi_id:
             self.show_nothing("Measuring…")

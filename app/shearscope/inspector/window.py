@@ -1,10 +1,9 @@
-"""The inspector's window, which follows the acquisition on screen while it is itself visible."""
+"""The inspector, which follows the acquisition on screen while it is itself visible."""
 
 from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut, QShowEvent
+from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QSplitter, QTabWidget, QVBoxLayout, QWidget
 
 from shearscope import theme
@@ -24,10 +23,8 @@ _NO_WAVE = "No wave to show."
 
 
 class Inspector(QWidget):
-    """A window of its own, which leaves the main one usable. Call `show`."""
-
-    def __init__(self, session: Session, parent: QWidget | None = None) -> None:
-        super().__init__(parent, Qt.WindowType.Window)
+    def __init__(self, session: Session) -> None:
+        super().__init__()
         self._session = session
         self._lane = session.jobs.lane(self)
         self._request: Hashable = None
@@ -38,7 +35,6 @@ class Inspector(QWidget):
         self.pages = QTabWidget()
         self.findings = theme.label(role="warning", wrap=True)
         self._lay_out()
-        QShortcut(QKeySequence.StandardKey.Close, self, self.close)
         self.view.clicked.connect(self._pick)
         self.view.basis.currentIndexChanged.connect(self._follow)
         self.player.moved.connect(self._show_frame)
@@ -72,11 +68,11 @@ class Inspector(QWidget):
         splitter = QSplitter(childrenCollapsible=False)
         splitter.addWidget(left)
         splitter.addWidget(self.pages)
-        splitter.setSizes([500, 680])
+        splitter.setSizes([370, 650])
         layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 4, 0, 0)
         layout.addWidget(self.findings)
         layout.addWidget(splitter, 1)
-        self.resize(1200, 660)
 
     def _start_afresh(self) -> None:
         if self.isVisible():
@@ -90,7 +86,6 @@ class Inspector(QWidget):
         if not self.isVisible():
             return
         entry = self._session.entry
-        self.setWindowTitle(f"Inspector: {entry.name}" if entry else "Inspector")
         if entry is None:
             self._show_nothing("Open an acquisition to see its wave.")
             return

@@ -5,9 +5,20 @@ from weakref import WeakKeyDictionary
 
 from PySide6.QtCore import QAbstractListModel, QRect, QSize, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPixmap
-from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtWidgets import (
+    QHBoxLayout,
+    QLineEdit,
+    QListView,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
 
 from shearscope import theme
+from shearscope.commands import Commands
 from shearscope.scheduler import BrokenInput, Status
 from shearscope.session import Session
 from shearscope.views.raster import GRAY, map_pixels
@@ -17,7 +28,43 @@ from swecore.data.grid import Image
 from swecore.maps import Quantity
 from swecore.study.model import Entry
 
-_THUMBNAIL, _PADDING = 42, 5
+_THUMBNAIL, _PADDING = 34, 2
+
+
+class AcquisitionPanel(QWidget):
+    """The study's title and the commands for one acquisition, over the list."""
+
+    def __init__(self, session: Session, commands: Commands) -> None:
+        super().__init__()
+        self._session = session
+        self.title = QLineEdit(placeholderText="Study title")
+        self.title.setToolTip("The study's title, as printed on reports")
+        self.list = AcquisitionList(session)
+        self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.list.addActions(commands.for_acquisition)
+        self.list.setMinimumHeight(_THUMBNAIL)
+        header = QHBoxLayout()
+        header.addWidget(self.title, 1)
+        for action in (commands.reject, commands.remove):
+            button = QToolButton()
+            button.setDefaultAction(action)
+            header.addWidget(button)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(2, 3, 0, 0)
+        layout.setSpacing(3)
+        layout.addLayout(header)
+        layout.addWidget(self.list, 1)
+        self.title.editingFinished.connect(self._retitle)
+        session.study_changed.connect(self._show_title)
+        self._show_title()
+
+    def _retitle(self) -> None:
+        title = self.title.text().strip()
+        self._session.edit("Change title", self._session.study.replace(title=title))
+
+    def _show_title(self) -> None:
+        if self.title.text() != self._session.study.title:
+            self.title.setText(self._session.study.title)
 
 
 class AcquisitionList(QListView):
@@ -37,6 +84,7 @@ class AcquisitionList(QListView):
         self.entries.modelReset.connect(self._show_current)
         session.entry_changed.connect(self._show_current)
         session.results_changed.connect(self.viewport().update)
+        self._show_current()
 
     def rename_current(self) -> None:
         self.edit(self.currentIndex())

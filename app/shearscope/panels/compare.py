@@ -4,14 +4,14 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import (
-    QDialog,
     QGridLayout,
     QHBoxLayout,
     QProgressBar,
     QPushButton,
+    QVBoxLayout,
     QWidget,
 )
 
@@ -36,8 +36,6 @@ from swecore.study.model import Entry, Study
 from swecore.support.errors import InputError
 from swecore.support.progress import Progress
 
-_TABLE_HEIGHT = 132
-
 
 @dataclass(frozen=True)
 class _Side:
@@ -57,18 +55,15 @@ class _Side:
         return f"{self.entry.name}\n{self.result.method if self.result else ''}"
 
 
-class _Picker(QWidget):
+class _Picker(QObject):
     changed = Signal()
 
     def __init__(self) -> None:
         super().__init__()
         self.acquisition, self.method = Choice(), Choice()
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
         for choice, tip in ((self.acquisition, "Acquisition"), (self.method, "Method")):
             choice.setToolTip(tip)
             choice.activated.connect(self.changed)
-            layout.addWidget(choice)
 
     def offer(self, study: Study, methods: list[str], entry: Entry, method: str) -> None:
         """What was chosen stays chosen while it exists; `entry` and `method` are for when not."""
@@ -77,13 +72,14 @@ class _Picker(QWidget):
         self.method.offer({name: name for name in methods}, self.method.currentData(), method)
 
 
-class ComparePanel(QDialog):
+class ComparePanel(QWidget):
     """Any method can be tried here, without changing the study."""
 
-    def __init__(self, session: Session, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Compare")
-        self.resize(1200, 660)
+    def __init__(
+        self,
+        session: Session,
+    ) -> None:
+        super().__init__()
         self._session = session
         self._lane, self._saver = session.jobs.lane(self), Saver(session, self)
         self._methods: list[str] = []
@@ -118,22 +114,27 @@ class ComparePanel(QDialog):
         self._lane.cancel()
 
     def _lay_out(self) -> None:
-        close = QPushButton("Close", autoDefault=False)
-        close.clicked.connect(self.reject)
+        for view, picker in zip(self.views, (self.first, self.second), strict=False):
+            view.header.addWidget(picker.method, 6)
         footer = QHBoxLayout()
-        footer.addWidget(self.caution, 1)
-        for widget in (self._progress, self.save_button, close):
-            footer.addWidget(widget)
-        self._progress.setFixedWidth(160)
-        self.table.setFixedHeight(_TABLE_HEIGHT)
+        footer.addWidget(self._progress, 1)
+        footer.addWidget(self.save_button, 0, Qt.AlignmentFlag.AlignRight)
+        numbers = QVBoxLayout()
+        numbers.addWidget(self.table, 1)
+        numbers.addWidget(self.caution)
+        numbers.addLayout(footer)
         grid = QGridLayout(self)
-        for column, control in enumerate((self.first, self.second, self.quantity)):
+        grid.setContentsMargins(0, 4, 0, 0)
+        grid.setSpacing(4)
+        for column, control in enumerate(
+            (self.first.acquisition, self.second.acquisition, self.quantity)
+        ):
             grid.addWidget(control, 0, column)
             grid.addWidget(self.views[column], 1, column)
-            grid.setColumnStretch(column, 1)
+            grid.setColumnStretch(column, 5)
+        grid.addLayout(numbers, 0, 3, 2, 1)
+        grid.setColumnStretch(3, 9)
         grid.setRowStretch(1, 1)
-        grid.addWidget(self.table, 2, 0, 1, 3)
-        grid.addLayout(footer, 3, 0, 1, 3)
 
     def _know_methods(self, methods: list[str]) -> None:
         self._methods = methods
@@ -197,8 +198,8 @@ class ComparePanel(QDialog):
             return
         self._clear("")
         self._sides = first, second = sides
-        for view, side, letter in zip(self.views, sides, "AB", strict=False):
-            view.title.setText(f"{letter}   {'  ·  '.join(side.title.splitlines())}")
+        for view, side in zip(self.views, sides, strict=False):
+            view.title.setToolTip(theme.literal(side.title))
             view.set_underlay(side.bmode)
             view.set_note(side.failure)
         self.views[2].set_underlay(first.bmode)

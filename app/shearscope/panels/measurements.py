@@ -7,7 +7,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QShowEvent
-from PySide6.QtWidgets import QDialog, QGridLayout, QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QWidget
 
 from shearscope import theme
 from shearscope.session import Session
@@ -28,22 +28,24 @@ _FIGURES = {
     "contrast_db": ("Contrast", " dB", "20 log₁₀ of the ratio"),
     "cnr": ("CNR", "", "The difference of the means, divided by √(SD² + SD²)"),
 }
-_LEGEND_ROOM = 1.25
+_LEGEND_ROOM = 1.35
+_CONTROLS_WIDTH = 270
 
 
-class MeasurementsPanel(QDialog):
-    """Not modal: it follows the ROIs and callipers as they are dragged in the main window."""
+class MeasurementsPanel(QWidget):
+    """It follows the ROIs and callipers as they are dragged."""
 
-    def __init__(self, session: Session, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Histogram, contrast and profile")
-        self.resize(560, 620)
+    def __init__(
+        self,
+        session: Session,
+    ) -> None:
+        super().__init__()
         self._session = session
         self.quantity, self.target, self.reference, self.line = (Choice() for _ in range(4))
         self.caution = theme.label("These maps are provisional.", "warning")
-        self.figures = {name: theme.label(role="figure") for name in _FIGURES}
+        self.figures = {name: theme.label(role="heading") for name in _FIGURES}
         self.histogram = Chart("Histogram", "", "Share of the ROI (%)")
-        self.histogram.plot.addLegend(offset=(-1, 1), colCount=2, labelTextColor=theme.TEXT)
+        self.histogram.plot.addLegend(offset=(-1, 1), labelTextColor=theme.TEXT)
         self.profile = Chart("Line profile", "", "")
         self._lay_out()
         self.quantity.activated.connect(
@@ -60,28 +62,25 @@ class MeasurementsPanel(QDialog):
         self._follow_selection()
 
     def _lay_out(self) -> None:
-        grid = QGridLayout()
+        form = QFormLayout(controls := QWidget())
+        form.setContentsMargins(6, 2, 4, 0)
+        form.setLabelAlignment(Qt.AlignmentFlag.AlignVCenter)
+        controls.setFixedWidth(_CONTROLS_WIDTH)
         combos = {"Quantity": self.quantity, "ROI": self.target, "Reference": self.reference}
-        for index, (caption, combo) in enumerate(combos.items()):
-            grid.addWidget(theme.label(caption, "muted"), 0, index)
-            grid.addWidget(combo, 1, index)
-            grid.setColumnStretch(index, 1)
-        for index, (name, (caption, _, tip)) in enumerate(_FIGURES.items()):
+        for caption, combo in (combos | {"Calliper": self.line}).items():
+            form.addRow(theme.label(caption, "muted"), combo)
+        for name, (caption, _, tip) in _FIGURES.items():
             figure = self.figures[name]
             figure.setToolTip(tip)
             figure.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-            grid.addWidget(theme.label(caption, "muted"), 2, index)
-            grid.addWidget(figure, 3, index)
-        callipers = QHBoxLayout()
-        callipers.addWidget(theme.label("Calliper", "muted"))
-        callipers.addWidget(self.line, 1)
-        callipers.addStretch(2)
-        column = QVBoxLayout(self)
-        column.addWidget(self.caution)
-        column.addLayout(grid)
-        column.addWidget(self.histogram, 1)
-        column.addLayout(callipers)
-        column.addWidget(self.profile, 1)
+            form.addRow(theme.label(caption, "muted"), figure)
+        form.addRow(self.caution)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 4, 0, 0)
+        row.setSpacing(4)
+        row.addWidget(controls)
+        row.addWidget(self.histogram, 1)
+        row.addWidget(self.profile, 1)
 
     def _follow_selection(self) -> None:
         """Selecting the reference, to move it, leaves the pair as it is."""
@@ -102,11 +101,11 @@ class MeasurementsPanel(QDialog):
         if maps and target:
             self._show_histograms(maps, [target, reference] if reference else [target])
         else:
-            self.histogram.reset("Draw an ROI in the main window." if maps else "No map yet.")
+            self.histogram.reset("Draw an ROI on a picture." if maps else "No map yet.")
         if maps and line:
             self._show_profile(maps, line)
         else:
-            self.profile.reset("Draw a calliper in the main window." if maps else "No map yet.")
+            self.profile.reset("Draw a calliper on a picture." if maps else "No map yet.")
 
     def _show_comparison(self, maps: Maps | None, target: Roi | None, other: Roi | None) -> None:
         comparison = None

@@ -29,7 +29,8 @@ class RoiProperties(QWidget):
         self.color = tool_button("square-rounded", "Choose the ROI's colour", self._choose_color)
         self.fields = {name: self._field(number, name) for number, name in enumerate(_FIELDS)}
         self.tissue = Choice()
-        self.tissue.setFixedWidth(130)
+        self.tissue.setMinimumWidth(100)
+        self.tissue.setMaximumWidth(160)
         self.tissue.setToolTip("The tissue that you know this ROI to hold, for learning classes")
         self.tissue.activated.connect(self._choose_tissue)
         self.shared = QCheckBox("On all acquisitions")
@@ -49,7 +50,8 @@ class RoiProperties(QWidget):
         field = NumberField(
             "mm", geometry.MIN_SIZE_M if name in "WH" else -_FARTHEST_M, _FARTHEST_M
         )
-        field.setFixedWidth(78)
+        field.setMinimumWidth(66)
+        field.setMaximumWidth(78)
         field.entered.connect(partial(self._enter, number))
         field.refused.connect(self._session.notified)
         return field
@@ -62,9 +64,10 @@ class RoiProperties(QWidget):
         for name, control in (*self.fields.items(), ("Tissue", self.tissue)):
             layout.addSpacing(4)
             layout.addWidget(theme.label(name, "muted"))
-            layout.addWidget(control)
+            layout.addWidget(control, 1)
         layout.addSpacing(6)
         layout.addWidget(self.shared)
+        layout.addStretch()
 
     def _enter(self, number: int, value: float | None) -> None:
         if (roi := self._session.roi) and value is not None:

@@ -11,7 +11,7 @@ from shearscope import theme
 from shearscope.measuring import measuring, unfinished
 from shearscope.session import Session
 from shearscope.widgets import prompts
-from shearscope.widgets.controls import Choice, ElidedLabel, decimal_mark, tool_button
+from shearscope.widgets.controls import Choice, decimal_mark, tool_button
 from shearscope.widgets.data_table import DataTable
 from swecore.export.table import Table
 from swecore.export.tables import study_tables
@@ -41,10 +41,7 @@ class _Contents:
 
 
 class SummaryPanel(QWidget):
-    """Shows numbers only for a complete, current set of results: part of an exam has no verdict.
-
-    controls: for the owner to place, since the table needs all the panel's height.
-    """
+    """Shows numbers only for a complete, current set of results: part of an exam has no verdict."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -62,8 +59,9 @@ class SummaryPanel(QWidget):
         )
         self.copy_button = tool_button("content-copy", "Copy this table, in full", self.copy)
         self.table = DataTable()
-        self.notes = ElidedLabel(role="muted")
-        self.notes_button = tool_button("text-long", "Read this table's notes in full", self._tell)
+        self.notes_button = tool_button("text-long", "How this table was made", self._tell)
+        self.notes_button.setText("Notes")
+        self.notes_button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.controls, self._side = QWidget(self), QScrollArea(widgetResizable=True)
         self._readings = QVBoxLayout()
         self._lay_out()
@@ -86,9 +84,11 @@ class SummaryPanel(QWidget):
 
     def _lay_out(self) -> None:
         controls = QHBoxLayout(self.controls)
-        self.controls.hide()
-        controls.setContentsMargins(0, 0, 6, 2)
-        for widget in (self.liver_exam, self.view, self.notes_button, self.copy_button):
+        controls.setContentsMargins(4, 3, 6, 0)
+        controls.addWidget(self.view)
+        controls.addWidget(self.liver_exam)
+        controls.addStretch()
+        for widget in (self.notes_button, self.copy_button):
             controls.addWidget(widget)
         column = QVBoxLayout(words := QWidget())
         column.setContentsMargins(8, 4, 4, 0)
@@ -99,13 +99,13 @@ class SummaryPanel(QWidget):
         self._side.setFixedWidth(_SIDE_WIDTH)
         self._side.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._side.hide()
-        self.notes.setContentsMargins(6, 0, 6, 0)
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(2)
-        grid.addWidget(self.table, 0, 0)
-        grid.addWidget(self._side, 0, 1)
-        grid.addWidget(self.notes, 1, 0, 1, 2)
+        grid.addWidget(self.controls, 0, 0, 1, 2)
+        grid.addWidget(self.table, 1, 0)
+        grid.addWidget(self._side, 1, 1)
+        grid.setRowStretch(1, 1)
 
     def _set_liver_exam(self, is_liver: bool) -> None:
         label = "Read as a liver exam" if is_liver else "Stop reading as a liver exam"
@@ -166,8 +166,6 @@ class SummaryPanel(QWidget):
         self._side.setVisible(bool(self.liver_readings) and self.view.currentData() == LIVER)
         self.table.set_hint(self._status or "Place an ROI. Those of one name are summarised.")
         notes = table.notes if table and table.rows else ()
-        methods = {str(each): each.method for each in self.liver_readings}  # The rest is beside it.
-        self.notes.setText("  ".join(dict.fromkeys(methods.get(note, note) for note in notes)))
         self.notes_button.setEnabled(bool(notes))
 
     def _tell(self) -> None:

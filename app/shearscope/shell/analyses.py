@@ -1,4 +1,4 @@
-"""The analysis windows. Each is made on first use and then kept, since it follows the session."""
+"""The analysis dialogs. Each is made on first use and then kept, since it follows the session."""
 
 from collections.abc import Callable
 
@@ -8,44 +8,26 @@ from PySide6.QtWidgets import QWidget
 from shearscope.classes.learning import LearningDialog
 from shearscope.commands import Commands
 from shearscope.dialogs.truth import TruthDialog
-from shearscope.inspector.window import Inspector
-from shearscope.panels.compare import ComparePanel
-from shearscope.panels.measurements import MeasurementsPanel
 from shearscope.session import Session
 
 Kind = Callable[[Session, QWidget], QWidget]
-
-_MARGIN = 8
 
 
 class Analyses:
     def __init__(self, session: Session, commands: Commands, parent: QWidget) -> None:
         self._session, self._parent = session, parent
         self.windows: dict[Kind, QWidget] = {}
-        kinds: dict[QAction, Kind] = {
-            commands.inspect: Inspector,
-            commands.measure: MeasurementsPanel,
-            commands.compare: ComparePanel,
-            commands.learn: LearningDialog,
-            commands.truth: TruthDialog,
-        }
+        kinds: dict[QAction, Kind] = {commands.learn: LearningDialog, commands.truth: TruthDialog}
         for action, kind in kinds.items():
             action.triggered.connect(lambda _=False, kind=kind: self.show(kind))
 
     def show(self, kind: Kind) -> None:
         if kind not in self.windows:
             self.windows[kind] = kind(self._session, self._parent)
-            self._place(self.windows[kind])
         window = self.windows[kind]
         window.show()
         window.raise_()
         window.activateWindow()
-
-    def _place(self, window: QWidget) -> None:
-        """At the main window's right edge, where it hides the least of the views."""
-        frame = self._parent.frameGeometry()
-        left = max(frame.right() - window.width() - _MARGIN, frame.left())
-        window.move(left, max(frame.center().y() - window.height() // 2, frame.top()))
 
     def close(self) -> None:
         for window in self.windows.values():

@@ -1,125 +1,175 @@
-"""The arrangement of the panels around the views."""
+"""The arrangement of the docks around the pictures, which each job remembers for itself."""
 
+from functools import partial
+from typing import TypeVar
+
+from pydantic import ValidationError
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import (
-    QHBoxLayout,
-    QLineEdit,
-    QSplitter,
-    QTabWidget,
-    QToolButton,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtGui import QAction, QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QSplitter, QVBoxLayout, QWidget
 
-from shearscope import theme
-from shearscope.classes.panel import ThresholdsPanel
 from shearscope.commands import Commands
 from shearscope.editing.editor import Editor
-from shearscope.panels.acquisitions import AcquisitionList
-from shearscope.panels.algorithm import AlgorithmPanel
+from shearscope.panels.acquisitions import AcquisitionPanel
 from shearscope.panels.banner import Banner
-from shearscope.panels.roi_properties import RoiProperties
-from shearscope.panels.roi_table import RoiTable
-from shearscope.panels.summary import SummaryPanel
+from shearscope.preferences import Preferences
 from shearscope.session import Session
-from shearscope.views.triptych import Triptych
+from shearscope.shell.catalogue import PANELS
+from shearscope.shell.docks import Dock, Page, Panel
+from shearscope.shell.layout import Layout, Place
+from shearscope.views.triptych import CLASSES, Triptych
+from swecore.study.exam import Job
 
-# In pixels, on a 1366 × 768 screen. The views take whatever a larger one adds.
-_SIZES = {"list": [176, 860], "tables": [438, 212], "panels": [1040, 322]}
+Content = TypeVar("Content", bound=QWidget)
+
+# At 1366 pixels, this column leaves each of three pictures more than 300.
+_COLUMN_WIDTH = 334
+# Shares of the workspace's height, until the user drags a size.
+_SHARES = {"list": 0.36, "bottom": 0.26, "tall": 0.52}
 
 
 class Workspace(QWidget):
-    def __init__(self, session: Session, editor: Editor, commands: Commands) -> None:
-        super().__init__()
-        self._session = session
-        self.title = QLineEdit(placeholderText="Study title")
-        self.acquisitions = AcquisitionList(session)
-        self.banner = Banner(session, editor, commands)
-        self.views = Triptych(session, editor)
-        self.roi_table, self.roi_properties = RoiTable(session), RoiProperties(session)
-        self.summary = SummaryPanel(session)
-        self.algorithm, self.thresholds = AlgorithmPanel(session), ThresholdsPanel(session)
-        self.tables = _tabs({"ROIs": self.roi_table, "Study summary": self.summary})
-        self._controls = self.roi_properties, self.summary.controls
-        self.tables.currentChanged.connect(self._show_controls)
-        self._show_controls(0)
-        self.panels = _tabs({"Algorithm": self.algorithm, "Thresholds": self.thresholds})
-        across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
-        top = _split(across, self._study_column(commands), _stack(self.banner, self.views), 1)
-        left = _split(down, top, self.tables, 0)
-        self.splitters = {
-            "list": top,
-            "tables": left,
-            "panels": _split(across, left, self.panels, 0),
-        }
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(4, 4, 0, 2)
-        layout.addWidget(self.splitters["panels"])
-        self.reset_layout()
-        self.title.editingFinished.connect(self._retitle)
-        session.study_changed.connect(self._show_title)
+    """pages: every panel's, by title."""
 
-    def showEvent(self, event: QShowEvent) -> None:
-        self.views.setFocus()  # The title would otherwise swallow the tools' keys.
+    def __init__(
+        self, session: Session, editor: Editor, commands: Commands, preferences: Preferences
+    ) -> None:
+        super().__init__()
+        self._session, self._editor, self._commands = session, editor, commands
+        self._preferences, self._job = preferences, session.study.job
+        self._sizes: dict[str, int] = {}
+        self.banner, self.views = Banner(session, editor, commands), Triptych(session, editor)
+        listing = Panel("Acquisitions", partial(AcquisitionPanel, commands=commands), Place.LIST)
+        self.pages = {p.title: Page(p, partial(self._make, p)) for p in (listing, *PANELS)}
+        self.docks = {
+            place: Dock(place, [page for page in self.pages.values() if page.panel.place is place])
+            for place in Place
+        }
+        self._lay_out()
+        for dock in self.docks.values():
+            dock.changed.connect(self._resize_docks)
+        for place, action in commands.docks.items():
+            action.triggered.connect(self.docks[Place(place)].unfold)
+        session.study_changed.connect(self._follow_job)
+        self._arrange(self._remembered())
+
+    @property
+    def toolbar_actions(self) -> list[QAction]:
+        return [page.action for page in self.pages.values() if page.panel.in_toolbar]
+
+    def panel(self, kind: type[Content]) -> Content:
+        """The panel of this class, which is made if it has not been shown yet."""
+        content = self._page_of(kind).content
+        assert isinstance(content, kind)
+        return content
+
+    def open(self, kind: type[Content]) -> Content:
+        """Bring a panel into view."""
+        page = self._page_of(kind)
+        self.docks[page.panel.place].open(page)
+        return self.panel(kind)
 
     def reset_layout(self) -> None:
-        for name, splitter in self.splitters.items():
-            sizes, stretchy = list(_SIZES[name]), int(name == "list")
-            if self.isVisible():
-                sizes[stretchy] = sum(splitter.sizes()) - sizes[1 - stretchy]
-            splitter.setSizes(sizes)
+        self._arrange(_default_layout(self._job))
 
-    def _show_controls(self, page: int) -> None:
-        self.tables.setCornerWidget(self._controls[page])
-        self._controls[page].show()
+    def keep_layout(self) -> None:
+        docks = self.docks.values()
+        layout = Layout(
+            tabs=tuple(
+                title
+                for title, page in self.pages.items()
+                if page.detached or page in self.docks[page.panel.place].tabs
+            ),
+            current=tuple(dock.current.panel.title for dock in docks if dock.current),
+            folded_docks=tuple(dock.place for dock in docks if dock.is_folded),
+            folded_views=self.views.folded,
+            sizes=self._sizes,
+        )
+        self._preferences.keep_layout(self._job, layout.model_dump_json().encode())
 
-    def _study_column(self, commands: Commands) -> QWidget:
-        self.title.setToolTip("The study's title, as printed on reports")
-        self.acquisitions.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        self.acquisitions.addActions(commands.for_acquisition)
-        bar = QWidget()
-        layout = QHBoxLayout(bar)
-        layout.setContentsMargins(4, 0, 0, 0)
-        layout.setSpacing(0)
-        layout.addWidget(theme.label("Acquisitions", "heading"), 1)
-        for action in (commands.reject, commands.remove):
-            button = QToolButton()
-            button.setDefaultAction(action)
-            layout.addWidget(button)
-        return _stack(self.title, bar, self.acquisitions)
+    def showEvent(self, event: QShowEvent) -> None:
+        self.views.setFocus()  # A text field would otherwise swallow the tools' keys.
+        self._resize_docks()
 
-    def _retitle(self) -> None:
-        title = self.title.text().strip()
-        self._session.edit("Change title", self._session.study.replace(title=title))
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._resize_docks()
 
-    def _show_title(self) -> None:
-        if self.title.text() != self._session.study.title:
-            self.title.setText(self._session.study.title)
+    def _make(self, panel: Panel) -> QWidget:
+        return panel.make(self._session, *[self._editor] * panel.edits)
+
+    def _page_of(self, kind: type) -> Page:
+        pages = self.pages.values()
+        return next(p for p in pages if getattr(p.panel.make, "func", p.panel.make) is kind)
+
+    def _lay_out(self) -> None:
+        above = QVBoxLayout(pictures := QWidget())
+        above.setContentsMargins(0, 0, 0, 0)
+        above.setSpacing(4)
+        above.addWidget(self.banner)
+        above.addWidget(self.views, 1)
+        down, docks = Qt.Orientation.Vertical, self.docks
+        self._column = self._split(down, docks[Place.LIST], docks[Place.SIDE])
+        self._middle = self._split(down, pictures, docks[Place.BOTTOM])
+        self._whole = self._split(Qt.Orientation.Horizontal, self._column, self._middle)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(2, 4, 4, 2)
+        layout.addWidget(self._whole)
+
+    def _split(self, direction: Qt.Orientation, first: QWidget, second: QWidget) -> QSplitter:
+        splitter = QSplitter(direction, childrenCollapsible=False)
+        splitter.addWidget(first)
+        splitter.addWidget(second)
+        splitter.splitterMoved.connect(lambda: self._keep_size(splitter))
+        return splitter
+
+    def _splits(self) -> dict[QSplitter, tuple[str, int]]:
+        """For each splitter, the name of its size, and which of its two parts has that size."""
+        bottom = self.docks[Place.BOTTOM].current
+        return {
+            self._whole: ("column", 0),
+            self._column: ("list", 0),
+            self._middle: ("tall" if bottom and bottom.panel.is_tall else "bottom", 1),
+        }
+
+    def _keep_size(self, splitter: QSplitter) -> None:
+        name, part = self._splits()[splitter]
+        self._sizes[name] = splitter.sizes()[part]
+
+    def _resize_docks(self) -> None:
+        docks = self.docks
+        self._column.setHidden(docks[Place.LIST].isHidden() and docks[Place.SIDE].isHidden())
+        for place, action in self._commands.docks.items():
+            action.setChecked(not docks[Place(place)].isHidden())
+        room = self._whole.size()
+        usual = {name: round(share * room.height()) for name, share in _SHARES.items()}
+        sizes = usual | {"column": _COLUMN_WIDTH} | self._sizes
+        for splitter, (name, part) in self._splits().items():
+            length = room.width() if splitter is self._whole else room.height()
+            rest = max(length - splitter.handleWidth() - sizes[name], 1)
+            splitter.setSizes([rest, sizes[name]] if part else [sizes[name], rest])
+
+    def _follow_job(self) -> None:
+        if self._session.study.job is not self._job:
+            self.keep_layout()
+            self._job = self._session.study.job
+            self._arrange(self._remembered())
+
+    def _remembered(self) -> Layout:
+        try:
+            return Layout.model_validate_json(self._preferences.layout(self._job))
+        except ValidationError:  # None was kept.
+            return _default_layout(self._job)
+
+    def _arrange(self, layout: Layout) -> None:
+        self._sizes = dict(layout.sizes)
+        self.views.fold(layout.folded_views)
+        for place, dock in self.docks.items():
+            tabs = [page for page in dock.pages if page.panel.title in layout.tabs]
+            current = next((page for page in tabs if page.panel.title in layout.current), None)
+            dock.arrange(tabs, current, is_folded=place in layout.folded_docks)
 
 
-def _tabs(pages: dict[str, QWidget]) -> QTabWidget:
-    tabs = QTabWidget()
-    for title, page in pages.items():
-        tabs.addTab(page, title)
-    return tabs
-
-
-def _split(direction: Qt.Orientation, first: QWidget, second: QWidget, stretchy: int) -> QSplitter:
-    splitter = QSplitter(direction)
-    splitter.addWidget(first)
-    splitter.addWidget(second)
-    splitter.setStretchFactor(stretchy, 1)
-    splitter.setCollapsible(stretchy, False)
-    return splitter
-
-
-def _stack(*widgets: QWidget) -> QWidget:
-    """A column whose last widget takes the spare room."""
-    stack = QWidget()
-    layout = QVBoxLayout(stack)
-    layout.setContentsMargins(0, 0, 0, 0)
-    layout.setSpacing(4)
-    for widget in widgets:
-        layout.addWidget(widget, int(widget is widgets[-1]))
-    return stack
+def _default_layout(job: Job) -> Layout:
+    """A liver's category belongs to the exam's median and not to pixels, so it shows no classes."""
+    tabs = "Acquisitions", *(panel.title for panel in PANELS if job in panel.jobs)
+    return Layout(tabs=tabs, folded_views=(CLASSES,) if job is Job.LIVER_EXAM else ())

@@ -16,7 +16,9 @@ from swecore.data.grid import Bounds, Grid, Image
 from swecore.support.arrays import Array, IntArray
 from swecore.support.units import MM, si_per
 
-_HEADER_HEIGHT = 34
+_HEADER_HEIGHT = 28
+# The axes are slim and share one label, which leaves the room to the picture.
+_AXIS_WIDTH, _AXIS_HEIGHT = 28, 20
 
 
 class PictureView(QFrame):
@@ -45,6 +47,7 @@ class PictureView(QFrame):
         self.key = Key()
         self.note = theme.label(role="note", wrap=True)
         self.badge = theme.label(role="badge")
+        self.unit = theme.label(role="muted")
         self.header = QHBoxLayout()
         self._extent: Bounds | None = None
         self._fitted: Bounds | None = None
@@ -54,9 +57,8 @@ class PictureView(QFrame):
 
     def set_calibrated(self, calibrated: bool) -> None:
         """Label the axes in mm or, for a file that gives no pixel size, in pixels."""
-        unit = "mm" if calibrated else "pixels"
-        self.plot.setLabel("bottom", f"Lateral ({unit})")
-        self.plot.setLabel("left", f"Depth ({unit})")
+        self.unit.setText("mm" if calibrated else "px")
+        self.unit.setToolTip(f"Depth and lateral position, in {'mm' if calibrated else 'pixels'}")
 
     def set_underlay(self, image: Image | None) -> None:
         """Show a B-mode, or any brightness from 0 to 1."""
@@ -117,7 +119,7 @@ class PictureView(QFrame):
     def fit(self, bounds: Bounds | None = None) -> None:
         """Zoom to these bounds, or to the whole picture."""
         if bounds := bounds or self._fitted:
-            self.box.setRange(rect_of(bounds), padding=0.01)
+            self.box.setRange(rect_of(bounds), padding=0)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._size_note()
@@ -138,17 +140,18 @@ class PictureView(QFrame):
         for side in ("left", "bottom"):
             self.plot.getAxis(side).setStyle(maxTickLevel=1, maxTextLevel=0)
             self.plot.getAxis(side).setTickDensity(1.3)
-        self.plot.getAxis("left").setWidth(44)
-        self.plot.getPlotItem().setContentsMargins(3, 1, 1, 1)
-        self.plot.getAxis("bottom").setHeight(36)
+        self.plot.getAxis("left").setWidth(_AXIS_WIDTH)
+        self.plot.getPlotItem().setContentsMargins(0, 1, 1, 1)
+        self.plot.getAxis("bottom").setHeight(_AXIS_HEIGHT)
         self.plot.setFrameShape(QFrame.Shape.NoFrame)
-        self.plot.setMinimumSize(140, 120)
+        self.plot.setMinimumSize(110, 80)
         self.header.setContentsMargins(8, 2, 4, 0)
         self.header.setSpacing(2)
         self.header.addStrut(_HEADER_HEIGHT)
         self.header.addWidget(self.title, 1)
         marks, flag = QGridLayout(self.plot), Qt.AlignmentFlag
-        marks.setContentsMargins(46, 4, 4, 40)
+        marks.setContentsMargins(3, 4, 4, 2)
+        marks.addWidget(self.unit, 0, 0, flag.AlignBottom | flag.AlignLeft)
         marks.addWidget(self.note, 0, 0, flag.AlignCenter)
         marks.addWidget(self.badge, 0, 0, flag.AlignTop | flag.AlignRight)
         self.note.setAlignment(flag.AlignCenter)
@@ -156,7 +159,7 @@ class PictureView(QFrame):
             mark.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
             mark.hide()
         layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 4, 2)
+        layout.setContentsMargins(0, 0, 2, 0)
         layout.setSpacing(0)
         layout.addLayout(self.header)
         layout.addWidget(self.plot, 1)

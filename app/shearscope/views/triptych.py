@@ -1,6 +1,9 @@
 """The three linked views: anatomy, a quantity, and classes."""
 
+from collections.abc import Collection
+
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QHBoxLayout, QToolButton, QWidget
 
 from shearscope.editing.editor import Editor
@@ -21,9 +24,16 @@ from swecore.support.units import MM
 # Classes are few and flat, so the anatomy can show through them more than through a map.
 _CLASS_OPACITY_SHARE = 0.8
 
+_FOLD_TIP = "Fold this view away. The View menu brings it back"
+
+ANATOMY, MAP, CLASSES = range(3)
+
 
 class Triptych(QWidget):
-    """pointed: the (x, z) in metres under the mouse, or None."""
+    """pointed: the (x, z) in metres under the mouse, or None.
+
+    toggles: for each view, an action that is checked unless the view is folded away.
+    """
 
     pointed = Signal(object)
 
@@ -34,7 +44,8 @@ class Triptych(QWidget):
         self.classes = PictureView("Classes")
         self.views = self.anatomy, self.map, self.classes
         self.marks = [Marks(view, session, editor) for view in self.views]
-        self.marks[0].names_rois = True  # Names would hide the maps.
+        self.toggles = [self._toggle(*each) for each in enumerate(("B-mode", "Map", "Classes"))]
+        self._enlargers = [self._enlarger(view) for view in self.views]
         self.quantity = Choice()
         self.coloring = Coloring(session)
         self.over_bmode = tool_button("layers-outline", "Show the map over the B-mode")
@@ -42,12 +53,14 @@ class Triptych(QWidget):
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(4)
-        for view, marks in zip(self.views, self.marks, strict=True):
-            view.header.addWidget(self._enlarger(view))
+        self.folders = [tool_button("close", _FOLD_TIP, each.trigger) for each in self.toggles]
+        for index, (view, marks) in enumerate(zip(self.views, self.marks, strict=True)):
+            view.header.addWidget(self._enlargers[index])
+            view.header.addWidget(self.folders[index])
             layout.addWidget(view, 1)
             Interaction(view, marks, session, editor).pointed.connect(self._point)
         link_views(*self.views)
-        self.setFocusProxy(self.map.plot)
+        self._show_views()
         session.scene_changed.connect(self._show_scene)
         for signal in (session.result_changed, session.quantity_changed, self.coloring.changed):
             signal.connect(self._show_map)
@@ -56,6 +69,16 @@ class Triptych(QWidget):
         session.results_changed.connect(self._show_state)
         for signal in (session.result_changed, session.classes_changed, session.quantity_changed):
             signal.connect(self._show_state)
+
+    @property
+    def folded(self) -> tuple[int, ...]:
+        return tuple(index for index, each in enumerate(self.toggles) if not each.isChecked())
+
+    def fold(self, indices: Collection[int]) -> None:
+        """Fold these views away, and show the others."""
+        for index, toggle in enumerate(self.toggles):
+            toggle.setChecked(index not in indices)
+        self._show_views()
 
     def fit(self) -> None:
         if scene := self._session.scene:
@@ -80,18 +103,30 @@ class Triptych(QWidget):
         self.coloring.move(self.color_button.mapToGlobal(self.color_button.rect().bottomLeft()))
         self.coloring.show()
 
-    def _enlarger(self, view: PictureView) -> QToolButton:
-        def enlarge(alone: bool) -> None:
-            for other, marks in zip(self.views, self.marks, strict=True):
-                other.setVisible(other is view or not alone)
-                marks.names_rois = alone or other is self.anatomy
-            self.setFocusProxy(view.plot)
-            self.setFocus()
+    def _toggle(self, index: int, title: str) -> QAction:
+        action = QAction(title, self, checkable=True, checked=True)
+        action.setShortcut(f"Ctrl+{index + 1}")
+        action.triggered.connect(lambda: self._show_views())
+        return action
 
+    def _enlarger(self, view: PictureView) -> QToolButton:
         button = tool_button("arrow-expand", "Show this view alone")
         button.setCheckable(True)
-        button.toggled.connect(enlarge)
+        button.clicked.connect(lambda on: self._show_views(view if on else None))
         return button
+
+    def _show_views(self, alone: PictureView | None = None) -> None:
+        if len(self.folded) == len(self.views):
+            self.toggles[MAP].setChecked(True)
+        unfolded = [view for index, view in enumerate(self.views) if index not in self.folded]
+        shown = [alone] if alone else unfolded
+        for index, view in enumerate(self.views):
+            view.setVisible(view in shown)
+            self.marks[index].names_rois = view is shown[0]  # Once: names would hide the maps.
+            self._enlargers[index].setChecked(view is alone)
+            self.folders[index].setEnabled(len(unfolded) > 1)
+        self.setFocusProxy((self.map if self.map in shown else shown[0]).plot)
+        self.setFocus()
 
     def _point(self, point: Point | None) -> None:
         for marks in self.marks:

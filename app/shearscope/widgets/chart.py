@@ -8,6 +8,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from shearscope import theme
+from shearscope.widgets.items import RIGHT
 
 
 class Chart(QFrame):
@@ -17,19 +18,20 @@ class Chart(QFrame):
         super().__init__()
         self.setProperty("role", "picture")
         self._axis_titles = {"bottom": bottom, "left": left}
-        self.detail = theme.label(role="muted")
+        self.detail = theme.label(role="muted", wrap=True)
         self.note = theme.label(role="note", wrap=True)
         self.note.setAlignment(Qt.AlignmentFlag.AlignCenter)
         canvas = QWidget()
-        canvas.setMinimumSize(200, 110)
+        canvas.setMinimumSize(130, 100)
         canvas.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self._canvas = QGridLayout(canvas)
         self._canvas.setContentsMargins(0, 0, 0, 0)
         self._canvas.addWidget(self.note, 0, 0, Qt.AlignmentFlag.AlignCenter)
         header = QHBoxLayout()
         header.setContentsMargins(4, 0, 0, 0)
-        header.addWidget(theme.label(title, "heading"), 1)
-        header.addWidget(self.detail)
+        header.addWidget(theme.label(title, "heading"))
+        header.addWidget(self.detail, 1)
+        self.detail.setAlignment(RIGHT)
         self.column = QVBoxLayout(self)
         self.column.setContentsMargins(4, 6, 8, 2)
         self.column.setSpacing(2)

@@ -70,7 +70,7 @@ def test_handles_resize_and_a_polygons_corner_moves(user, session):
 
 
 def test_typing_nudging_labelling_duplicating_and_deleting(user, session, window):
-    properties = window.workspace.roi_properties
+    properties = user.roi_properties
     user.take(Tool.CIRCLE)
     user.click((-5, 22))
     for name, text in {"X": "5", "Z": "20", "W": "4"}.items():
@@ -85,11 +85,11 @@ def test_typing_nudging_labelling_duplicating_and_deleting(user, session, window
     dialog = user.dialog(QColorDialog)
     dialog.setCurrentColor("#123456")
     dialog.accept()
-    user.rename_row(window.workspace.roi_table, 0, "<b>=1+1")
+    user.rename_row(user.roi_table, 0, "<b>=1+1")
     assert (session.roi.name, session.roi.color) == ("<b>=1+1", "#123456")
     user.use(window.commands.duplicate)
     assert [roi.tissue for roi in session.rois] == ["Stiff", "Stiff"]
-    user.rename_row(window.workspace.roi_table, 1, "<b>=1+1")
+    user.rename_row(user.roi_table, 1, "<b>=1+1")
     assert session.roi.name == "ROI 1"
     user.use(window.commands.delete)
     assert [roi.name for roi in session.rois] == ["<b>=1+1"]
@@ -97,7 +97,7 @@ def test_typing_nudging_labelling_duplicating_and_deleting(user, session, window
 
 def test_an_roi_is_one_acquisitions_until_it_is_shared(user, session, window, tmp_path):
     user.open(write_maps(tmp_path / "second.npz"))
-    shared = window.workspace.roi_properties.shared
+    shared = user.roi_properties.shared
 
     def places():
         study = session.study

@@ -15,6 +15,7 @@ LEFT = Qt.MouseButton.LeftButton
 @pytest.fixture
 def inspector(qtbot, session):
     window = Inspector(session)
+    window.resize(1200, 660)
     qtbot.addWidget(window)
     with qtbot.waitExposed(window):
         window.show()
@@ -141,7 +142,6 @@ def test_it_follows_settings_and_acquisitions(session, settle, load, inspector, 
     assert inspector.view.overlay.image is None
     session.pick(20 * MM, 8 * MM)
     settle()
-    assert inspector.windowTitle().endswith("other.npz")
     assert np.median(labelled_speeds(inspector)) == pytest.approx(3, abs=0.05)
 
 

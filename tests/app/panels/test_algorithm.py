@@ -15,7 +15,7 @@ def panel(user, window, session, pulse_file):
     change_settings(session, "Method", {"method": "cross-correlation"}, shared=True)
     user.open(pulse_file)
     user.wait()
-    return window.workspace.algorithm
+    return user.algorithm
 
 
 def row_named(panel, name):

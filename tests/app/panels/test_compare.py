@@ -35,7 +35,7 @@ def test_another_method_is_tried_without_changing_the_study(qtbot, dialog, sessi
     qtbot.keyClicks(dialog.second.method, "pa")
     assert dialog.comparison is None
     settle()
-    assert "particle-filter" in dialog.views[1].title.text()
+    assert "particle-filter" in dialog.views[1].title.toolTip()
     assert 0 < np.nanmedian(np.abs(dialog.comparison.difference.values)) < 200
     assert session.study == study
 

@@ -37,7 +37,7 @@ def test_the_liver_reading_follows_a_rejection_and_undo(qtbot, panel, session, s
     assert not panel.copy_button.isEnabled()
     settle()
     assert panel.liver_readings[0].category.startswith("Under 9")
-    assert "Rejected: Rib" in panel.notes.text()
+    assert "Rejected: Rib" in " ".join(panel.table.table.notes)
     session.document.undo_stack.undo()
     session.document.undo_stack.undo()
     settle()

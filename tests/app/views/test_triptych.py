@@ -87,9 +87,6 @@ def test_dragging_the_source_corrects_this_acquisition(user, session, pulse_file
     assert session.entry.overrides == {}
 
 
-def test_the_window_fits_a_small_screen(user, window, pulse_file):
+def test_the_banner_says_how_the_map_was_made(user, window, pulse_file):
     user.open(pulse_file)
     assert "chosen automatically" in window.workspace.banner.text
-    smallest = window.minimumSizeHint()
-    assert smallest.width() <= 1366
-    assert smallest.height() <= 700

@@ -1,0 +1,28 @@
+"""Every docked panel. One line here gives a panel its tab, menu item and remembered place."""
+
+from shearscope.classes.panel import ThresholdsPanel
+from shearscope.inspector.window import Inspector
+from shearscope.panels.algorithm import AlgorithmPanel
+from shearscope.panels.compare import ComparePanel
+from shearscope.panels.measurements import MeasurementsPanel
+from shearscope.panels.rois import RoiPanel
+from shearscope.panels.summary import SummaryPanel
+from shearscope.shell.docks import Panel
+from shearscope.shell.layout import Place
+from swecore.study.exam import Job
+
+
+def _analysis(title: str, make: type, icon: str, keys: str, tip: str) -> Panel:
+    return Panel(title, make, Place.BOTTOM, (), icon, keys, tip, is_tall=True, in_toolbar=True)
+
+
+# In each dock, a job starts with the first of its panels in view.
+PANELS = (
+    Panel("Algorithm", AlgorithmPanel, Place.SIDE, (Job.RESEARCH,)),
+    Panel("Thresholds", ThresholdsPanel, Place.SIDE, (Job.ABLATION, Job.RESEARCH)),
+    Panel("ROIs", RoiPanel, Place.BOTTOM, tuple(Job)),
+    Panel("Study summary", SummaryPanel, Place.BOTTOM, tuple(Job)),
+    _analysis("Inspect", Inspector, "waveform", "Ctrl+I", "See the wave itself"),
+    _analysis("Measure", MeasurementsPanel, "chart-bar", "Ctrl+M", "Ratios, histograms, profiles"),
+    _analysis("Compare", ComparePanel, "compare", "Ctrl+K", "Two methods or two acquisitions"),
+)
