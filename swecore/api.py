@@ -40,7 +40,8 @@ _pipeline = Pipeline()
 
 
 def reconstruct(
-    source: str | Path | Mapping[str, Any],
+    acquisition: str | Path | Mapping[str, Any],
+    /,
     method: str | None = None,
     *,
     preset: str | None = None,
@@ -54,12 +55,12 @@ def reconstruct(
     cannot be processed; data with no trustworthy wave give NaN maps and `Result.findings`.
     """
     chosen = settings_from(Settings(), method, preset, settings)
-    if not isinstance(source, Mapping):
-        return _pipeline.result(_input(source, recipe), chosen, progress)
+    if not isinstance(acquisition, Mapping):
+        return _pipeline.result(_input(acquisition, recipe), chosen, progress)
     # By way of a file, so that arrays meet exactly the checks that files do.
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "arrays.npz"
-        np.savez(path, **{name: value for name, value in source.items() if value is not None})
+        np.savez(path, **{name: each for name, each in acquisition.items() if each is not None})
         return Pipeline().result(_input(path, recipe), chosen, progress)
 
 
@@ -154,7 +155,10 @@ class Analysis:
 
     def results(self, acquisition: int | None = None) -> list[Result]:
         """One acquisition's maps, by each method that could make them."""
-        attempts = run_entry(self.measured.study, self._entry(acquisition), _pipeline)
+        return self.results_of(self._entry(acquisition))
+
+    def results_of(self, entry: Entry) -> list[Result]:
+        attempts = run_entry(self.measured.study, entry, _pipeline)
         if not (results := results_in(attempts)):
             raise InputError(next(iter(attempts.values())))
         return results
@@ -184,6 +188,12 @@ class Analysis:
         entry = self._entry(acquisition)
         motion = _pipeline.motion(entry.input, self.measured.study.settings_for(entry))
         save_movie(path, motion, self.results(acquisition)[0].bmode)
+
+    def save_everything(self, folder: str | Path, *, overwrite: bool = False) -> None:
+        """The workbook, the figure, the report and every acquisition's maps."""
+        from swecore.export.study_folder import save_everything
+
+        save_everything(Path(folder), self.measured, self.results_of, overwrite=overwrite)
 
     def _entry(self, position: int | None) -> Entry:
         entries = self.measured.study.entries

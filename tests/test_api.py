@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 import swecore
 from tests.app.acquisitions import write_pulse
@@ -23,3 +24,15 @@ def test_a_preset_chooses_the_method_unless_one_is_named():
 def test_every_exported_name_exists():
     assert all(callable(getattr(swecore, name)) for name in swecore.__all__)
     assert not hasattr(swecore, "magic")
+
+
+def test_the_source_is_a_setting_like_any_other(tmp_path):
+    path = write_pulse(tmp_path / "scan.npz")
+    result = swecore.reconstruct(path, "piecewise-linear", source="push")
+    assert result.settings.values == {"source": "push"}
+
+
+def test_a_spacing_that_throws_the_source_out_of_range_is_explained(tmp_path):
+    path = write_pulse(tmp_path / "scan.npz", source_x_m=0.06)
+    with pytest.raises(swecore.InputError, match="lateral_step_m, which is in metres"):
+        swecore.reconstruct(path, lateral_step_m=0.01)

@@ -7,6 +7,7 @@ import typer
 
 from swecore.cli.terminal import (
     MethodOption,
+    OverwriteOption,
     PresetOption,
     RecipeOption,
     SetOption,
@@ -45,14 +46,17 @@ def batch(
     cluster: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
     ] = None,
+    overwrite: OverwriteOption = False,
 ) -> None:
     """Run a study, in parallel. A rerun skips finished work."""
     from swecore.analysis.presets import load_preset
     from swecore.api import Analysis, settings_from
     from swecore.export.batch import applied_to, run_batch
-    from swecore.export.folder import REPORT_NAME, save_folder
+    from swecore.export.folder import require_own_files
     from swecore.export.formats import FIGURE
+    from swecore.export.study_folder import REPORT_NAME, WORKBOOK, csv_tables, save_overview
     from swecore.io.recipe import load_recipe
+    from swecore.study.outcomes import Measured
     from swecore.study.storage import load_study
 
     pictures = [REPORT_NAME] if report else []
@@ -68,11 +72,17 @@ def batch(
         study = applied_to(study, paths, output, load_recipe(recipe) if recipe else None)
     if not study.entries:
         raise InputError(f"{study_file.name} holds no acquisitions. Name some files or folders.")
+    if not overwrite:
+        require_own_files(output, [*csv_tables(Measured(study, ())), WORKBOOK, *pictures])
 
     with progress_bar() as progress:
-        run = run_batch(study, output, jobs=jobs, cluster=cluster, progress=progress)
+        run = run_batch(
+            study, output, jobs=jobs, cluster=cluster, overwrite=overwrite, progress=progress
+        )
     measured, analysis = run.measured, Analysis(run.measured)
-    save_folder(output, analysis, pictures)
+    names = [*csv_tables(measured), *pictures]
+    if not save_overview(output, measured, analysis.results_of, names, overwrite=overwrite):
+        note("No acquisition gave maps, so the earlier tables and pictures were left as they were.")
     diagnoses = (f"{o.entry.name}: {text}" for o in measured.outcomes for text in o.notes)
     for message in (*dict.fromkeys(diagnoses), *measured.failures):
         note(message)

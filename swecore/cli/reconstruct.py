@@ -9,6 +9,7 @@ import typer
 
 from swecore.cli.terminal import (
     MethodOption,
+    OverwriteOption,
     PresetOption,
     RecipeOption,
     SetOption,
@@ -57,6 +58,7 @@ def reconstruct(
     picture: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Save a figure: .png, .svg or .pdf.")
     ] = None,
+    overwrite: OverwriteOption = False,
 ) -> None:
     """Make the maps of one acquisition, and measure ROIs on them."""
     from swecore.analysis.presets import load_preset
@@ -81,7 +83,7 @@ def reconstruct(
     chosen = load_preset(thresholds) if thresholds else None
     if table and not (rois or roi_file):
         raise InputError("--table needs something to measure. Add --roi or --rois.")
-    _check_outputs(source.files(), output, table, picture)
+    _check_outputs(source.files(), output, table, picture, overwrite)
 
     with progress_bar() as progress:
         result = Pipeline().result(source, settings, progress)
@@ -90,7 +92,7 @@ def reconstruct(
 
         rois += read_imagej_rois(roi_file, result.maps.grid)
     measurements = roi_table(result, rois, source.name)
-    write_maps(output, result, chosen or default_thresholds(result.maps), rois)
+    write_maps(output, result, chosen or default_thresholds(result.maps), rois, overwrite=overwrite)
     if table:
         measurements.save(table)
     if picture:
@@ -109,12 +111,13 @@ def reconstruct(
 
 
 def _check_outputs(
-    inputs: Sequence[Path], maps: Path, table: Path | None, picture: Path | None
+    inputs: Sequence[Path], maps: Path, table: Path | None, picture: Path | None, overwrite: bool
 ) -> None:
     """Refuse before any work is done, so that a failure leaves no part of the output."""
-    from swecore.export.formats import FIGURE, TABLE, require_not_an_input
+    from swecore.export.formats import FIGURE, TABLE
     from swecore.export.maps import require_map_suffix
-    from swecore.io.containers import require_no_frames
+    from swecore.export.overwriting import require_not_an_input, require_replaceable
+    from swecore.support.files import is_writable_folder
 
     require_map_suffix(maps)
     for path, kind in ((table, TABLE), (picture, FIGURE)):
@@ -122,11 +125,12 @@ def _check_outputs(
             kind.require(path)
     for path in filter(None, (maps, table, picture)):
         require_not_an_input(path, inputs)
-        if not (os.access(path.parent, os.W_OK) and path.parent.is_dir()):
+        if not is_writable_folder(path.parent):
             raise InputError(f"{path} cannot be written: its folder is missing or read-only.")
         if os.access(path, os.F_OK) and path.is_dir():
             raise InputError(f"{path} is a folder. Give the name of a file.")
-    require_no_frames(maps, unless="shearscope_version")
+    if not overwrite:
+        require_replaceable(maps)
 
 
 def _parse_roi(text: str, number: int) -> "Roi":

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from swecore.cli.terminal import progress_bar
+from swecore.cli.terminal import OverwriteOption, progress_bar
 from swecore.support.errors import InputError
 
 
@@ -22,12 +22,13 @@ def simulate(
     describe: Annotated[
         bool, typer.Option("--describe", help="Print the description as JSON, to edit.")
     ] = False,
+    overwrite: OverwriteOption = False,
 ) -> None:
     """Simulate a shear wave and its echoes, and save them in the plain array layout."""
     from pydantic import ValidationError
 
+    from swecore.export.overwriting import require_replaceable
     from swecore.export.plain import ARRAY_SUFFIXES, write_acquisition
-    from swecore.io.containers import require_no_frames
     from swecore.simulation import acquiring
     from swecore.simulation.catalogue import find_scenario
     from swecore.support.parameters import explain
@@ -45,9 +46,10 @@ def simulate(
         return
     if output is None or output.suffix.lower() not in ARRAY_SUFFIXES:
         raise InputError(f"Give -o a file to write, ending in one of {', '.join(ARRAY_SUFFIXES)}.")
-    require_no_frames(output, unless="truth_swv_m_s")
+    if not overwrite:
+        require_replaceable(output, by_frames=True)
     with progress_bar() as progress:
-        write_acquisition(output, acquiring.simulate(scenario, seed, progress))
+        write_acquisition(output, acquiring.simulate(scenario, seed, progress), overwrite=overwrite)
     print(f"Wrote {output}: simulated, with seed {seed} and an SNR of {scenario.snr_db:g} dB.")
 
 

@@ -37,6 +37,9 @@ RecipeOption = Annotated[
     Path | None,
     typer.Option(metavar="FILE", help="How to read the input, as saved by the import dialog."),
 ]
+OverwriteOption = Annotated[
+    bool, typer.Option("--overwrite", help="Also replace files that ShearScope did not write.")
+]
 
 
 def note(message: str) -> None:

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from swecore.cli.terminal import SetOption, parse_assignments, progress_bar
+from swecore.cli.terminal import OverwriteOption, SetOption, parse_assignments, progress_bar
 from swecore.support.errors import InputError
 
 _PAGE_SHARE = 0.1
@@ -27,12 +27,13 @@ def validate(
     ] = None,
     seed: Annotated[int, typer.Option(min=0, help="Sets the speckle and the noise.")] = 1,
     assignments: SetOption = None,
+    overwrite: OverwriteOption = False,
 ) -> None:
     """Score the methods on simulated phantoms: all of them, by default."""
     from swecore.settings import Settings
     from swecore.simulation.spread import SPREAD
     from swecore.support.files import make_folder
-    from swecore.validation.page import picture_folder, write_page
+    from swecore.validation.page import picture_folder, require_own_pictures, write_page
     from swecore.validation.tables import case_table, confidence_table, summary_table
     from swecore.validation.trials import run_trials
 
@@ -43,6 +44,8 @@ def validate(
     if page:
         if page.suffix.lower() != ".md":
             raise InputError(f"{page}: the page is Markdown, so end its name with .md.")
+        if not overwrite:
+            require_own_pictures(page, chosen)
         make_folder(picture_folder(page))
     with progress_bar() as progress:
         trying = progress.part(0, 1 - _PAGE_SHARE if page else 1)

@@ -1,20 +1,18 @@
 """Run a study in parallel into a folder, skipping the acquisitions that are already there."""
 
-import hashlib
 import json
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import joblib
 from pydantic import ConfigDict
 
 from swecore import __version__
-from swecore.analysis.thresholds import default_thresholds
-from swecore.export.maps import write_maps
+from swecore.export.study_folder import MAPS_FOLDER, digest, maps_path, receipt_path, save_maps
 from swecore.io.inputs import Input
 from swecore.io.reading import FILE_SUFFIXES
 from swecore.io.recipe import Recipe
@@ -24,13 +22,11 @@ from swecore.study.model import Entry, Study
 from swecore.study.outcomes import Measured, Outcome, PushSpeed
 from swecore.study.running import measure_entry, results_in, run_entry
 from swecore.support.errors import InputError
-from swecore.support.files import make_folder, replacing
+from swecore.support.files import make_folder
 from swecore.support.parameters import Model
 from swecore.support.progress import CORES, SILENT, Progress
 
-MAPS_FOLDER = "maps"
-
-# Each process holds an acquisition in memory, and spreads its own kernels over the cores.
+# Each process holds an acquisition in memory.
 _MOST_PROCESSES = 8
 _CONNECT_TIMEOUT_S = 10
 # Stands for the entry in a receipt: results get shared, and an input's path may name a patient.
@@ -75,7 +71,7 @@ def applied_to(
     entries: dict[str, Entry] = {}
     for identity, entry in zip(found, fresh.entries, strict=True):
         place = identity if entry.input.example else relative_path(identity, folder.resolve())
-        held = entries_reading(study, entry.input) or [entry.replace(id=_digest(place))]
+        held = entries_reading(study, entry.input) or [entry.replace(id=digest(place))]
         # A file's several entries, such as its pushes, are all one under a single recipe.
         for own in held[:1] if recipe else held:
             source = own.input.replace(recipe=recipe or own.input.recipe)
@@ -89,6 +85,7 @@ def run_batch(
     *,
     jobs: int | None = None,
     cluster: str | None = None,
+    overwrite: bool = False,
     progress: Progress = SILENT,
 ) -> BatchRun:
     """Write each acquisition's maps under `folder`, and measure them.
@@ -102,9 +99,10 @@ def run_batch(
     processes = max(min(jobs or min(CORES, _MOST_PROCESSES), len(pending)), 1)
     with _workers(cluster, processes) as parallel:
         make_folder(maps_folder)
+        process = partial(_process, folder=maps_folder, overwrite=overwrite)
         alone = {entry.id: study.replace(entries=(entry,)) for entry in pending}
         progress.part(0, 1, f"{skipped} of {len(parts)} done").report(skipped / (len(parts) or 1))
-        for done, part in enumerate(_process_all(parallel, alone, maps_folder), start=skipped + 1):
+        for done, part in enumerate(_process_all(parallel, alone, process), start=skipped + 1):
             parts[part.study.entries[0].id] = part
             progress.part(0, 1, f"{done} of {len(parts)} done").report(done / len(parts))
     return BatchRun(Measured.joining(study, [part for part in parts.values() if part]), skipped)
@@ -114,7 +112,9 @@ def run_batch(
 def _workers(cluster: str | None, processes: int) -> Iterator[joblib.Parallel]:
     options = {"return_as": "generator_unordered", "batch_size": 1}
     if cluster is None:
-        yield joblib.Parallel(processes, **options)
+        # Joblib hands the limit on as NUMBA_NUM_THREADS, so the processes share the cores.
+        with joblib.parallel_config("loky", inner_max_num_threads=max(CORES // processes, 1)):
+            yield joblib.Parallel(processes, **options)
         return
     try:
         from distributed import Client
@@ -129,18 +129,18 @@ def _workers(cluster: str | None, processes: int) -> Iterator[joblib.Parallel]:
 
 
 def _process_all(
-    parallel: joblib.Parallel, studies: dict[str, Study], folder: Path
+    parallel: joblib.Parallel, studies: dict[str, Study], process: Callable[[Study], Measured]
 ) -> Iterator[Measured]:
     """If a process dies, what is left runs singly, so that only the culprit fails."""
     left = dict(studies)
     try:
-        for part in parallel(joblib.delayed(_process)(each, folder) for each in studies.values()):
+        for part in parallel(joblib.delayed(process)(each) for each in studies.values()):
             del left[part.study.entries[0].id]
             yield part
     except BrokenProcessPool:
         for entry_id, study in left.items():
             if len(studies) > 1:
-                yield from _process_all(parallel, {entry_id: study}, folder)
+                yield from _process_all(parallel, {entry_id: study}, process)
             else:
                 yield _failed(study, "Its process died, probably for want of memory.")
 
@@ -150,27 +150,19 @@ def _failed(study: Study, cause: str) -> Measured:
     return measure_entry(study, entry, dict.fromkeys(study.methods_for(entry), cause), Pipeline())
 
 
-def _process(study: Study, folder: Path) -> Measured:
+def _process(study: Study, folder: Path, overwrite: bool) -> Measured:
     """Run a study of one acquisition. Nothing that goes wrong here may stop the others."""
     (entry,) = study.entries
-    stem, pipeline = _stem(entry), Pipeline()
+    pipeline, receipt = Pipeline(), None
     try:
-        # While the input is away, as on an unplugged disk, its maps could not be made again.
-        if all(map(Path.is_file, entry.input.files())):
-            for outdated in (folder / f"{stem}.json", *folder.glob(f"{stem}.*.npz")):
-                outdated.unlink(missing_ok=True)
         key = _key(study, entry)
         attempts = run_entry(study, entry, pipeline)
         part = measure_entry(study, entry, attempts, pipeline)
-        for result in results_in(attempts):
-            thresholds = study.thresholds or default_thresholds(result.maps)
-            path = folder / f"{stem}.{result.method}.npz"
-            write_maps(path, result, thresholds, study.rois_for(entry))
         if not part.failures:
-            receipt = _Receipt(key=key, outcomes=part.outcomes, push_speeds=part.push_speeds)
-            with replacing(folder / f"{stem}.json") as temporary:
-                # Unlike pydantic, this writer takes names that are not valid UTF-8.
-                temporary.write_text(json.dumps(receipt.of(_NAMELESS).model_dump()), "utf-8")
+            made = _Receipt(key=key, outcomes=part.outcomes, push_speeds=part.push_speeds)
+            # Unlike pydantic, this writer takes names that are not valid UTF-8.
+            receipt = json.dumps(made.of(_NAMELESS).model_dump())
+        save_maps(folder, study, entry, results_in(attempts), receipt, overwrite=overwrite)
     except InputError as error:
         return _failed(study, str(error))
     except Exception as error:
@@ -180,10 +172,9 @@ def _process(study: Study, folder: Path) -> Measured:
 
 def _finished(study: Study, entry: Entry, folder: Path, progress: Progress) -> Measured | None:
     """The numbers of an earlier run, if it had the same input, settings and software."""
-    stem = _stem(entry)
     with suppress(OSError, ValueError):
-        receipt = _Receipt.model_validate(json.loads((folder / f"{stem}.json").read_bytes()))
-        files = (folder / f"{stem}.{each.method}.npz" for each in receipt.outcomes)
+        receipt = _Receipt.model_validate(json.loads(receipt_path(folder, entry).read_bytes()))
+        files = (maps_path(folder, entry, each.method) for each in receipt.outcomes)
         if receipt.key == _key(study, entry, progress) and all(map(Path.is_file, files)):
             own = receipt.of(entry)
             return Measured(study, own.outcomes, own.push_speeds)
@@ -204,13 +195,7 @@ def _key(study: Study, entry: Entry, progress: Progress = SILENT) -> str:
         study.thresholds,
         [(roi.name, roi.shape) for roi in study.rois_for(entry)],
     ]
-    return _digest(json.dumps(facts, default=lambda model: model.model_dump(mode="json")))
-
-
-def _stem(entry: Entry) -> str:
-    """The input's name, and a code that tells namesakes apart."""
-    name = re.sub(r"[^\w-]+", "-", Path(entry.input.name).stem)[:50]
-    return f"{name}-{_digest(entry.id)[:8]}"
+    return digest(json.dumps(facts, default=lambda model: model.model_dump(mode="json")))
 
 
 def _inputs_at(path: str | Path, output_folder: Path) -> list[str]:
@@ -230,7 +215,3 @@ def _inputs_at(path: str | Path, output_folder: Path) -> list[str]:
     if not files:
         raise InputError(f"{path} holds no acquisitions ({', '.join(FILE_SUFFIXES)}).")
     return files
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()

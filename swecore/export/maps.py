@@ -12,6 +12,7 @@ from swecore.analysis.thresholds import NO_CLASS, Thresholds, classify
 from swecore.data.grid import CartesianGrid, Image
 from swecore.data.result import Result
 from swecore.data.roi import Roi
+from swecore.export.overwriting import require_replaceable
 from swecore.export.plain import ARRAY_SUFFIXES, bmode_variables, map_variables, write_variables
 from swecore.export.raster import raster_grid, write_nrrd
 from swecore.support.arrays import Array
@@ -31,23 +32,28 @@ def write_maps(
     rois: Sequence[Roi] = (),
     *,
     layer: str | None = None,
+    overwrite: bool = False,
 ) -> None:
     """Write the format that the suffix names, one of `MAP_SUFFIXES`.
 
     NRRD and TIFF files hold every map, the classes and each ROI's mask as channels, or only
     `layer`: a `Quantity`, `CLASS_LAYER` or `ROI_LAYER`. A fan is resampled onto square pixels.
+    Without `overwrite`, no file is replaced but an earlier result.
     """
     path = Path(path)
     require_map_suffix(path)
     if result.is_preview:
         raise InputError("This map is only a preview. Wait for the full one.")
+    if not overwrite:
+        require_replaceable(path)
     classes = classify(result.maps, thresholds)
     notes = _provenance(result, thresholds, rois)
     if path.suffix.lower() in ARRAY_SUFFIXES:
         variables = map_variables(result.maps) | {CLASS_LAYER: classes} | notes
         if rois:
             variables["roi_masks"] = np.dstack([roi.mask(result.maps.grid) for roi in rois])
-        write_variables(path, variables | (bmode_variables(result.bmode) if result.bmode else {}))
+        variables |= bmode_variables(result.bmode) if result.bmode else {}
+        write_variables(path, variables, overwrite=True)
         return
     grid = raster_grid(result.maps.grid)
     channels = _channels(result, classes, rois, grid, layer)

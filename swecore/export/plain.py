@@ -9,6 +9,7 @@ import numpy as np
 from swecore.data.acquisition import Acquisition
 from swecore.data.grid import Image
 from swecore.data.setup import Setup
+from swecore.export.overwriting import CONTENTS, FRAMES, contents_code, require_replaceable
 from swecore.io.plain import TRUTH_PREFIX
 from swecore.maps import Maps
 from swecore.support.arrays import Array
@@ -29,7 +30,9 @@ def bmode_variables(bmode: Image) -> dict[str, Array]:
     return {"bmode": grey_levels} | {f"bmode_{name}": v for name, v in bmode.grid.axes.items()}
 
 
-def write_acquisition(path: Path | str, acquisition: Acquisition) -> None:
+def write_acquisition(
+    path: Path | str, acquisition: Acquisition, *, overwrite: bool = False
+) -> None:
     """Save in the plain layout, as .npz, .mat or .h5, with the truth if it is known."""
     main = acquisition.frames or acquisition.maps or acquisition.bmode
     if main is None or not acquisition.calibrated:
@@ -43,7 +46,8 @@ def write_acquisition(path: Path | str, acquisition: Acquisition) -> None:
         variables |= bmode_variables(acquisition.bmode)
     if acquisition.truth:
         variables |= map_variables(acquisition.truth, TRUTH_PREFIX)
-    write_variables(Path(path), {name: v for name, v in variables.items() if v is not None})
+    stated = {name: value for name, value in variables.items() if value is not None}
+    write_variables(Path(path), stated, overwrite=overwrite)
 
 
 def _shot_variables(acquisition: Acquisition) -> dict[str, Any]:
@@ -73,11 +77,14 @@ def _all_equal(values: Sequence[Any]) -> bool:
     return all(np.array_equal(each, values[0]) for each in values)
 
 
-def write_variables(path: Path, variables: Mapping[str, Any]) -> None:
+def write_variables(path: Path, variables: Mapping[str, Any], *, overwrite: bool = False) -> None:
     """Save arrays, numbers, text and lists of text in the format that the suffix names."""
     suffix = path.suffix.lower()
     if suffix not in ARRAY_SUFFIXES:
         raise InputError(f"{path.name}: end the name with one of {', '.join(ARRAY_SUFFIXES)}.")
+    if not overwrite:
+        require_replaceable(path, by_frames=not FRAMES.isdisjoint(variables))
+    variables = {**variables, CONTENTS: contents_code(variables)}
 
     def text_lists_as(dtype: Any) -> dict[str, Any]:
         return {k: np.array(v, dtype) if isinstance(v, list) else v for k, v in variables.items()}

@@ -9,6 +9,7 @@ from pydicom.dataset import FileMetaDataset
 from pydicom.uid import ExplicitVRLittleEndian, SecondaryCaptureImageStorage, generate_uid
 
 from swecore import __version__
+from swecore.export.overwriting import require_replaceable
 from swecore.io.containers import first_bytes
 from swecore.io.errors import naming, parsing
 from swecore.support.arrays import Array
@@ -36,6 +37,7 @@ def write_secondary_capture(
     description: str = "Shear wave elastography",
     *,
     identifiers_from: Path | str | None = None,
+    overwrite: bool = False,
 ) -> None:
     """Save uint8 (row, column, RGB or RGBA) with no scale, since a figure has axes of its own.
 
@@ -44,6 +46,8 @@ def write_secondary_capture(
     """
     if rgb.dtype != np.uint8 or rgb.ndim != 3 or rgb.shape[-1] not in (3, 4):
         raise InputError("A DICOM capture takes an 8-bit RGB picture.")
+    if not overwrite:
+        require_replaceable(Path(path))
     now = datetime.now()
     attributes: dict[str, object] = {
         **dict.fromkeys((*_IDENTIFIERS, "PatientOrientation", "Laterality"), ""),

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
+from pydantic import ValidationError
 
 from swecore.data.acquisition import Acquisition, Frames, Shot
 from swecore.data.grid import CartesianGrid, Grid, Image, step
@@ -113,7 +114,14 @@ def _respaced(acquisition: Acquisition, spacing: Spacing) -> Acquisition:
         return replace(item, grid=grid)
 
     def moved(setup: Setup) -> Setup:
-        return setup.replace(source_x_m=setup.source_x_m and setup.source_x_m * x_scale)
+        x_m = setup.source_x_m and setup.source_x_m * x_scale
+        try:
+            return setup.replace(source_x_m=x_m)
+        except ValidationError:
+            raise InputError(
+                f"A lateral spacing {x_scale:.3g} times the file's puts its source at {x_m:.3g} m. "
+                "Check lateral_step_m, which is in metres."
+            ) from None
 
     return replace(
         acquisition,

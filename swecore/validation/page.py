@@ -1,13 +1,15 @@
 """The manual's accuracy page, in Markdown, with a small picture for each case."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from urllib.parse import quote
 
 import numpy as np
 from matplotlib.figure import Figure
 
+from swecore import __version__
 from swecore.export.drawing import add_colour_bar, draw_image, frame_axes, house_style
+from swecore.export.folder import require_own_files
 from swecore.export.table import Table
 from swecore.maps import Quantity
 from swecore.methods import AUTO
@@ -101,6 +103,13 @@ def write_page(
         temporary.write_text(text, encoding="utf-8")
 
 
+def require_own_pictures(page: Path, cases: Iterable[str]) -> None:
+    """A picture is ours if it is signed, or if the page that is being replaced shows it."""
+    earlier = page.read_text("utf-8", "replace") if page.is_file() else ""
+    names = (f"{name}.png" for name in cases)
+    require_own_files(picture_folder(page), [each for each in names if f"/{each})" not in earlier])
+
+
 def picture_folder(page: Path) -> Path:
     return page.with_suffix("")
 
@@ -132,4 +141,6 @@ def _picture(result: CaseResult) -> Figure:
 
 def _save_small(figure: Figure, path: Path) -> None:
     with house_style(), replacing(path) as temporary:
-        figure.savefig(temporary, dpi=_DOTS_PER_INCH)
+        figure.savefig(
+            temporary, dpi=_DOTS_PER_INCH, metadata={"Creator": f"ShearScope {__version__}"}
+        )

@@ -65,13 +65,13 @@ def test_a_rerun_redoes_whatever_changed(study, tmp_path, monkeypatch):
     assert run(study, tmp_path).skipped == 0
 
 
-def test_a_bad_file_is_reported_and_loses_its_old_maps(study, tmp_path):
+def test_a_bad_file_is_reported_and_keeps_its_last_good_maps(study, tmp_path):
     run(study, tmp_path)
     (tmp_path / "a/scan.npz").write_bytes(b"")
     measured = run(study, tmp_path).measured
     assert [each.failure is None for each in measured.outcomes] == [False, True]
     assert measured.failures[0].startswith("scan.npz: ")
-    assert len(list(tmp_path.glob("out/maps/*.npz"))) == 1
+    assert len(list(tmp_path.glob("out/maps/*.npz"))) == 2
 
 
 def test_an_input_that_is_away_keeps_its_old_maps(study, tmp_path):
@@ -90,11 +90,11 @@ def test_a_name_in_latin_1_is_done_once(tmp_path):
 
 
 def test_an_unexpected_error_does_not_stop_the_rest(study, tmp_path, monkeypatch):
-    def write(path, result, *rest):
-        if np.nanmean(result.maps["swv_m_s"]) < 2.5:
+    def write(folder, study, entry, results, *rest, **options):
+        if np.nanmean(results[0].maps["swv_m_s"]) < 2.5:
             raise MemoryError
 
-    monkeypatch.setattr(batch, "write_maps", write)
+    monkeypatch.setattr(batch, "save_maps", write)
     (failure,) = run(study, tmp_path).measured.failures
     assert "MemoryError" in failure
 
@@ -126,6 +126,15 @@ def test_folders_are_searched_once_and_results_are_never_input(study, tmp_path):
 
 def test_processes_give_the_same_numbers(study, tmp_path):
     assert text(run(study, tmp_path, jobs=2)) == text(run_batch(study, tmp_path / "serial", jobs=1))
+
+
+def test_processes_share_the_cores(monkeypatch):
+    monkeypatch.setattr(batch, "CORES", 2)
+    cores = batch.joblib.delayed(eval)(
+        "__import__('swecore.support.progress').support.progress.CORES"
+    )
+    with batch._workers(None, 2) as parallel:
+        assert list(parallel([cores])) == [1]
 
 
 def test_a_dask_cluster_gives_the_same_numbers(study, tmp_path):
