@@ -1,9 +1,6 @@
 """Thresholds and learned classifiers as JSON files that users save, edit and share."""
 
-import json
-from collections import Counter
 from pathlib import Path
-from typing import Any
 
 from pydantic import ValidationError
 
@@ -11,9 +8,8 @@ from swecore.analysis.thresholds import PRESET_FOLDER, Thresholds, built_in
 from swecore.maps import Quantity
 from swecore.support.errors import InputError
 from swecore.support.files import replacing
+from swecore.support.json_text import read_json
 from swecore.support.parameters import reason_for
-
-MAX_PRESET_BYTES = 2**20
 
 # A threshold of modulus under this is softer than any tissue: it was typed in kPa.
 _SOFTEST_PA = 100.0
@@ -33,15 +29,12 @@ def load_preset(name_or_path: str | Path) -> Thresholds:
         return presets[name_or_path]
     path = Path(name_or_path)
     try:
-        if path.stat().st_size > MAX_PRESET_BYTES:
-            raise ValueError("it is over 1 MB")
-        content = json.loads(path.read_bytes(), object_pairs_hook=_without_repeats)
-        thresholds = Thresholds.model_validate(content)
+        thresholds = Thresholds.model_validate(read_json(path))
         _require_pascals(thresholds)
     except OSError as error:
         remedy = f"Check the path, or name a built-in preset: {', '.join(presets)}."
         raise InputError(f"{path}: {error.strerror}. {remedy}") from None
-    except (ValueError, RecursionError) as error:
+    except ValueError as error:
         remedy = "Correct it, or save a preset from the window to see the layout."
         raise InputError(f"{path} is not a usable preset: {_cause(error)}. {remedy}") from None
     return thresholds
@@ -57,13 +50,6 @@ def save_preset(path: str | Path, thresholds: Thresholds) -> None:
         temporary.write_text(text + "\n", encoding="utf-8")
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    for name, count in Counter(name for name, _ in pairs).items():
-        if count > 1:
-            raise ValueError(f"{name!r} is given twice")
-    return dict(pairs)
-
-
 def _require_pascals(thresholds: Thresholds) -> None:
     for cuts in thresholds.cuts:
         if cuts.quantity in _MODULI and (lowest := cuts.values[0]) < _SOFTEST_PA:
@@ -74,10 +60,6 @@ def _require_pascals(thresholds: Thresholds) -> None:
 
 
 def _cause(error: Exception) -> str:
-    if isinstance(error, json.JSONDecodeError):
-        return f"its JSON is broken at line {error.lineno}, column {error.colno} ({error.msg})"
-    if isinstance(error, UnicodeDecodeError):
-        return "it is not UTF-8 text"
     if not isinstance(error, ValidationError):
         return str(error)
     first = error.errors()[0]

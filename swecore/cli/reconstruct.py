@@ -19,6 +19,7 @@ from swecore.cli.terminal import (
     progress_bar,
 )
 from swecore.support.errors import InputError
+from swecore.support.units import MM
 
 if TYPE_CHECKING:
     from swecore.data.roi import Roi
@@ -87,10 +88,13 @@ def reconstruct(
 
     with progress_bar() as progress:
         result = Pipeline().result(source, settings, progress)
+    marks = None
     if roi_file:
-        from swecore.export.imagej import read_imagej_rois
+        from swecore.export.raster import raster_grid
+        from swecore.io.imagej import read_imagej_marks
 
-        rois += read_imagej_rois(roi_file, result.maps.grid)
+        marks = read_imagej_marks(roi_file, raster_grid(result.maps.grid))
+        rois += marks.rois
     measurements = roi_table(result, rois, source.name)
     write_maps(output, result, chosen or default_thresholds(result.maps), rois, overwrite=overwrite)
     if table:
@@ -108,6 +112,10 @@ def reconstruct(
         note(objection)
     if rois:
         print(measurements)
+    if marks and marks.remark:
+        note(marks.remark)
+    for line in marks.lines if marks else ():
+        print(f"Calliper {line.name}: {line.length_m / MM:.2f} mm")
 
 
 def _check_outputs(

@@ -9,6 +9,7 @@ import numpy as np
 from swecore.data.acquisition import Acquisition
 from swecore.data.grid import Image
 from swecore.data.setup import Setup
+from swecore.export.matlab import write_mat
 from swecore.export.overwriting import CONTENTS, FRAMES, contents_code, require_replaceable
 from swecore.io.plain import TRUTH_PREFIX
 from swecore.maps import Maps
@@ -93,9 +94,7 @@ def write_variables(path: Path, variables: Mapping[str, Any], *, overwrite: bool
         if suffix == ".npz":
             np.savez(file, **text_lists_as(str))
         elif suffix == ".mat":
-            from scipy.io import savemat
-
-            savemat(file, text_lists_as(object))
+            write_mat(file, variables)
         else:
             import h5py
 

@@ -3,7 +3,7 @@
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
-from swecore.io.errors import COPY_AGAIN
+from swecore.io.errors import COPY_AGAIN, octave_format
 from swecore.io.numpy_files import open_npy, open_npz
 from swecore.io.variables import Group, Variable
 from swecore.support.errors import InputError
@@ -12,6 +12,8 @@ CONTAINER_SUFFIXES = (".npz", ".npy", ".mat", ".h5", ".hdf5", ".uff")
 
 _HDF5_SIGNATURE = b"\x89HDF\r\n\x1a\n"
 _MATLAB_USER_BLOCK_BYTES = 512
+_OCTAVE_SIGNATURES = {b"# Created by Octave": "text", b"# name: ": "text", b"Octave-1-": "binary"}
+_GZIP_SIGNATURE = b"\x1f\x8b"
 
 
 def first_bytes(path: Path) -> bytes:
@@ -39,6 +41,11 @@ def open_container(path: Path) -> AbstractContextManager[Group] | None:
         from swecore.io.matlab import open_mat
 
         return open_mat(path)
+    for signature, kind in _OCTAVE_SIGNATURES.items():
+        if head.startswith(signature):
+            raise octave_format(kind)
+    if head.startswith(_GZIP_SIGNATURE):
+        raise InputError("It is compressed with gzip. Unpack it or, in Octave, save it with -v7.")
     return None
 
 

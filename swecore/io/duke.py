@@ -7,7 +7,8 @@ import numpy as np
 
 from swecore.io.draft import Draft
 from swecore.io.errors import dimensions, needs_recipe
-from swecore.io.recipe import LENGTH_UNITS, Content
+from swecore.io.recipe import Content
+from swecore.io.unit_names import LENGTH_UNITS
 from swecore.io.variables import Group
 from swecore.support.progress import Progress
 from swecore.support.units import MM, MS, UM
@@ -23,7 +24,10 @@ def read_duke(root: Group, progress: Progress) -> Draft:
         raise needs_recipe("Its variables fit more than one Duke layout, and their units differ.")
     length_unit, time_unit = (LENGTH_UNITS["cm"], MS) if is_measured else (MM, 1.0)
     values = root.variable("arfidata").numbers(progress)
+    z_m = root.vector("axial") * length_unit
     if values.ndim == 4 and "elev" in root and len(root.vector("elev")) == values.shape[2] > 0:
+        # The 3-D export puts the shallowest row first, whichever way it lists the depths.
+        z_m = np.sort(z_m)
         values = values[:, :, np.abs(root.vector("elev")).argmin()]
     if values.ndim not in (2, 3):
         raise needs_recipe(f"arfidata is {dimensions(values.shape)}, not depth × lateral × time.")
@@ -34,8 +38,8 @@ def read_duke(root: Group, progress: Progress) -> Draft:
         "Duke displacements from IQ" if is_measured else "Duke simulated displacements",
         Content.DISPLACEMENT,
         np.atleast_3d(values) * np.float32(UM),
-        rows=root.vector("axial") * length_unit,
+        rows=z_m,
         columns=x_m,
-        t_s=root.vector("T" if is_measured else "t") * time_unit if "t" in root else None,
+        t_s=root.vector("T" if is_measured else "t") * time_unit if root.has("t") else None,
         scalars={"source": "push", "source_x_m": 0.0 if is_centred else None},
     )

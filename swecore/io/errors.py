@@ -8,6 +8,8 @@ from swecore.support.errors import Cancelled, InputError
 
 # About a hundred times a usual acquisition.
 MAX_ARRAY_BYTES = 8 * 2**30
+# 4096 × 4096: over ten times the samples of the finest RF frame.
+MAX_PICTURE_PIXELS = 2**24
 
 COPY_AGAIN = "Copy or save it again."
 _USE_THE_DIALOG = " Describe it in the import dialog, or give a saved --recipe."
@@ -39,12 +41,28 @@ def matlab_object(name: str) -> InputError:
     )
 
 
+def octave_format(kind: str) -> InputError:
+    return InputError(
+        f"Octave saved it in its own {kind} format, which is not MATLAB's. "
+        "Save it with -v7, as in: save -v7 scan.mat"
+    )
+
+
 def require_within_limit(shape: Sequence[int], item_bytes: int) -> None:
     size = math.prod(shape) * item_bytes
     if size > MAX_ARRAY_BYTES:
         raise InputError(
             f"An array of {dimensions(shape)} takes {size / 2**30:.3g} GiB, over the limit of "
             f"{MAX_ARRAY_BYTES // 2**30} GiB. Crop it, or save each push as a file of its own."
+        )
+
+
+def require_picture_within_limit(shape: Sequence[int]) -> None:
+    """`shape` starts with the picture's two axes. Ask before reading its values."""
+    if math.prod(shape[:2]) > MAX_PICTURE_PIXELS:
+        raise InputError(
+            f"A picture of {dimensions(shape[:2])} is over the limit of "
+            f"{MAX_PICTURE_PIXELS / 1e6:.1f} million pixels. Crop it, or save it more coarsely."
         )
 
 

@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import h5py
 import numpy as np
 
-from swecore.io.errors import matlab_object, parsing
-from swecore.io.variables import PIECE_BYTES, Group, Variable, complex_from, numbered
+from swecore.io.errors import matlab_object, octave_format, parsing
+from swecore.io.variables import PIECE_BYTES, Group, Variable, numbered
 from swecore.support.arrays import Array
 from swecore.support.errors import InputError
 from swecore.support.progress import Progress, chunks
@@ -25,6 +26,8 @@ def open_hdf5(path: Path, is_matlab: bool = False) -> Iterator[Group]:
         file = h5py.File(path, "r", locking=False)
     with file:
         with parsing("HDF5 file"):
+            if any("OCTAVE_NEW_FORMAT" in each.attrs for each in _first_member(file)):
+                raise octave_format("HDF5")
             root = _Tree(file, is_matlab).group("", file)
         yield root
 
@@ -39,12 +42,13 @@ class _Tree:
         if name and self.is_matlab and keys and _is_struct_array_field(group[keys[0]]):
             columns = [group[key][()].ravel() for key in keys]
             rows = numbered(dict(zip(keys, row, strict=True)) for row in zip(*columns, strict=True))
-            return Group.of(name, rows, lambda path, row: Group.of(path, row, self.referenced))
+            elements = Group.of(name, rows, lambda path, row: Group.of(path, row, self.referenced))
+            return replace(elements, identity=group)
         members = Group.of(name, {key: (group, key) for key in keys}, self.member).members
         attributes = {} if self.is_matlab else dict(group.attrs)
         # People keep scalars such as the frame rate in attributes as often as in datasets.
         scalars = Group.of(name, attributes, Variable.holding).members
-        return Group(name, {**scalars, **members}, attributes)
+        return Group(name, {**scalars, **members}, attributes, group, not self.is_matlab)
 
     def member(self, name: str, place: tuple[h5py.Group, str]) -> Variable | Group:
         group, key = place
@@ -74,36 +78,38 @@ class _Tree:
         if "MATLAB_object_decode" in dataset.attrs:
             raise matlab_object(name)
         if h5py.check_ref_dtype(dataset.dtype):
-            return Group.of(name, numbered(dataset[()].ravel()), self.referenced)
+            cells = Group.of(name, numbered(dataset[()].ravel()), self.referenced)
+            return replace(cells, identity=dataset)
         if _matlab_class(dataset) == "char" and dataset.size <= _MAX_TEXT_LENGTH:
-            return Variable.holding(name, "".join(map(chr, dataset[()].T.ravel())))
+            units = dataset[()].T.astype("<u2").tobytes()
+            return Variable.holding(name, units.decode("utf-16-le", "replace"))
         stored = _array(name, dataset)
         return replace(stored, shape=stored.shape[::-1], load=lambda step: stored.load(step).T)
 
 
+def _first_member(file: h5py.File) -> list[Any]:
+    keys = [
+        key for key in islice(file, 1) if isinstance(file.get(key, getlink=True), h5py.HardLink)
+    ]
+    return [file[key] for key in keys]
+
+
 def _array(name: str, dataset: h5py.Dataset) -> Variable:
-    is_pair = dataset.dtype.names == ("real", "imag")
-    dtype = np.dtype(np.complex64) if is_pair else dataset.dtype
-
-    def read(part: slice | tuple[()]) -> Array:
-        values = np.asarray(dataset[part])
-        return complex_from(values["real"], values["imag"]) if is_pair else values
-
     def load(progress: Progress) -> Array:
         with parsing("HDF5 file"):
             _require_filters(name, dataset)
             if dataset.nbytes <= PIECE_BYTES:
-                return read(())
+                return np.asarray(dataset[()])
             # Whole chunks at a time, so that none is decompressed twice.
             chunk_rows = dataset.chunks[0] if dataset.chunks else 1
             chunk_bytes = chunk_rows * dataset.nbytes // len(dataset)
-            values = np.empty(dataset.shape, dtype)
+            values = np.empty(dataset.shape, dataset.dtype)
             for rows in chunks(len(dataset), chunk_rows * max(1, PIECE_BYTES // chunk_bytes)):
                 progress.report(rows.start / len(dataset))
-                values[rows] = read(rows)
+                values[rows] = dataset[rows]
             return values
 
-    return Variable(name, dataset.shape, dtype, load)
+    return Variable.stored(name, dataset.shape, dataset.dtype, load)
 
 
 def _require_filters(name: str, dataset: h5py.Dataset) -> None:

@@ -1,6 +1,7 @@
 """MATLAB files up to version 7. Version 7.3 is HDF5."""
 
 import struct
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -19,6 +20,8 @@ from swecore.support.errors import InputError
 _HEADER_BYTES = 128
 _TAG_BYTES = 8
 _OPENING_BYTES = 2**18
+_COMPRESSED = 15
+_ARRAY_FLAGS_BYTES = 16
 
 
 @contextmanager
@@ -62,8 +65,22 @@ def _name_and_shape(opening: IO[bytes]) -> tuple[str, tuple[int, ...] | None]:
     try:
         ((name, shape, _),) = whosmat(opening)
     except TypeError:
-        return loadmat(opening)["None"][0][0].decode(), None
+        opening.seek(0)
+        return _object_name(opening.read()), None
     return name, shape
+
+
+def _object_name(opening: bytes) -> str:
+    """Read from the bytes, because each release of SciPy presents objects differently."""
+    order = "<" if opening[:_HEADER_BYTES].endswith(b"IM") else ">"
+    element = opening[_HEADER_BYTES:]
+    if struct.unpack_from(f"{order}I", element) == (_COMPRESSED,):
+        element = zlib.decompressobj().decompress(element[_TAG_BYTES:], _OPENING_BYTES)
+    name = element[_TAG_BYTES + _ARRAY_FLAGS_BYTES :]
+    kind, length = struct.unpack_from(f"{order}II", name)
+    # A name of up to four letters shares its tag's eight bytes, and its length the first four.
+    short_length = kind >> 16
+    return (name[4 : 4 + short_length] if short_length else name[8 : 8 + length]).decode()
 
 
 def _node(name: str, value: Any) -> Variable | Group:

@@ -1,6 +1,7 @@
 """NumPy's .npy and .npz files. Pickles, which can run code, are never loaded."""
 
 import math
+import re
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -23,6 +24,9 @@ NPY_VARIABLE = "array"
 # Small enough to stay in the processor's cache between reading, checksum and copy.
 _PIECE_BYTES = 2**18
 _PIECES_PER_REPORT = 16
+# How the pickle ends that NumPy makes of None: a list, the opcode for None, and the closing ones.
+_PICKLED_NONE = re.compile(rb"\](\x94|q.)Nat(\x94|q.)b\.\Z", re.DOTALL)
+_PICKLED_NONE_BYTES = 512
 
 
 @contextmanager
@@ -50,10 +54,12 @@ def _variable(name: str, opened: Callable[[], IO[bytes]], size_bytes: int) -> Va
     with parsing("NumPy file"), opened() as stream:
         shape, is_fortran, dtype = _header(stream)
         data_bytes = size_bytes - stream.tell()
+        if dtype.hasobject and not shape and _PICKLED_NONE.search(stream.read(_PICKLED_NONE_BYTES)):
+            return Variable.holding(name, [])
     if dtype.hasobject:
         raise InputError(
             f"{name} is a pickle, which could run code and is never loaded. "
-            "Save arrays of numbers or text, not lists, dicts or None."
+            "Save arrays of numbers or text, not lists or dicts."
         )
 
     def load(progress: Progress) -> Array:
@@ -69,7 +75,7 @@ def _variable(name: str, opened: Callable[[], IO[bytes]], size_bytes: int) -> Va
                 raw[piece] = np.frombuffer(stream.read(piece.stop - piece.start), np.uint8)
             return values.reshape(shape, order="F" if is_fortran else "C")
 
-    return Variable(name, shape, dtype, load)
+    return Variable.stored(name, shape, dtype, load)
 
 
 def _header(stream: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype[Any]]:

@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from itertools import permutations
 from typing import Any
 
 import numpy as np
@@ -11,8 +10,9 @@ from swecore.data.acquisition import MAX_SHOTS
 from swecore.data.grid import usual_step
 from swecore.data.setup import Setup
 from swecore.io.axes import without_rounding
+from swecore.io.axis_order import order_by_length, with_time_last
 from swecore.io.draft import SIGNALS, Draft
-from swecore.io.errors import dimensions, needs_recipe
+from swecore.io.errors import dimensions, needs_recipe, require_picture_within_limit
 from swecore.io.pixels import grey
 from swecore.io.recipe import Content
 from swecore.io.variables import Group, Variable
@@ -34,19 +34,21 @@ def recognises(root: Group) -> bool:
 
 
 def read_plain(root: Group, progress: Progress) -> Draft:
-    movies = [name for name in _MOVIES if name in root]
+    movies = [name for name in _MOVIES if root.has(name)]
     if len(movies) > 1:
         raise needs_recipe(f"It holds {' and '.join(movies)}, and only one can be used.")
     if movies:
         draft = _movie(root, movies[0], progress)
-    elif any(name in root for name in _MAPS):
+    elif any(map(root.has, _MAPS)):
         draft = _maps(root, "")
+    elif not root.has("bmode"):
+        raise InputError("Its array of frames, or its map, is empty. Save the file again.")
     else:
         rows, columns, is_polar = _axes(root, "")
         return replace(_bmode(root), rows=rows, columns=columns, is_polar=is_polar)
     bmode = root.get("bmode")
     has_bmode = isinstance(bmode, Variable) and bmode.is_picture
-    truth = _maps(root, TRUTH_PREFIX) if TRUTH_PREFIX + Quantity.SPEED in root else None
+    truth = _maps(root, TRUTH_PREFIX) if root.has(TRUTH_PREFIX + Quantity.SPEED) else None
     draft = replace(draft, bmode=_bmode(root, draft) if has_bmode else None, truth=truth)
     return with_stated_scalars(draft, root)
 
@@ -94,7 +96,7 @@ def _scalar_of_shot(root: Group, name: str, shot: int, shots: int) -> Any:
 
 
 def _times(root: Group, frames: int, t_s: FloatArray | None) -> FloatArray | None:
-    if "t_s" in root and 0 not in root.variable("t_s").shape:
+    if root.has("t_s"):
         t_s = root.vector("t_s")
     rate = root.number("frame_rate_hz")
     if rate is None:
@@ -116,10 +118,10 @@ def _times(root: Group, frames: int, t_s: FloatArray | None) -> FloatArray | Non
 
 
 def _axes(root: Group, prefix: str) -> tuple[FloatArray | None, FloatArray | None, bool]:
-    is_polar = all(prefix + name in root for name in ("angle_rad", "radius_m"))
+    is_polar = all(root.has(prefix + name) for name in ("angle_rad", "radius_m"))
     names = ("angle_rad", "radius_m") if is_polar else ("z_m", "x_m")
     rows, columns = (
-        _positions(root.variable(prefix + name)) if prefix + name in root else None
+        _positions(root.variable(prefix + name)) if root.has(prefix + name) else None
         for name in names
     )
     return rows, columns, is_polar
@@ -128,6 +130,7 @@ def _axes(root: Group, prefix: str) -> tuple[FloatArray | None, FloatArray | Non
 def _positions(variable: Variable) -> FloatArray:
     """A vector, or one made into a matrix by `meshgrid`."""
     if len(variable.shape) == len(variable.long_shape) == 2 and 0 not in variable.shape:
+        require_picture_within_limit(variable.shape)
         values = variable.numbers().real
         for mesh in (values, values.T):
             if (mesh == mesh[0]).all():
@@ -142,9 +145,13 @@ def _movie(root: Group, name: str, progress: Progress) -> Draft:
     shape = (*shape, 1) if len(shape) == 2 else shape
     if len(shape) not in (3, 4):
         raise needs_recipe(f"{name} is {dimensions(variable.shape)}, not depth × lateral × time.")
-    order = _axis_order(name, shape, rows, columns)
+    order = order_by_length(name, shape, rows, columns)
+    require_picture_within_limit([shape[axis] for axis in order])
     values = variable.numbers(progress).reshape(shape).transpose(order)
-    delays = root.vector("line_delay_s") if "line_delay_s" in root else None
+    if order == (0, 1, 2) and not is_polar:
+        is_echo = _MOVIES[name].is_echo
+        values = with_time_last(name, values, is_echo=is_echo, must_be_sure=root.may_be_reversed)
+    delays = root.vector("line_delay_s") if root.has("line_delay_s") else None
     if delays is not None and (len(delays) != values.shape[1] or not np.isfinite(delays).all()):
         raise InputError("line_delay_s does not fit the data. Give one delay for each line.")
     draft = Draft("Plain arrays", _MOVIES[name], values, rows, columns, is_polar)
@@ -154,7 +161,7 @@ def _movie(root: Group, name: str, progress: Progress) -> Draft:
 
 def _shots_along_an_axis(root: Group, name: str, values: Array) -> list[Array]:
     """Shots are the last axis, unless only that one is as long as the frame times."""
-    frames = root.variable("t_s").long_shape if "t_s" in root else ()
+    frames = root.variable("t_s").long_shape if root.has("t_s") else ()
     if frames == values.shape[3:] != values.shape[2:3]:
         values = values.swapaxes(2, 3)
     if values.shape[3] > MAX_SHOTS:
@@ -165,33 +172,17 @@ def _shots_along_an_axis(root: Group, name: str, values: Array) -> list[Array]:
     return list(np.moveaxis(values, 3, 0))
 
 
-def _axis_order(
-    name: str, shape: tuple[int, ...], rows: FloatArray | None, columns: FloatArray | None
-) -> tuple[int, ...]:
-    """The layout's own order if the axes' lengths allow it, or else the only one they allow."""
-    usual = tuple(range(len(shape)))
-    if rows is None or columns is None:
-        return usual
-    lengths = len(rows), len(columns)
-    fitting = [o for o in permutations(usual) if (shape[o[0]], shape[o[1]]) == lengths]
-    if usual not in fitting and len({order[:2] for order in fitting}) != 1:
-        raise needs_recipe(
-            f"{name} is {dimensions(shape)}, and its axes (z_m and x_m, or angle_rad and "
-            f"radius_m) have {lengths[0]} and {lengths[1]} values, which leaves its order unclear."
-        )
-    return fitting[0]
-
-
 def _maps(root: Group, prefix: str) -> Draft:
     rows, columns, is_polar = _axes(root, prefix)
-    first = next(name for name in _MAPS if prefix + name in root)
-    others = [q for q in Quantity if prefix + q in root and q not in _MAPS]
+    first = next(name for name in _MAPS if root.has(prefix + name))
+    others = [q for q in Quantity if root.has(prefix + q) and q not in _MAPS]
     variables = [root.variable(prefix + name) for name in (first, *others)]
     shape = variables[0].long_shape
     for each in variables:
         if len(shape) != 2 or each.long_shape != shape:
             raise needs_recipe(f"{each.name} is {dimensions(each.shape)}, not a map on the axes.")
-    order = (*_axis_order(first, shape, rows, columns), 2)
+    require_picture_within_limit(shape)
+    order = (*order_by_length(first, shape, rows, columns), 2)
     values = np.dstack([each.numbers().squeeze() for each in variables]).transpose(order)
     kinds: dict[Any, SpeedKind] = {kind.name.lower(): kind for kind in SpeedKind}
     return replace(
@@ -202,6 +193,7 @@ def _maps(root: Group, prefix: str) -> Draft:
 
 
 def _bmode(root: Group, main: Draft | None = None) -> Draft:
+    require_picture_within_limit(root.variable("bmode").long_shape)
     values = root.variable("bmode").numbers().squeeze()
     if main and main.values.ndim == values.ndim and values.shape[::-1] == main.values.shape:
         values = values.T if values.shape != main.values.shape else values

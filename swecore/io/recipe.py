@@ -1,25 +1,34 @@
 """How to read a file whose layout ShearScope cannot tell by itself."""
 
-import math
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, PositiveFloat, PositiveInt, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    Field,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+    model_validator,
+)
 
 from swecore.data.setup import Setup
 from swecore.io.errors import naming
+from swecore.io.unit_names import (
+    ANGLE_UNITS,
+    LENGTH_UNITS,
+    MODULUS_UNITS,
+    SPEED_UNITS,
+    TIME_UNITS,
+    standard_spelling,
+)
 from swecore.support.errors import InputError
 from swecore.support.files import replacing
+from swecore.support.json_text import BadJson, read_json
 from swecore.support.parameters import Model, explain
 
-_MAX_RECIPE_BYTES = 2**20
-
-LENGTH_UNITS = {"mm": 1e-3, "m": 1.0, "cm": 1e-2, "µm": 1e-6}
-ANGLE_UNITS = {"deg": math.pi / 180, "rad": 1.0}
-TIME_UNITS = {"ms": 1e-3, "s": 1.0, "µs": 1e-6}
-_SPEED_UNITS = {"m/s": 1.0, "cm/s": 1e-2, "mm/s": 1e-3, "µm/s": 1e-6}
-_MODULUS_UNITS = {"kPa": 1e3, "Pa": 1.0}
+Unit = Annotated[str, AfterValidator(standard_spelling)]
 
 
 class Content(StrEnum):
@@ -47,10 +56,10 @@ class Content(StrEnum):
         """The units that its values may be in, with their size in SI."""
         return {
             Content.DISPLACEMENT: LENGTH_UNITS,
-            Content.VELOCITY: _SPEED_UNITS,
-            Content.SPEED: _SPEED_UNITS,
-            Content.YOUNGS_MODULUS: _MODULUS_UNITS,
-            Content.SHEAR_MODULUS: _MODULUS_UNITS,
+            Content.VELOCITY: SPEED_UNITS,
+            Content.SPEED: SPEED_UNITS,
+            Content.YOUNGS_MODULUS: MODULUS_UNITS,
+            Content.SHEAR_MODULUS: MODULUS_UNITS,
         }.get(self, {})
 
 
@@ -69,7 +78,7 @@ AXIS_UNITS = {
 class Ruler(Model):
     """Positions along an axis, in `unit`: those in a variable, or `step` apart from `start`."""
 
-    unit: str
+    unit: Unit
     variable: str | None = None
     step: PositiveFloat | None = None
     start: float | None = None
@@ -100,7 +109,7 @@ class Recipe(Model):
     variable: str | None = None
     q_variable: str | None = None
     holds: Content | None = None
-    unit: str | None = None
+    unit: Unit | None = None
     axes: tuple[AxisName | PositiveInt, ...] = ()
     depth: Ruler | None = None
     lateral: Ruler | None = None
@@ -150,14 +159,12 @@ class Recipe(Model):
 def load_recipe(path: Path | str) -> Recipe:
     path = Path(path)
     with naming(path.name):
-        if path.stat().st_size > _MAX_RECIPE_BYTES:
-            raise InputError("This is too large to be a recipe. Save one from the import dialog.")
+        remedy = "Correct the recipe, or save one from the import dialog."
         try:
-            return Recipe.model_validate_json(path.read_text("utf-8-sig"))
-        except UnicodeDecodeError:
-            raise InputError("A recipe is JSON text in UTF-8. Save it so.") from None
+            return Recipe.model_validate(read_json(path))
+        except BadJson as error:
+            raise InputError(f"It is not a usable recipe: {error}. {remedy}") from None
         except ValidationError as error:
-            remedy = "Correct the recipe, or save one from the import dialog."
             raise InputError(f"{explain(error)} {remedy}") from None
 
 

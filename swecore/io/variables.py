@@ -1,6 +1,7 @@
 """The variables of a .npz, .mat or .h5 file as one kind of tree, read only when asked for."""
 
-from collections.abc import Callable, Iterator, Mapping
+import math
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -8,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from swecore.io.errors import dimensions, require_within_limit
+from swecore.io.errors import MAX_PICTURE_PIXELS, dimensions, require_within_limit
 from swecore.support.arrays import Array, FloatArray
 from swecore.support.errors import InputError
 from swecore.support.progress import SILENT, Progress
@@ -20,6 +21,7 @@ _MAX_NESTING = 6
 # Longer cell and struct arrays are a scanner's event lists, which take seconds to walk.
 _MAX_WALKED_ELEMENTS = 32
 _MAX_TEXT_LENGTH = 1000
+_COMPLEX_PARTS = (("r", "i"), ("re", "im"), ("real", "imag"), ("real", "imaginary"), ("i", "q"))
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,25 @@ class Variable:
     def holding(cls, name: str, value: Any) -> "Variable":
         values = np.asarray(value)
         return cls(name, values.shape, values.dtype, lambda progress: values)
+
+    @classmethod
+    def stored(
+        cls,
+        name: str,
+        shape: tuple[int, ...],
+        dtype: np.dtype[Any],
+        load: Callable[[Progress], Array],
+    ) -> "Variable":
+        """An array in a file. Records of a real and an imaginary part are complex numbers."""
+        parts = complex_parts(dtype.names or ())
+        if parts is None or any(dtype[part].kind not in "iuf" for part in parts):
+            return cls(name, shape, dtype, load)
+
+        def load_complex(progress: Progress) -> Array:
+            records = load(progress)
+            return complex_from(*(records[part] for part in parts))
+
+        return cls(name, shape, np.dtype(np.complex64), load_complex)
 
     @property
     def is_numeric(self) -> bool:
@@ -66,6 +87,8 @@ class Variable:
                 f"{self.name} is {dimensions(self.shape)} ({self.dtype.name}). "
                 "Save it as one row or column of real numbers."
             )
+        if math.prod(self.shape) > MAX_PICTURE_PIXELS:
+            raise InputError(f"{self.name} is too long for an axis. Save one value for each line.")
         return self.numbers().astype(float).ravel()
 
     def scalar(self) -> float | str | None:
@@ -87,11 +110,16 @@ class Group:
     """A file, HDF5 group or struct. A cell or struct array has members named "1", "2" and so on.
 
     Calling a member opens it, so one that is unreadable troubles only those who need it.
+
+    identity: equal for groups that are links to the same one; None where there are no links.
+    may_be_reversed: whether MATLAB could have written its arrays, axes reversed, and left no sign.
     """
 
     name: str
     members: Mapping[str, Callable[[], "Variable | Group"]]
     attributes: Mapping[str, Any] = field(default_factory=dict)
+    identity: Hashable = None
+    may_be_reversed: bool = False
 
     @classmethod
     def of(cls, name: str, items: Mapping[str, Any], opener: Callable[[str, Any], Any]) -> "Group":
@@ -101,6 +129,11 @@ class Group:
 
     def __contains__(self, name: str) -> bool:
         return any(key.casefold() == name.casefold() for key in self.members)
+
+    def has(self, name: str) -> bool:
+        """Whether it holds a value: people save an empty array where they have none."""
+        node = self.get(name)
+        return bool(node.members) if isinstance(node, Group) else bool(node and all(node.shape))
 
     def get(self, path: str) -> "Variable | Group | None":
         """The node at a path such as "PData/2/Size", in any letter case."""
@@ -117,12 +150,22 @@ class Group:
 
     def variable(self, path: str) -> Variable:
         node = self.get(path)
-        if isinstance(node, Group) and list(node.members) == ["1"]:
-            return node.variable("1")
+        if isinstance(node, Group):
+            node = node._as_array()
         if not isinstance(node, Variable):
             full_path = f"{self.name}/{path}".lstrip("/")
             raise InputError(f"It has no array named {full_path}. Save the file with one.")
         return node
+
+    def _as_array(self) -> "Variable | Group | None":
+        """What a cell of one element or none holds, or a struct of real and imaginary parts."""
+        if parts := complex_parts(self.members):
+            real, imaginary = map(self.get, parts)
+            if isinstance(real, Variable) and isinstance(imaginary, Variable):
+                return _joined(self.name, real, imaginary)
+        if list(self.members) == ["1"]:
+            return self.get("1")
+        return None if self.members else Variable.holding(self.name, [])
 
     def vector(self, path: str) -> FloatArray:
         return self.variable(path).vector()
@@ -147,14 +190,36 @@ class Group:
         return [each for each in self.elements(path) if isinstance(each, Group)]
 
     def walk(self, depth: int = _MAX_NESTING) -> Iterator["Variable | Group"]:
-        """Every readable node below this one, parents first."""
+        """Every readable node below this one, parents first, and a linked group only once."""
+        return self._walk(depth, {self.identity})
+
+    def _walk(self, depth: int, seen: set[Hashable]) -> Iterator["Variable | Group"]:
         if depth == 0 or str(_MAX_WALKED_ELEMENTS + 1) in self.members:
             return
         for member in self.members.values():
             with suppress(InputError):
-                yield (node := member())
-                if isinstance(node, Group):
-                    yield from node.walk(depth - 1)
+                node = member()
+                if isinstance(node, Variable):
+                    yield node
+                elif node.identity is None or node.identity not in seen:
+                    seen.add(node.identity)
+                    yield node
+                    yield from node._walk(depth - 1, seen)
+
+
+def complex_parts(names: Iterable[str]) -> tuple[str, str] | None:
+    """The real and the imaginary part's names, if that is what these are."""
+    spelt = {name.lower(): name for name in names}
+    pair = next((pair for pair in _COMPLEX_PARTS if set(pair) == set(spelt)), None)
+    return pair and (spelt[pair[0]], spelt[pair[1]])
+
+
+def _joined(name: str, real: Variable, imaginary: Variable) -> Variable:
+    def load(progress: Progress) -> Array:
+        first, second = progress.part(0, 0.5), progress.part(0.5, 1)
+        return complex_from(real.numbers(first), imaginary.numbers(second))
+
+    return Variable(name, real.shape, np.dtype(np.complex64), load)
 
 
 def numbered(items: Any) -> dict[str, Any]:

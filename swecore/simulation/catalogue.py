@@ -8,8 +8,7 @@ from swecore.simulation.examples import EXAMPLES
 from swecore.simulation.scenario import Scenario
 from swecore.simulation.spread import SPREAD
 from swecore.support.errors import InputError
-
-MAX_DESCRIPTION_BYTES = 2**20
+from swecore.support.json_text import BadJson, read_json
 
 
 def find_scenario(name_or_path: str) -> Scenario:
@@ -27,10 +26,9 @@ def find_scenario(name_or_path: str) -> Scenario:
 def _read(path: Path) -> Scenario:
     remedy = "`swecore simulate push-lesion --describe` prints a description to start from."
     try:
-        if path.stat().st_size > MAX_DESCRIPTION_BYTES:
-            raise InputError(f"{path} is over 1 MB, too large for a description. {remedy}")
-        # Windows editors put a byte order mark first.
-        return Scenario.model_validate_json(path.read_text("utf-8-sig", errors="replace"))
+        return Scenario.model_validate(read_json(path))
+    except BadJson as error:
+        raise InputError(f"{path}: {error}. {remedy}") from None
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}. Check the path.") from None
     except ValidationError as error:

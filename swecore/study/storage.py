@@ -16,6 +16,7 @@ from swecore.study.migration import from_format_1
 from swecore.study.model import Study
 from swecore.support.errors import InputError
 from swecore.support.files import replacing
+from swecore.support.json_text import BadJson, read_json
 from swecore.support.parameters import explain
 from swecore.support.progress import SILENT, Progress
 
@@ -81,18 +82,13 @@ def load_study(path: str | Path) -> Study:
 def _read_document(path: Path) -> dict[str, Any]:
     foreign = InputError(f"{path.name} is not a ShearScope study. Choose a {SUFFIX} file.")
     try:
-        if path.stat().st_size > _MAX_BYTES:
-            raise foreign
-        contents = path.read_bytes()
+        document = read_json(path, _MAX_BYTES)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}. Check the path.") from None
-    try:
-        document = json.loads(contents)
-    except (ValueError, RecursionError) as error:
+    except BadJson as error:
         if path.suffix != SUFFIX:
             raise foreign from None
-        place = f" at line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
-        raise _damaged(path, f"It is cut short, or is not JSON{place}.") from None
+        raise _damaged(path, f"It cannot be read: {error}.") from None
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise foreign
     if not isinstance(document.get("format_version"), int):

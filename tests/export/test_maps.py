@@ -19,10 +19,11 @@ from swecore.analysis.thresholds import classify, default_thresholds
 from swecore.data.grid import CartesianGrid, Image, PolarGrid
 from swecore.data.result import Result
 from swecore.data.roi import Circle, Ellipse, Polygon, Rectangle, Roi
-from swecore.export.imagej import read_imagej_rois, write_imagej_rois
+from swecore.export.imagej import write_imagej_rois
 from swecore.export.maps import CLASS_LAYER, MAP_SUFFIXES, ROI_LAYER, write_maps
 from swecore.export.plain import ARRAY_SUFFIXES
 from swecore.export.secondary_capture import write_secondary_capture
+from swecore.io.imagej import read_imagej_marks
 from swecore.maps import Maps, Quantity
 from swecore.settings import Settings
 from swecore.support.errors import InputError
@@ -157,7 +158,7 @@ def test_imagej_rois_count_from_pixel_corners_through_read_roi(tmp_path):
 
 def test_imagej_rois_come_back_the_same(tmp_path):
     write_imagej_rois(tmp_path / "a.zip", ROIS, GRID)
-    for found, roi in zip(read_imagej_rois(tmp_path / "a.zip", GRID), ROIS, strict=True):
+    for found, roi in zip(read_imagej_marks(tmp_path / "a.zip", GRID).rois, ROIS, strict=True):
         assert (found.name, found.color, found.shape.kind) == (roi.name, roi.color, roi.shape.kind)
         assert_allclose(found.shape.bounds, roi.shape.bounds, atol=1e-8)
         assert_array_equal(found.mask(GRID), roi.mask(GRID))
@@ -165,12 +166,9 @@ def test_imagej_rois_come_back_the_same(tmp_path):
 
 def test_whole_pixel_rois_from_imagej(tmp_path):
     ImagejRoi(roitype=ROI_TYPE.RECT, left=2, top=4, right=6, bottom=8).tofile(tmp_path / "cyst.roi")
-    (found,) = read_imagej_rois(tmp_path / "cyst.roi", GRID)
+    (found,) = read_imagej_marks(tmp_path / "cyst.roi", GRID).rois
     assert found.name == "cyst"
     assert_array_equal(found.mask(GRID), MASKS[..., 0])
-    ImagejRoi(roitype=ROI_TYPE.LINE, x2=5, y2=5).tofile(tmp_path / "line.roi")
-    with pytest.raises(InputError, match="line is not a plain rectangle"):
-        read_imagej_rois(tmp_path / "line.roi", GRID)
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from swecore.io.inputs import Input
 from swecore.io.preview import preview_of
 from swecore.io.proposal import inventory_of, likeliest_array, propose
 from swecore.io.reading import NeedsRecipe
-from swecore.io.recipe import Recipe, load_recipe, save_recipe
+from swecore.io.recipe import Recipe, Ruler, load_recipe, save_recipe
 from swecore.pipeline import Pipeline
 from swecore.settings import Settings
 from swecore.support.errors import InputError
@@ -37,8 +37,10 @@ def test_recipe_survives_saving_and_windows_editors(tmp_path):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("", "Invalid JSON"),
-        ('{"frame_rate_hz": 4000,}' + " " * 500, "Invalid JSON.*line 1"),
+        ("", "JSON is broken"),
+        ('{"frame_rate_hz": 4000,}' + " " * 500, "JSON is broken at line 1"),
+        ('{"frame_rate_hz": 7000, "frame_rate_hz": 3500}', "'frame_rate_hz' is given twice"),
+        ('{"depth": {"step": 1, "unit": "mm", "step": 2}}', "'step' is given twice"),
         ('{"framerate": 4000}', "framerate"),
         ('{"depth": {"step": 1, "unit": "ms"}}', "unit of depth"),
         ('{"depth": {"unit": "mm"}}', "variable or a step"),
@@ -100,6 +102,25 @@ def test_echoes_without_a_spacing_give_a_picture_in_pixels_and_no_speed(tmp_path
     assert not found.calibrated
     with pytest.raises(InputError, match="spacing is not known"):
         Pipeline().motion(source, Settings().updated({"lateral_step_m": 3e-4}))
+
+
+@pytest.mark.parametrize(
+    ("standard", "spellings"),
+    [
+        ("µm", ["\u03bcm", "um", "UM", "microns", "micrometre", " µm "]),
+        ("mm", ["MM", "millimeters"]),
+        ("µs", ["us", "\u03bcs", "usec", "microseconds"]),
+        ("s", ["sec", "Seconds"]),
+        ("deg", ["°", "degrees"]),
+        ("m/s", ["m s-1", "m·s⁻¹", "m/sec", "m / s", "metres per second", "m s^-1"]),
+        ("µm/s", ["um/s", "microns/s"]),
+        ("kPa", ["kpa", "KPa", "kilopascals"]),
+        ("λ", ["wavelengths", "lambda"]),
+        ("inch", ["inch"]),
+    ],
+)
+def test_units_may_be_spelt_in_any_usual_way(standard, spellings):
+    assert {Ruler(step=1, unit=each).unit for each in spellings} == {standard}
 
 
 def test_proposal_matches_axes_by_length_and_leaves_doubtful_units_open(tmp_path):

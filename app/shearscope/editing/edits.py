@@ -6,7 +6,7 @@ from itertools import count
 from shearscope import theme
 from shearscope.session import Session
 from swecore.data.roi import Line, Roi, Shape
-from swecore.study.model import Study
+from swecore.study.model import Entry, Study
 
 Mark = Roi | Line
 
@@ -69,24 +69,23 @@ def rename(session: Session, mark: Mark, name: str) -> None:
         put(session, f"Rename {noun(mark)}", mark.replace(name=name))
 
 
-def set_shared(session: Session, roi: Roi, shared: bool) -> None:
-    """Put one ROI on every acquisition, in place of its namesakes; or give each a copy to move."""
-    study = session.study
-    if shared:
-        entries = (
-            e.replace(rois=tuple(r for r in e.rois if r.id != roi.id and r.name != roi.name))
-            for e in study.entries
-        )
-        study = study.replace(entries=tuple(entries)).with_roi(roi)
-    else:
-        entries = (
-            e.replace(rois=(*(r for r in study.rois_for(e) if r.id == roi.id), *e.rois))
-            if all(r.id != roi.id for r in e.rois)
-            else e
-            for e in study.entries
-        )
-        study = study.replace(entries=tuple(entries), rois=_without(study.rois, roi))
-    session.edit("Share ROI" if shared else "Stop sharing ROI", study)
+def set_shared(session: Session, mark: Mark, shared: bool) -> None:
+    """Put one mark on every acquisition, in place of its namesakes; or give each a copy to move."""
+    study, kind = session.study, "rois" if isinstance(mark, Roi) else "lines"
+
+    def own_marks(entry: Entry) -> tuple[Mark, ...]:
+        own = getattr(entry, kind)
+        if shared:
+            return tuple(each for each in own if each.id != mark.id and each.name != mark.name)
+        return own if any(each.id == mark.id for each in own) else (*common, *own)
+
+    common = [each for each in getattr(study, kind) if each.id == mark.id]
+    others = [each for each in getattr(study, kind) if each.id != mark.id]
+    study = study.replace(
+        entries=tuple(entry.replace(**{kind: own_marks(entry)}) for entry in study.entries),
+        **{kind: (*others, mark) if shared else others},
+    )
+    session.edit(f"{'Share' if shared else 'Stop sharing'} {noun(mark)}", study)
 
 
 def duplicate_selected(session: Session) -> None:
@@ -96,8 +95,9 @@ def duplicate_selected(session: Session) -> None:
         copy = new_roi(session, roi.shape, shared=shared).replace(tissue=roi.tissue)
         put(session, "Duplicate ROI", moved(copy, *offset), shared=shared)
     elif line := session.line:
+        shared = is_shared(session.study, line)
         copied = new_line(session, line.start_m, line.end_m)
-        put(session, "Duplicate calliper", moved(copied, *offset))
+        put(session, "Duplicate calliper", moved(copied, *offset), shared=shared)
 
 
 def delete_selected(session: Session) -> None:

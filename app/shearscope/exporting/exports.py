@@ -1,6 +1,6 @@
 """What each export writes. Nothing leaves that is a preview, out of date, or part of a study."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,7 +17,7 @@ from shearscope.widgets.controls import decimal_mark
 from shearscope.widgets.prompts import ANY_FILE
 from swecore.data.grid import Grid
 from swecore.data.result import Result
-from swecore.data.roi import Roi
+from swecore.data.roi import Line, Roi
 from swecore.export import formats, tables
 from swecore.export.table import Table, save_tables
 from swecore.study.model import Entry, unused_name
@@ -27,6 +27,8 @@ from swecore.support.progress import Progress
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+    from swecore.io.imagej import ImagejMarks
 
 Tabulator = Callable[[Measured], list[Table]]
 
@@ -127,38 +129,45 @@ class Exports(QObject):
         self._saver.save(self._stem(result.method), formats.MAPS, write)
 
     def rois_to_imagej(self) -> None:
-        rois, grid = self._session.rois, self._grid()
-        if not rois:
+        marks: list[Roi | Line] = [*self._session.rois, *self._session.lines]
+        grid = self._grid()
+        if not marks:
             raise InputError("There are no ROIs to save. Draw one first.")
 
         def write(path: Path, progress: Progress) -> None:
             from swecore.export.imagej import write_imagej_rois
 
-            write_imagej_rois(path, rois, grid)
+            write_imagej_rois(path, marks, grid)
 
         self._saver.save(self._stem("ROIs"), formats.ROI_SET, write)
 
     def rois_from_imagej(self) -> None:
         entry, grid = self._entry(), self._grid()
 
-        def read(path: Path, progress: Progress) -> Sequence[Roi]:
-            from swecore.export.imagej import read_imagej_rois
+        def read(path: Path, progress: Progress) -> "ImagejMarks":
+            from swecore.export.raster import raster_grid
+            from swecore.io.imagej import read_imagej_marks
 
-            return read_imagej_rois(path, grid)
+            return read_imagej_marks(path, raster_grid(grid))
 
         def start(path: Path) -> None:
             self._saver.run("Reading ROIs…", partial(read, path), partial(self._adopt, entry.id))
 
         self._saver.choose("Open ImageJ ROIs", "ImageJ ROIs (*.zip *.roi)", start)
 
-    def _adopt(self, entry_id: str, rois: Sequence[Roi]) -> None:
+    def _adopt(self, entry_id: str, marks: "ImagejMarks") -> None:
         study = self._session.study
         if all(entry.id != entry_id for entry in study.entries):
             return
-        for roi in rois:
+        for roi in marks.rois:
             taken = [each.name for each in study.rois_for(study.entry(entry_id))]
             study = study.with_roi(roi.replace(name=unused_name(roi.name, taken)), entry_id)
+        for line in marks.lines:
+            taken = [each.name for each in study.lines_for(study.entry(entry_id))]
+            study = study.with_line(line.replace(name=unused_name(line.name, taken)), entry_id)
         self._session.edit("Import ROIs", study)
+        if marks.remark:
+            self._session.notified.emit(marks.remark)
 
     def _save_tables(self, stem: str, make: Tabulator) -> None:
         self._saver.save(stem, formats.TABLE, self._tables_writer(make))

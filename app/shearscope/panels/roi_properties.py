@@ -35,7 +35,7 @@ class RoiProperties(QWidget):
         self.tissue.activated.connect(self._choose_tissue)
         self.shared = QCheckBox("On all acquisitions")
         self.shared.setToolTip(
-            "Use this one ROI on every acquisition, in place of any of the same name.\n"
+            "Use this one ROI or calliper on every acquisition, in place of any of the same name.\n"
             "Untick it to move each acquisition's copy by itself."
         )
         self.shared.clicked.connect(self._share)
@@ -93,17 +93,20 @@ class RoiProperties(QWidget):
             edits.put(self._session, "Label ROI", roi.replace(tissue=self.tissue.currentData()))
 
     def _share(self, shared: bool) -> None:
-        if roi := self._session.roi:
-            edits.set_shared(self._session, roi, shared)
+        if mark := self._session.roi or self._session.line:
+            edits.set_shared(self._session, mark, shared)
 
     def _refresh(self) -> None:
         session, roi = self._session, self._session.roi
         numbers = _numbers(roi.shape) if roi else [None] * len(_FIELDS)
         for field, value in zip(self.fields.values(), numbers, strict=True):
             field.show_value(None if value is None else round(value, 5))
-        self.setEnabled(roi is not None)
-        self.fields["H"].setEnabled(not (roi and isinstance(roi.shape, Circle)))
-        self.shared.setChecked(bool(roi and edits.is_shared(session.study, roi)))
+        mark = roi or session.line
+        self.setEnabled(mark is not None)
+        for control in (self.color, *self.fields.values(), self.tissue):
+            control.setEnabled(roi is not None)
+        self.fields["H"].setEnabled(roi is not None and not isinstance(roi.shape, Circle))
+        self.shared.setChecked(bool(mark and edits.is_shared(session.study, mark)))
         names = session.thresholds.names if session.thresholds else ()
         labels = (roi.color, roi.tissue) if roi else (theme.DISABLED, None)
         if (state := (*labels, names, session.length_unit)) != self._shown:

@@ -1,6 +1,7 @@
 """Small controls that several panels use."""
 
 import math
+import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
@@ -37,6 +38,17 @@ def tool_button(icon: str, tip: str, slot: Callable[[], object] | None = None) -
 def decimal_mark() -> str:
     """The user's own. A spreadsheet that expects a comma reads 12.345 as 12345."""
     return "," if QLocale().decimalPoint() == "," else "."
+
+
+def typed_number(text: str) -> float:
+    """The number meant by a user of this locale. Raises `ValueError` if that is in doubt.
+
+    A point is taken for decimals everywhere, except where it could as well group thousands.
+    """
+    text = text.strip().replace("−", "-")
+    if decimal_mark() == "," and re.fullmatch(r"[+-]?[1-9]\d{0,2}\.\d{3}", text):
+        raise ValueError(text)
+    return float(text.replace(decimal_mark(), "."))
 
 
 def significant(value: float, digits: int = 3) -> str:
@@ -112,7 +124,7 @@ class NumberField(QLineEdit):
         self.setTextMargins(0, 0, self.fontMetrics().horizontalAdvance(unit), 0)
 
     def in_unit(self, value: float) -> str:
-        return f"{value / self._scale:z.6g}"
+        return f"{value / self._scale:z.6g}".replace(".", decimal_mark())
 
     def show_value(self, value: float | None) -> None:
         """Text that is being typed stays, unless the value itself has changed."""
@@ -128,21 +140,22 @@ class NumberField(QLineEdit):
     def _finish(self) -> None:
         if not self.isModified():
             return
-        text = self.text().strip().replace("−", "-")
+        text = self.text().strip()
         self.setModified(False)
         self.show_value(self._value)
         try:
-            value = self._parsed(text.replace(decimal_mark(), ".")) if text else None
+            value = self._parsed(text) if text else None
         except ValueError:
             wanted = f"a number {self.range_in_words()}".strip()
-            hint = ", with a point for decimals" if "," in text and decimal_mark() == "." else ""
+            mark, other = ("comma", ".") if decimal_mark() == "," else ("point", ",")
+            hint = f", with a {mark} for decimals and no other mark" if other in text else ""
             self.refused.emit(f"“{text}” cannot be used. Type {wanted}{hint}.")
         else:
             self.entered.emit(value)
 
     def _parsed(self, text: str) -> float:
         # Rounded, so that a typed bound or default equals the declared one.
-        value = float(f"{float(text) * self._scale:.12g}")
+        value = float(f"{typed_number(text) * self._scale:.12g}")
         low = -math.inf if self._low is None else self._low
         high = math.inf if self._high is None else self._high
         if not (math.isfinite(value) and low <= value <= high):

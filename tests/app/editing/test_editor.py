@@ -129,6 +129,23 @@ def test_a_calliper_measures_and_its_end_moves(user, session):
     assert not session.entry.lines
 
 
+def test_a_calliper_is_shared_as_an_roi_is(user, session, tmp_path):
+    user.open(write_maps(tmp_path / "second.npz"))
+
+    def lengths_mm():
+        study = session.study
+        return [[round(x.length_m * 1e3) for x in study.lines_for(e)] for e in study.entries]
+
+    user.take(Tool.CALLIPER)
+    user.drag((-10, 12), (-4, 20))
+    assert lengths_mm() == [[], [10]]
+    user.press(user.roi_properties.shared)
+    assert lengths_mm() == [[10], [10]]
+    user.press(user.roi_properties.shared)
+    user.drag((-4, 20), (-10, 27), view=0)
+    assert lengths_mm() == [[10], [15]]
+
+
 def test_one_click_outlines_a_lesion_or_says_why_not(user, session, window):
     user.take(Tool.LESION)
     user.click((-8, 25))
