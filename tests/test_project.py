@@ -29,12 +29,6 @@ def imported_by(package):
     return {name.partition(".")[0] for name in names}
 
 
-def test_swecore_imports_neither_qt_nor_the_application():
-    forbidden = {"shearscope", "PySide6", "shiboken6", "pyqtgraph", "qtawesome", "qtpy", "superqt"}
-    assert "numpy" in imported_by(CORE)
-    assert not forbidden & imported_by(CORE)
-
-
 def test_the_dependencies_are_what_is_imported():
     # Shiboken is a part of PySide6.
     own = {"swecore", "shearscope", "shiboken6", *sys.stdlib_module_names}

@@ -13,7 +13,6 @@ from PySide6.QtWidgets import QApplication
 from shearscope import theme
 from shearscope.errors import ErrorReporter
 from shearscope.first_run import FirstRun
-from shearscope.launch import FAILURE
 from shearscope.panels.algorithm import AlgorithmPanel
 from shearscope.session import Session
 from shearscope.window import DEFAULT_SIZE, MainWindow
@@ -28,7 +27,8 @@ _POLL_MS = 100
 _SWITCH_INTERVAL_S = 0.0005
 
 
-def run(paths: list[str], screenshot: Path | None) -> int:
+def run(paths: list[str], screenshot: Path | None) -> bool:
+    """Says whether all went well."""
     application = QApplication(["shearscope"])
     application.setDesktopFileName("shearscope")
     # Collected on a worker, a discarded widget would be destroyed there and crash the process.
@@ -48,7 +48,7 @@ def run(paths: list[str], screenshot: Path | None) -> int:
     status = application.exec()
     collector.timer.stop()
     session.close()
-    return FAILURE if screenshot and photographer.has_failed else status
+    return status == 0 and not (screenshot and photographer.has_failed)
 
 
 def start_work(window: MainWindow, paths: list[str]) -> None:

@@ -45,7 +45,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     gc.disable()  # It only slows the imports, and the application collects from a timer.
     from shearscope.application import run
 
-    return run(options.files, options.screenshot)
+    return 0 if run(options.files, options.screenshot) else FAILURE
 
 
 def linux_obstacle() -> str | None:

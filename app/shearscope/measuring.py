@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from shearscope.scheduler import Status
 from shearscope.session import Session
+from swecore.data.result import Result
 from swecore.study.outcomes import Measured
 from swecore.support.progress import Progress
 
@@ -21,23 +22,29 @@ def unfinished(session: Session) -> str:
     return ""
 
 
-def measuring(session: Session) -> Callable[[Progress], Measured]:
-    """Work for a lane, which measures the study as it is now. Ask `unfinished` first."""
-    study, pipeline = session.study, session.scheduler.pipeline
-    attempts = [
-        {
+def attempts_of(session: Session) -> dict[str, dict[str, Result | str]]:
+    """By entry and method, the result or why there is none."""
+    return {
+        entry.id: {
             method: outcome.result or outcome.message
             for method, outcome in session.scheduler.outcomes(entry.id).items()
         }
-        for entry in study.entries
-    ]
+        for entry in session.study.entries
+    }
+
+
+def measuring(session: Session) -> Callable[[Progress], Measured]:
+    """Work for a lane, which measures the study as it is now. Ask `unfinished` first."""
+    study, pipeline = session.study, session.scheduler.pipeline
+    attempts = attempts_of(session)
 
     def measure(progress: Progress) -> Measured:
         from swecore.study.running import measure_entry
 
         parts: list[Measured] = []
-        for entry, own in zip(study.entries, attempts, strict=True):
+        for entry in study.entries:
             progress.report(len(parts) / len(attempts))
+            own = attempts[entry.id]
             parts.append(measure_entry(study, entry, own, pipeline(), progress.part(0, 0)))
         return Measured.joining(study, parts)
 

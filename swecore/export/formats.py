@@ -1,7 +1,5 @@
 """The kinds of file that can be exported, known without loading the libraries that write them."""
 
-from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,8 +8,11 @@ from swecore.support.errors import InputError
 
 @dataclass(frozen=True)
 class FileKind:
+    """is_data: a file of this name may hold a recording, and so is never replaced unasked."""
+
     name: str
     suffixes: tuple[str, ...]
+    is_data: bool = False
 
     def require(self, path: str | Path) -> Path:
         path = Path(path)
@@ -25,14 +26,6 @@ TABLE = FileKind("table", (".xlsx", ".csv"))
 FIGURE = FileKind("figure", (".png", ".svg", ".pdf"))
 MOVIE = FileKind("movie", (".gif",))
 REPORT = FileKind("report", (".pdf",))
-MAPS = FileKind("maps", (".npz", ".mat", ".h5", ".nrrd", ".tif"))
-DICOM = FileKind("DICOM picture", (".dcm",))
+MAPS = FileKind("maps", (".npz", ".mat", ".h5", ".nrrd", ".tif"), is_data=True)
+DICOM = FileKind("DICOM picture", (".dcm",), is_data=True)
 ROI_SET = FileKind("ROI set", (".zip",))
-
-
-def require_not_an_input(path: Path, inputs: Iterable[Path]) -> None:
-    """However the two are spelt or linked."""
-    for each in inputs:
-        with suppress(OSError):
-            if path.samefile(each):
-                raise InputError(f"{path} is an input, and would be lost. Choose another name.")

@@ -94,7 +94,7 @@ def _is_our_picture(path: Path) -> bool:
             import tifffile
 
             with tifffile.TiffFile(path) as file:
-                return _VERSION in file.imagej_metadata["Info"]
+                return _VERSION in (file.imagej_metadata or {})["Info"]
         case ".dcm":
             from pydicom import dcmread
 

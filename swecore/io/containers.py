@@ -1,11 +1,11 @@
 """Tell a file of variables by its first bytes, whatever its name, and open it."""
 
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from swecore.io.errors import COPY_AGAIN, octave_format
 from swecore.io.numpy_files import open_npy, open_npz
-from swecore.io.variables import Group, Variable
+from swecore.io.variables import Group
 from swecore.support.errors import InputError
 
 CONTAINER_SUFFIXES = (".npz", ".npy", ".mat", ".h5", ".hdf5", ".uff")
@@ -47,18 +47,3 @@ def open_container(path: Path) -> AbstractContextManager[Group] | None:
     if head.startswith(_GZIP_SIGNATURE):
         raise InputError("It is compressed with gzip. Unpack it or, in Octave, save it with -v7.")
     return None
-
-
-def require_no_frames(path: Path, unless: str) -> None:
-    """Refuse as an output a file that holds frames, which could never be recorded again.
-
-    unless: a variable that marks the file as an earlier output of the same kind.
-    """
-    try:
-        with open_container(path) or nullcontext(Group("", {})) as root:
-            arrays = () if unless in root else root.walk()
-            has_frames = any(isinstance(a, Variable) and len(a.long_shape) > 2 for a in arrays)
-    except (InputError, OSError):
-        return
-    if has_frames:
-        raise InputError(f"{path} holds an acquisition, which would be lost. Choose another name.")

@@ -35,6 +35,11 @@ def save_study(study: Study, path: str | Path, progress: Progress = SILENT) -> S
     Defaults are written out, so that a later version with other defaults repeats these results.
     """
     path = Path(path)
+    if path.suffix != SUFFIX and path.is_file() and path.stat().st_size:
+        try:
+            _read_document(path)
+        except InputError:
+            raise InputError(f"{path} would be lost. End a study's name with {SUFFIX}.") from None
     folder = path.resolve().parent
     study = with_hashes(study, progress)
 

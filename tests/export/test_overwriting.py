@@ -109,6 +109,11 @@ def test_a_dicom_picture_replaces_only_its_like():
         write_secondary_capture("a.dcm", picture)
 
 
+def test_a_study_is_never_saved_over_data(study):
+    with pytest.raises(swecore.InputError, match="would be lost"):
+        swecore.save_study(study, "data/2.npz")
+
+
 @pytest.mark.parametrize("is_edited", [False, True])
 def test_a_batch_leaves_the_users_table(is_edited):
     batch() if is_edited else Path("out").mkdir()

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 
 from shearscope.exporting.saver import Saver, Writer
 from shearscope.exporting.waiting import StillComputing, Waiting
-from shearscope.measuring import measuring, unfinished
+from shearscope.measuring import attempts_of, measuring, unfinished
 from shearscope.session import Session
 from shearscope.widgets.controls import decimal_mark
 from shearscope.widgets.prompts import ANY_FILE
@@ -19,6 +19,8 @@ from swecore.data.grid import Grid
 from swecore.data.result import Result
 from swecore.data.roi import Line, Roi
 from swecore.export import formats, tables
+from swecore.export.overwriting import require_not_an_input
+from swecore.export.study_folder import FIGURE_NAMES, REPORT_NAME, save_everything
 from swecore.export.table import Table, save_tables
 from swecore.study.model import Entry, unused_name
 from swecore.study.outcomes import Measured
@@ -56,12 +58,23 @@ class Exports(QObject):
             Waiting(self._session, now, self._window)
 
     def everything(self) -> None:
-        writers = {
-            "tables.xlsx": self._tables_writer(tables.study_tables),
-            **dict.fromkeys(["figure.png", "figure.pdf"], self._figure_writer()),
-            "report.pdf": self._report_writer(),
-        }
-        self._saver.save_in_folder(writers)
+        measure, attempts = self._measuring(), attempts_of(self._session)
+        as_shown = dict.fromkeys(FIGURE_NAMES, self._figure_writer())
+        as_shown[REPORT_NAME] = self._report_writer()
+
+        def write(folder: Path, overwrite: bool, progress: Progress) -> None:
+            from swecore.study.running import results_in
+
+            save_everything(
+                folder,
+                measure(progress.part(0, 0.2)),
+                lambda entry: results_in(attempts[entry.id]),
+                instead=as_shown,
+                overwrite=overwrite,
+                progress=progress.part(0.2, 1),
+            )
+
+        self._saver.save_in_folder(write)
 
     def report(self) -> None:
         self._saver.save("report", formats.REPORT, self._report_writer())
@@ -76,8 +89,8 @@ class Exports(QObject):
             from swecore.export.drawing import pixels_of
             from swecore.export.secondary_capture import write_secondary_capture
 
-            formats.require_not_an_input(path, [exam] if exam else [])
-            write_secondary_capture(path, pixels_of(draw()), identifiers_from=exam)
+            require_not_an_input(path, [exam] if exam else [])
+            write_secondary_capture(path, pixels_of(draw()), identifiers_from=exam, overwrite=True)
 
         self._saver.save(self._stem("figure"), formats.DICOM, write)
 
@@ -124,7 +137,7 @@ class Exports(QObject):
         def write(path: Path, progress: Progress) -> None:
             from swecore.export.maps import write_maps
 
-            write_maps(path, result, thresholds, rois)
+            write_maps(path, result, thresholds, rois, overwrite=True)
 
         self._saver.save(self._stem(result.method), formats.MAPS, write)
 

@@ -30,7 +30,7 @@ def add_export_actions(
         for action in actions.values():
             action.setEnabled(session.entry is not None)
 
-    add(exports.everything, "&Everything…", "folder-outline", "Tables, figure and report")
+    add(exports.everything, "&Everything…", "folder-outline", "Tables, figure, report and maps")
     menu.addSeparator()
     add(exports.report, "&Report…", "file-document-outline", "One page, as PDF", "Ctrl+P")
     add(exports.figure, "&Figure…", "image-outline", "The B-mode and each method's map")

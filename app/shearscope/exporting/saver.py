@@ -1,6 +1,6 @@
 """Ask where an export goes, then write it in a worker with progress and cancel."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -10,12 +10,15 @@ from PySide6.QtWidgets import QProgressDialog, QWidget
 
 from shearscope.session import Session
 from shearscope.widgets import prompts
-from swecore.export.formats import FileKind, require_not_an_input
+from swecore.export.formats import FileKind
+from swecore.export.overwriting import WouldOverwrite, require_not_an_input, require_replaceable
 from swecore.support.errors import InputError
 from swecore.support.progress import Progress
 
 Value = TypeVar("Value")
 Writer = Callable[[Path, Progress], object]
+# The flag says that the user has agreed to lose files that ShearScope did not write.
+FolderWriter = Callable[[Path, bool, Progress], object]
 
 _FORMAT_NAMES = {
     ".xlsx": "Excel workbook",
@@ -48,46 +51,54 @@ class Saver(QObject):
         return self._last_folder or (nearby.parent if nearby else Path.cwd())
 
     def save(self, stem: str, kind: FileKind, write: Writer) -> None:
+        """`write` need not guard a data file that is there: by then the user has agreed."""
         formats = {each: _FORMAT_NAMES.get(each, each[1:].upper()) for each in kind.suffixes}
         title = f"Save the {kind.name}"
 
+        inputs = [file for entry in self._session.study.entries for file in entry.input.files()]
+
+        def guarded(path: Path, overwrite: bool, progress: Progress) -> None:
+            require_not_an_input(path, inputs)
+            if kind.is_data and not overwrite:
+                require_replaceable(path)
+            write(path, progress)
+
         def start(path: Path) -> None:
-            self._write(f"Saving the {kind.name}…", {path: write}, path)
+            self._last_folder = path.parent
+            self._write(f"Saving the {kind.name}…", guarded, path)
 
         prompts.choose_destination(self._window, title, self.folder / stem, formats, start)
 
-    def save_in_folder(self, writers: Mapping[str, Writer]) -> None:
-        """Write several files, by name, in a folder that the user chooses."""
-        title = "Export to a folder"
+    def save_in_folder(self, write: FolderWriter) -> None:
+        def start(folder: Path) -> None:
+            self._last_folder = folder
+            self._write("Saving…", write, folder)
 
-        def check(folder: Path) -> None:
-            files = {folder / name: write for name, write in writers.items()}
-            start = partial(self._write, "Saving…", files, folder)
-            if existing := [path.name for path in files if path.exists()]:
-                question = f"{folder.name} already holds {', '.join(existing)}."
-                prompts.ask(self._window, title, question, {"Replace": start})
-            else:
-                start()
-
-        prompts.choose_folder(self._window, title, str(self.folder), check)
+        prompts.choose_folder(self._window, "Export to a folder", str(self.folder), start)
 
     def choose(self, title: str, name_filter: str, then: Callable[[Path], object]) -> None:
         """Ask for a file to read."""
         prompts.choose_file(self._window, title, str(self.folder), name_filter, then)
 
-    def _write(self, label: str, files: Mapping[Path, Writer], chosen: Path) -> None:
-        inputs = [file for entry in self._session.study.entries for file in entry.input.files()]
-        self._last_folder = next(iter(files)).parent
+    def _write(self, label: str, write: FolderWriter, path: Path, overwrite: bool = False) -> None:
+        def failed(error: Exception) -> None:
+            if isinstance(error, WouldOverwrite) and not overwrite:
+                replace = partial(self._write, label, write, path, overwrite=True)
+                prompts.ask(self._window, "Export", error.cause, {"Replace": replace})
+            else:
+                self._failed(error)
 
-        def work(progress: Progress) -> None:
-            for number, (path, write) in enumerate(files.items()):
-                require_not_an_input(path, inputs)
-                write(path, progress.part(number / len(files), (number + 1) / len(files)))
+        def done(_: object) -> None:
+            self._session.notified.emit(f"Saved {path}")
 
-        self.run(label, work, lambda _: self._session.notified.emit(f"Saved {chosen}"))
+        self.run(label, partial(write, path, overwrite), done, failed)
 
     def run(
-        self, label: str, work: Callable[[Progress], Value], done: Callable[[Value], object]
+        self,
+        label: str,
+        work: Callable[[Progress], Value],
+        done: Callable[[Value], object],
+        failed: Callable[[Exception], None] | None = None,
     ) -> None:
         dialog = QProgressDialog(label, "Cancel", 0, 0, self._window, autoReset=False)
         dialog.setWindowTitle("ShearScope")
@@ -111,7 +122,7 @@ class Saver(QObject):
         lane.progressed.connect(advance)
         lane.busy_changed.connect(end_unless)
         delay.start(_PROGRESS_DELAY_MS)
-        lane.run(work, done, self._failed)
+        lane.run(work, done, failed or self._failed)
 
     def explain(self, message: str) -> None:
         prompts.tell(self._window, "Export", message)

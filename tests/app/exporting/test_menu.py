@@ -133,8 +133,26 @@ def test_an_input_is_never_overwritten_and_failures_are_told(export, window, set
     assert "could not be written" in message(window)
 
 
-def test_everything_asks_before_replacing_any_file(export, window, tmp_path):
+def test_everything_asks_only_before_replacing_the_users_files(export, window, settle, tmp_path):
     (tmp_path / "report.pdf").write_text("mine")
     export("everything", ".")
     assert "already holds report.pdf" in message(window)
     assert not (tmp_path / "tables.xlsx").exists()
+    window.findChild(QMessageBox).defaultButton().click()
+    settle()
+    assert (tmp_path / "report.pdf").read_bytes().startswith(b"%PDF")
+    (maps,) = tmp_path.glob("maps/*.piecewise-linear.npz")
+    maps.unlink()
+    export("everything", ".")
+    assert np.nanmedian(np.load(maps)["swv_m_s"]) == pytest.approx(2, rel=0.02)
+
+
+def test_maps_replace_other_data_only_after_a_warning(export, window, settle, tmp_path):
+    np.savez(path := tmp_path / "frames.npz", frames=np.ones((4, 4)))
+    export("maps", "frames")
+    for question, names in (("already exists", "frames"), ("would be lost", "swv_m_s")):
+        box = next(each for each in window.findChildren(QMessageBox) if each.isVisible())
+        assert question in box.text()
+        box.defaultButton().click()
+        settle()
+        assert names in np.load(path)
