@@ -12,7 +12,7 @@ import numpy as np
 from pydantic import ValidationError
 
 from swecore.data.result import Result
-from swecore.data.roi import Roi
+from swecore.data.roi import MAX_CORNERS, Roi, require_few_enough
 from swecore.export import tables
 from swecore.export.table import Table, save_tables
 from swecore.io.inputs import Input
@@ -105,11 +105,12 @@ def new_study(
 ) -> Study:
     """A study whose ROIs, methods and settings are shared. Each acquisition enters it once."""
     names = [methods] if isinstance(methods, str) else list(methods)
+    require_few_enough(rois := tuple(rois))
     study = Study(
         title=title,
         settings=settings_from(Settings(), names[0] if names else None, preset, settings),
         extra_methods=tuple(Settings().updated({METHOD: each}).method for each in names[1:]),
-        rois=tuple(rois),
+        rois=rois,
         job=Job.LIVER_EXAM if liver_exam else Job.RESEARCH,
     )
     listed = [sources] if isinstance(sources, str | Path) else sources
@@ -212,5 +213,9 @@ def _roi(name: str, kind: str, **lengths_mm: Any) -> Roi:
     try:
         return Roi.model_validate({"name": name, "shape": {"kind": kind, **shape}})
     except ValidationError:
-        needs = "three or more corners" if kind == "polygon" else "a size above zero"
+        needs = (
+            f"three or more corners, up to {MAX_CORNERS}"
+            if kind == "polygon"
+            else "a size above zero"
+        )
         raise InputError(f"The {kind} {name!r} needs numbers in mm, and {needs}.") from None

@@ -9,7 +9,7 @@ from swecore.data.acquisition import Acquisition
 from swecore.data.findings import Finding, Problem, of_shots, shot_left_out
 from swecore.data.grid import usual_step
 from swecore.data.motion import Motion
-from swecore.data.result import IMPORTED, Result
+from swecore.data.result import Result
 from swecore.data.setup import EchoSetup, Spacing, Timing, WaveSetup
 from swecore.io.errors import naming
 from swecore.io.inputs import Input
@@ -123,10 +123,11 @@ class Pipeline:
     def result(self, source: Input, settings: Settings, progress: Progress = SILENT) -> Result:
         early, late = progress.part(0, _RECORDING_SHARE), progress.part(_RECORDING_SHARE, 1)
         recording = self.recording(source, settings, early)
-        acquisition = recording.acquisition
+        acquisition, provenance = recording.acquisition, recording.acquisition.provenance
         if acquisition.maps is not None:
             waves: tuple[Wave, ...] = ()
-            choice = auto.Choice(IMPORTED, "", _finished(acquisition.maps, settings))
+            finished = _finished(acquisition.maps.noting(*provenance.findings), settings)
+            choice = auto.Choice(provenance.method, "", finished)
         else:
             waves = self.waves(source, settings, early)
             choice = self._choose(source, settings, _usable(waves), late)
@@ -145,6 +146,9 @@ class Pipeline:
             truth=acquisition.truth,
             source_x_m=first.source_x_m,
             source_z_m=first.source_z_m,
+            source_kind=acquisition.setup.overridden_by(settings.of(WaveSetup)).source,
+            provenance=None if waves else provenance,
+            is_simulated=provenance.is_simulated or acquisition.truth is not None,
         )
 
     def _choose(

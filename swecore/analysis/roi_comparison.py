@@ -12,7 +12,7 @@ _LEAST_NOISE = 1e-9
 
 
 @dataclass(frozen=True)
-class Comparison:
+class RoiContrast:
     """From the means m and SDs s of a target (t) and a reference (r); NaN where undefined.
 
     ratio: m_t / m_r, which for Young's modulus is the stiffness ratio.
@@ -27,10 +27,10 @@ class Comparison:
 
 def compare_rois(
     target: Measurement, reference: Measurement, quantity: Quantity = Quantity.YOUNGS_MODULUS
-) -> Comparison:
+) -> RoiContrast:
     t, r = target[quantity], reference[quantity]
     ratio = t.mean / r.mean if t.mean > 0 and r.mean > 0 else np.nan
     noise = float(np.hypot(t.sd, r.sd))
     is_noisy = noise > _LEAST_NOISE * (abs(t.mean) + abs(r.mean))
     cnr = abs(t.mean - r.mean) / noise if is_noisy else np.nan
-    return Comparison(ratio, float(20 * np.log10(ratio)), cnr)
+    return RoiContrast(ratio, float(20 * np.log10(ratio)), cnr)

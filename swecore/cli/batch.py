@@ -57,16 +57,18 @@ def batch(
     from swecore.export.study_folder import REPORT_NAME, WORKBOOK, csv_tables, save_overview
     from swecore.io.recipe import load_recipe
     from swecore.study.outcomes import Measured
+    from swecore.study.respacing import following_the_tissue
     from swecore.study.storage import load_study
 
     pictures = [REPORT_NAME] if report else []
     if figure:
         pictures.append(FIGURE.require(f"figure.{figure.lstrip('.').lower()}").name)
     study = load_study(study_file)
-    study = study.replace(
+    changed = study.replace(
         settings=settings_from(study.settings, method, preset, parse_assignments(assignments)),
         thresholds=load_preset(thresholds) if thresholds else study.thresholds,
     )
+    study = following_the_tissue(study, changed, skip_unreadable=True)
     if inputs or recipe:
         paths = inputs or [entry.input.path for entry in study.entries]
         study = applied_to(study, paths, output, load_recipe(recipe) if recipe else None)

@@ -1,7 +1,7 @@
 """`swecore reconstruct`: one acquisition to one result file."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from swecore.data.roi import Roi
     from swecore.io.inputs import Input
     from swecore.settings import Settings
+    from swecore.study.model import Study
 
 _ROI_FORMS = (
     "rectangle:X,Z,WIDTH,HEIGHT or ellipse:X,Z,WIDTH,HEIGHT or circle:X,Z,DIAMETER or "
@@ -74,14 +75,20 @@ def reconstruct(
     from swecore.settings import Settings
     from swecore.study.storage import SUFFIX
 
-    source, settings = Input(path=input), Settings()
+    source = Input(path=input, recipe=load_recipe(recipe) if recipe else None)
     rois = [_parse_roi(text, number) for number, text in enumerate(typed_rois or [], start=1)]
-    if roi_file and roi_file.suffix.lower() == SUFFIX:
-        source, settings, in_study = _as_in_study(roi_file, source)
-        rois, roi_file = [*rois, *in_study], None
-    source = source.replace(recipe=load_recipe(recipe) if recipe else source.recipe)
-    settings = settings_from(settings, method, preset, parse_assignments(assignments))
     chosen = load_preset(thresholds) if thresholds else None
+
+    def changed(base: Settings) -> Settings:
+        return settings_from(base, method, preset, parse_assignments(assignments))
+
+    if roi_file and roi_file.suffix.lower() == SUFFIX:
+        study = _as_in_study(roi_file, source, changed)
+        (entry,) = study.entries
+        source, settings = entry.input, study.settings_for(entry)
+        rois, roi_file, chosen = [*rois, *study.rois_for(entry)], None, chosen or study.thresholds
+    else:
+        settings = changed(Settings())
     if table and not (rois or roi_file):
         raise InputError("--table needs something to measure. Add --roi or --rois.")
     _check_outputs(source.files(), output, table, picture, overwrite)
@@ -164,14 +171,22 @@ def _parse_roi(text: str, number: int) -> "Roi":
     raise unclear
 
 
-def _as_in_study(path: Path, source: "Input") -> "tuple[Input, Settings, Sequence[Roi]]":
-    """The shared ROIs or, for an acquisition that the study holds, all that its numbers rest on."""
+def _as_in_study(path: Path, source: "Input", changed: "Callable[[Settings], Settings]") -> "Study":
+    """A study of this input alone: with all that its numbers rest on if it is held there."""
     from swecore.settings import Settings
-    from swecore.study.links import entries_reading
+    from swecore.study.links import entry_holding
+    from swecore.study.respacing import following_the_tissue
     from swecore.study.storage import load_study
 
     study = load_study(path)
-    entry = next(iter(entries_reading(study, source)), None)
-    if not (rois := study.rois_for(entry) if entry else study.rois):
+    entry = entry_holding(study, source)
+    if not (study.rois_for(entry) if entry else study.rois):
         raise InputError(f"{path.name} holds no shared ROIs, and none for {source.name}.")
-    return (entry.input, study.settings_for(entry), rois) if entry else (source, Settings(), rois)
+    if entry is None:
+        return study.replace(entries=(), settings=changed(Settings())).adding(source)
+    saved = study.replace(
+        settings=study.settings_for(entry), entries=(entry.replace(overrides={}),)
+    )
+    reread = entry.input.replace(recipe=source.recipe or entry.input.recipe)
+    asked = saved.replace(settings=changed(saved.settings)).with_entry(entry.id, input=reread)
+    return following_the_tissue(saved, asked)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from swecore.data.grid import Grid, Image
+from swecore.data.provenance import Provenance
 from swecore.data.setup import Setup
 from swecore.maps import Maps
 from swecore.support.arrays import Array, FloatArray
@@ -81,6 +82,7 @@ class Acquisition:
     truth: Maps | None = None
     calibrated: bool = True
     faults: Mapping[str, str] = field(default_factory=dict)
+    provenance: Provenance = field(default_factory=Provenance)
 
     @property
     def frames(self) -> Frames | None:

@@ -4,20 +4,21 @@ from dataclasses import dataclass
 
 from swecore.data.findings import Finding
 from swecore.data.grid import Image
+from swecore.data.provenance import Provenance
+from swecore.data.setup import SourceKind
 from swecore.maps import Maps
 from swecore.settings import Settings
-
-IMPORTED = "imported"
 
 
 @dataclass(frozen=True, eq=False)
 class Result:
     """Maps with their holes cut, and how they came about.
 
-    method: the one that ran (never "auto"), or `IMPORTED` for finished maps.
+    method: the one that ran (never "auto"), or what `provenance` says of finished maps.
     reason: why "auto" chose it; empty when the user did.
     source_x_m, source_z_m: where the first wave started, as stated or found.
     is_preview: a quick stand-in, to be replaced and never exported.
+    provenance: that of finished maps; None for maps that were made here.
     """
 
     maps: Maps
@@ -29,6 +30,9 @@ class Result:
     source_x_m: float | None = None
     source_z_m: float | None = None
     is_preview: bool = False
+    source_kind: SourceKind | None = None
+    provenance: Provenance | None = None
+    is_simulated: bool = False
 
     @property
     def findings(self) -> tuple[Finding, ...]:

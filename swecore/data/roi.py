@@ -1,5 +1,7 @@
 """Regions of interest, in metres, so that one ROI fits every grid."""
 
+from collections.abc import Iterator, Sized
+from itertools import pairwise
 from typing import Annotated, Literal, Self
 from uuid import uuid4
 
@@ -8,6 +10,7 @@ from pydantic import Field
 
 from swecore.data.grid import Bounds, CartesianGrid, Grid
 from swecore.support.arrays import FloatArray, IntArray, Mask
+from swecore.support.errors import InputError
 from swecore.support.parameters import Model
 
 Color = Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")]
@@ -21,9 +24,21 @@ _NUDGE_M = 1e-9
 # Extra slices for a polygon's area, which matter only where its outline crosses itself.
 _AREA_SLICES = 256
 
+# Well beyond what is drawn by hand, and few enough to be measured while the user waits.
+MAX_CORNERS = 50_000
+MAX_MARKS = 1000
+
+# How many crossings of a polygon's edges are held in memory at once: some 60 MB of arrays.
+_CROSSINGS_AT_ONCE = 2**20
+
 
 def new_id() -> str:
     return uuid4().hex[:12]
+
+
+def require_few_enough(marks: Sized) -> None:
+    if len(marks) > MAX_MARKS:
+        raise InputError(f"An acquisition takes up to {MAX_MARKS} ROIs, not {len(marks)}.")
 
 
 class _Centred(Model):
@@ -98,7 +113,9 @@ class Polygon(Model):
     """
 
     kind: Literal["polygon", "freehand"] = "polygon"
-    points_m: Annotated[tuple[tuple[Position, Position], ...], Field(min_length=3)]
+    points_m: Annotated[
+        tuple[tuple[Position, Position], ...], Field(min_length=3, max_length=MAX_CORNERS)
+    ]
 
     @property
     def bounds(self) -> Bounds:
@@ -107,38 +124,57 @@ class Polygon(Model):
 
     @property
     def area_m2(self) -> float:
-        """The sum of the trapezoids between the depths of successive corners."""
+        """The sum of the trapezoids between the depths of successive corners.
+
+        A scribble, whose edges each pass thousands of corners, is cut into even slices alone.
+        """
         z = np.array(self.points_m)[:, 1]
-        edges = np.union1d(z, np.linspace(z.min(), z.max(), _AREA_SLICES))
-        level, x = self._crossings((edges[:-1] + edges[1:]) / 2)
-        order = np.lexsort((x, level))
-        enters, leaves = order[::2], order[1::2]
-        return float((x[leaves] - x[enters]) @ np.diff(edges)[level[enters]])
+        even = np.linspace(z.min(), z.max(), _AREA_SLICES)
+        edges = np.union1d(z, even)
+        if self._passes(edges)[1].sum() > _CROSSINGS_AT_ONCE:
+            edges = even
+        area = 0.0
+        for level, x in self._crossings((edges[:-1] + edges[1:]) / 2):
+            area += float((x[1::2] - x[::2]) @ np.diff(edges)[level[::2]])
+        return area
 
     def moved(self, dx_m: float, dz_m: float) -> Self:
         return self.replace(points_m=tuple((x + dx_m, z + dz_m) for x, z in self.points_m))
 
     def contains(self, z_m: FloatArray, x_m: FloatArray) -> Mask:
         z, x = np.ravel(z_m) + _NUDGE_M, np.ravel(x_m) + _NUDGE_M
-        order = np.argsort(z, kind="stable")
-        level, crossing_x = self._crossings(z[order])
-        point = order[level]
-        to_the_right = np.bincount(point[crossing_x > x[point]], minlength=z.size)
-        return (to_the_right % 2 == 1).reshape(np.shape(z_m))
+        depths, row = np.unique(z, return_inverse=True)
+        to_the_left = np.zeros(z.size, np.intp)
+        # Complex numbers sort by their real parts first: here by depth, and then from the left.
+        # Each other depth is crossed an even number of times, which leaves the parity alone.
+        for level, crossing_x in self._crossings(depths):
+            to_the_left += np.searchsorted(level + 1j * crossing_x, row + 1j * x, side="right")
+        return (to_the_left % 2 == 1).reshape(np.shape(z_m))
 
-    def _crossings(self, depths_m: FloatArray) -> tuple[IntArray, FloatArray]:
+    def _passes(self, depths_m: FloatArray) -> tuple[IntArray, IntArray]:
+        """For each edge, the first of some ascending depths that it passes, and how many."""
+        z = np.array(self.points_m)[:, 1]
+        first = np.searchsorted(depths_m, np.minimum(z, np.roll(z, -1)))
+        return first, np.searchsorted(depths_m, np.maximum(z, np.roll(z, -1))) - first
+
+    def _crossings(self, depths_m: FloatArray) -> Iterator[tuple[IntArray, FloatArray]]:
         """Wherever an edge passes one of some ascending depths: that depth's index, and x.
 
-        The cost grows with the crossings alone, so long freehand outlines can be dragged.
+        They come sorted, in batches of whole depths. The cost grows with the crossings alone, so
+        long freehand outlines can be dragged.
         """
         x, z = np.transpose(self.points_m)
-        next_x, next_z = np.roll(x, -1), np.roll(z, -1)
-        first = np.searchsorted(depths_m, np.minimum(z, next_z))
-        count = np.searchsorted(depths_m, np.maximum(z, next_z)) - first
-        edge = np.repeat(np.arange(z.size), count)
-        level = np.arange(edge.size) + (first + count - count.cumsum())[edge]
-        slope = (next_x - x) / np.where(count, next_z - z, 1)
-        return level, x[edge] + (depths_m[level] - z[edge]) * slope[edge]
+        starts, counts = self._passes(depths_m)
+        slope = (np.roll(x, -1) - x) / np.where(counts, np.roll(z, -1) - z, 1)
+        batches = counts.sum() // _CROSSINGS_AT_ONCE + 1
+        for low, high in pairwise(np.linspace(0, len(depths_m), batches + 1).astype(int)):
+            first = starts.clip(low, high)
+            count = (starts + counts).clip(low, high) - first
+            edge = np.repeat(np.arange(z.size), count)
+            level = np.arange(edge.size) + (first + count - count.cumsum())[edge]
+            crossing_x = x[edge] + (depths_m[level] - z[edge]) * slope[edge]
+            order = np.lexsort((crossing_x, level))
+            yield level[order], crossing_x[order]
 
 
 Shape = Annotated[Rectangle | Ellipse | Circle | Polygon, Field(discriminator="kind")]

@@ -17,9 +17,11 @@ from swecore.io.inputs import Input
 from swecore.io.reading import FILE_SUFFIXES
 from swecore.io.recipe import Recipe
 from swecore.pipeline import Pipeline
+from swecore.study.contents import choosing_as
 from swecore.study.links import content_hash, entries_reading, identity_of, relative_path
-from swecore.study.model import Entry, Study
+from swecore.study.model import Entry, Study, unused_name
 from swecore.study.outcomes import Measured, Outcome, PushSpeed
+from swecore.study.respacing import following_the_tissue
 from swecore.study.running import measure_entry, results_in, run_entry
 from swecore.support.errors import InputError
 from swecore.support.files import make_folder
@@ -72,11 +74,24 @@ def applied_to(
     for identity, entry in zip(found, fresh.entries, strict=True):
         place = identity if entry.input.example else relative_path(identity, folder.resolve())
         held = entries_reading(study, entry.input) or [entry.replace(id=digest(place))]
-        # A file's several entries, such as its pushes, are all one under a single recipe.
-        for own in held[:1] if recipe else held:
-            source = own.input.replace(recipe=recipe or own.input.recipe)
-            entries[own.id] = own.replace(input=source)
-    return study.replace(entries=tuple(entries.values()))
+        for own in held:
+            entries[own.id] = own.replace(input=_reread(own, held, recipe))
+    # The names of the study's own acquisitions stand, and the others give way.
+    known = {entry.id for entry in study.entries}
+    taken = {entry.name for entry in entries.values() if entry.id in known}
+    for entry in [each for each in entries.values() if each.id not in known]:
+        entries[entry.id] = entry.replace(name=unused_name(entry.input.name, taken))
+        taken.add(entries[entry.id].name)
+    applied = study.replace(entries=tuple(entries.values()))
+    return following_the_tissue(study, applied, skip_unreadable=True)
+
+
+def _reread(entry: Entry, sharing: list[Entry], recipe: Recipe | None) -> Input:
+    """Acquisitions that share a file, such as its pushes, each keep their own part of it."""
+    if recipe is None:
+        return entry.input
+    others = [each.input.recipe for each in sharing if each is not entry]
+    return entry.input.replace(recipe=choosing_as(recipe, entry.input.recipe, others))
 
 
 def run_batch(

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -72,17 +73,24 @@ def require_map_suffix(path: Path) -> None:
 
 
 def _provenance(result: Result, thresholds: Thresholds, rois: Sequence[Roi]) -> dict[str, Any]:
-    return {
-        "speed_kind": result.maps.speed_kind.name.lower(),
-        "density_kg_m3": result.maps.density_kg_m3,
-        "method": result.method,
-        "settings": json.dumps(result.settings.all_values()),
-        "diagnosis": " ".join(finding.message for finding in result.findings),
-        "class_names": [each.name for each in thresholds.classes],
-        "threshold_source": thresholds.source,
-        "thresholds": json.dumps(thresholds.model_dump(mode="json")),
-        "shearscope_version": __version__,
-    } | ({"roi_names": [roi.name for roi in rois]} if rois else {})
+    return (
+        ({"source": result.source_kind} if result.source_kind else {})
+        | {
+            "speed_kind": result.maps.speed_kind.name.lower(),
+            "density_kg_m3": result.maps.density_kg_m3,
+            "method": result.method,
+            "settings": (result.provenance and result.provenance.settings)
+            or json.dumps(result.settings.all_values()),
+            "findings": json.dumps([asdict(finding) for finding in result.findings]),
+            "simulated": int(result.is_simulated),
+            "diagnosis": " ".join(finding.message for finding in result.findings),
+            "class_names": [each.name for each in thresholds.classes],
+            "threshold_source": thresholds.source,
+            "thresholds": json.dumps(thresholds.model_dump(mode="json")),
+            "shearscope_version": __version__,
+        }
+        | ({"roi_names": [roi.name for roi in rois]} if rois else {})
+    )
 
 
 def _channels(

@@ -69,7 +69,7 @@ def _set_title(page: Page, measured: Measured) -> None:
     entries = measured.study.entries
     page.text(measured.study.title or "Shear wave elastography report", 15, bold=True, lines=1)
     rejected = sum(entry.rejection is not None for entry in entries)
-    simulated = sum(entry.input.example is not None for entry in entries)
+    simulated = len({each.entry.id for each in measured.outcomes if each.is_simulated})
     facts = [
         f"{len(entries)} acquisition{'s' * (len(entries) != 1)}",
         *([f"{rejected} rejected"] if rejected else []),

@@ -33,6 +33,9 @@ class Column:
         return f"{cell:.{self.decimals}f}" if math.isfinite(cell) else "–"
 
 
+Row = dict[Column, Cell]
+
+
 @dataclass(frozen=True)
 class Table:
     """Numbers are in the units that their column names, and NaN where there is none.
@@ -44,6 +47,13 @@ class Table:
     columns: tuple[Column, ...]
     rows: tuple[tuple[Cell, ...], ...]
     notes: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, title: str, rows: Sequence[Row], notes: Sequence[str] = ()) -> "Table":
+        """From one dictionary a row. A cell that a row lacks is empty."""
+        columns = tuple(dict.fromkeys(column for row in rows for column in row)) or (Column("ROI"),)
+        blanks: Row = {column: "" if column.decimals is None else math.nan for column in columns}
+        return cls(title, columns, tuple(tuple((blanks | r).values()) for r in rows), tuple(notes))
 
     def __getitem__(self, name: str) -> list[Cell]:
         return [record[name] for record in self.records()]

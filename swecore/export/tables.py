@@ -1,18 +1,20 @@
 """The tables of a study: every measurement, the summary, methods side by side, the liver."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import astuple, replace
+from datetime import date
 from math import nan
 
 from swecore.analysis.map_comparison import overlap_means
 from swecore.analysis.statistics import Measurement, Statistics, measure
 from swecore.data.result import Result
 from swecore.data.roi import Roi
-from swecore.export.table import Cell, Column, Table
+from swecore.export.cautions import cautions, diagnosis_of, left_out_notes, simulation_notes
+from swecore.export.table import Column, Row, Table
 from swecore.io.inputs import Input
 from swecore.maps import Maps, Quantity
 from swecore.study import liver
+from swecore.study.groups import Condition
 from swecore.study.model import Entry, Study
 from swecore.study.outcomes import (
     MIN_VALID_SHARE,
@@ -22,12 +24,10 @@ from swecore.study.outcomes import (
     outcome_of,
     rejection_note,
 )
-from swecore.study.summary import RELIABILITY_RULE, RULES, LeftOut, Series, Spread, summarise
+from swecore.study.summary import QUARTILE_RULE, RULES, Series, Spread, summarise
 from swecore.support.units import MM, si_per
 
-COUNTED = "Counted"
-
-_NOTEWORTHY_VALID_SHARE = 0.8
+COUNTED, OUTLIER = "Counted", "Counted; an outlier"
 
 SPEED, MODULUS = Quantity.SPEED, Quantity.YOUNGS_MODULUS
 
@@ -48,8 +48,6 @@ _STATISTICS = {
     "max": "maximum",
 }
 
-Row = dict[Column, Cell]
-
 
 def study_tables(measured: Measured) -> list[Table]:
     """Every table that applies, measurements first."""
@@ -65,24 +63,45 @@ def roi_table(result: Result, rois: Sequence[Roi], name: str = "") -> Table:
     columns = (
         replace(c, is_detail=c.is_detail or c.name in same_in_every_row) for c in table.columns
     )
-    return replace(table, columns=tuple(columns), notes=_speed_notes([outcome]))
+    return replace(table, columns=tuple(columns), notes=(*table.notes, *_speed_notes([outcome])))
 
 
 def measurement_table(measured: Measured) -> Table:
     """One row for each acquisition, method and ROI; one with no numbers says why."""
     found = {q for o in measured.outcomes for m in o.measurements for q in m.statistics}
     quantities = [q for q in _SYMBOLS if q in found | {SPEED, MODULUS}]
-    rows = [
-        _measurement_row(outcome, measurement, quantities)
-        for outcome in measured.outcomes
-        for measurement in outcome.measurements or (None,)
-    ]
-    return _table("Measurements", rows)
+    outliers = {(e.id, s.method, s.roi_name) for s in summarise(measured) for e in s.outliers}
+    rows = []
+    for outcome in measured.outcomes:
+        for each in outcome.measurements or (None,):
+            is_outlier = each and (outcome.entry.id, outcome.method, each.roi.name) in outliers
+            status = measured.exclusion(outcome, each) or (OUTLIER if is_outlier else COUNTED)
+            row: Row = {Column("Acquisition"): outcome.entry.name}
+            row |= condition_cells(measured.study, outcome.entry.condition)
+            row |= _measurement_row(outcome, each, quantities) | {Column("Status"): status}
+            rows.append(row | {Column("Diagnosis", is_detail=True): " ".join(outcome.notes)})
+    return Table.of("Measurements", rows, simulation_notes(measured))
+
+
+def condition_cells(study: Study, condition: Condition) -> Row:
+    """A column for the group, and one for the position, if the study uses them."""
+    members, axis, row = (*study.entries, *study.typed_values), study.position_axis, Row()
+    if any(each.group for each in members):
+        row[Column("Group")] = condition.group or ""
+    positions = [each.position for each in members if each.position is not None]
+    if any(isinstance(each, date) for each in positions):
+        name = "Date" if all(isinstance(each, date) for each in positions) else "Position"
+        row[Column(name)] = "" if condition.position is None else axis.in_words(condition.position)
+    elif positions:
+        name = f"{axis.label or 'Position'}{f' ({axis.unit})' if axis.unit else ''}"
+        decimals = max(len(f"{each:f}".rstrip("0").partition(".")[2]) for each in positions)
+        place = condition.position
+        row[Column(name, decimals)] = place if isinstance(place, float) else nan
+    return row
 
 
 def _measurement_row(outcome: Outcome, each: Measurement | None, quantities: list[Quantity]) -> Row:
     row: Row = {
-        Column("Acquisition"): outcome.entry.name,
         Column("Method"): outcome.method,
         Column("ROI"): each.roi.name if each else "",
         Column("Kind of speed", is_detail=True): outcome.speed_kind.value if each else "",
@@ -99,8 +118,6 @@ def _measurement_row(outcome: Outcome, each: Measurement | None, quantities: lis
         Column("Valid (%)", 0): 100 * each.valid_share if each else nan,
         Column("Valid pixels", 0, is_detail=True): each.valid_cells if each else nan,
         Column("Pixels left out", 0, is_detail=True): each.left_out_cells if each else nan,
-        Column("Status"): outcome.exclusion(each) or COUNTED,
-        Column("Diagnosis", is_detail=True): " ".join(outcome.notes),
     }
 
 
@@ -112,20 +129,23 @@ def summary_table(measured: Measured) -> Table:
     rows = []
     for series in summary:
         row: Row = {
+            **condition_cells(measured.study, series.condition),
             Column("ROI"): series.roi_name,
             Column("Method"): series.method,
             Column("Kind of speed", is_detail=True): series.speed_kind.value,
             Column("n", 0): series.n,
-            Column("Verdict"): series.verdict.value,
+            Column("Agreement"): series.agreement,
         }
         for quantity in quantities:
             row |= _spread_cells(quantity, series[quantity])
             row |= _cell(quantity, "SD within ROI", series.sd_within(quantity), is_main=False)
         reasons = "; ".join(f"{each.entry.name}: {each.reason}" for each in series.left_out)
         row[Column("Valid (%)", 0, is_detail=True)] = 100 * series.valid_share
-        rows.append(row | {Column("Left out", is_detail=True): reasons})
+        row[Column("Outliers", is_detail=True)] = "; ".join(e.name for e in series.outliers)
+        row[Column("Left out", is_detail=True)] = reasons
+        rows.append(row | {Column("Diagnosis", is_detail=True): diagnosis_of(measured, series)})
     notes = *cautions(measured, summary), *_speed_notes(summary), RULES
-    return _table("Summary", rows, notes)
+    return Table.of("Summary", rows, notes)
 
 
 def _spread_cells(quantity: Quantity, spread: Spread) -> Row:
@@ -142,9 +162,11 @@ def methods_table(measured: Measured) -> Table:
     """Table 1 of Ingle and Varghese (2013): a row for each ROI, columns for each method."""
     summary = summarise(measured)
     rows = []
-    for name in dict.fromkeys(series.roi_name for series in summary):
-        row: Row = {Column("ROI"): name}
-        beside = [series for series in summary if series.roi_name == name]
+    side_by_side: dict[tuple[Condition, str], list[Series]] = {}
+    for series in summary:
+        side_by_side.setdefault((series.condition, series.roi_name), []).append(series)
+    for (condition, name), beside in side_by_side.items():
+        row = condition_cells(measured.study, condition) | {Column("ROI"): name}
         methods = [series.method for series in beside]
         for quantity in (SPEED, MODULUS):
             for series in beside:
@@ -157,7 +179,7 @@ def methods_table(measured: Measured) -> Table:
         )
     meaning = "Mean ± SD of each ROI's pixels, both averaged over n acquisitions."
     notes = meaning, *_speed_notes(summary), *cautions(measured, summary)
-    return _table("Methods", rows, notes)
+    return Table.of("Methods", rows, notes)
 
 
 def _mean_and_sd(series: Series, quantity: Quantity) -> str:
@@ -184,9 +206,7 @@ def liver_table(measured: Measured) -> Table:
         for each in measured.push_speeds
     ]
     readings = liver.read_liver(measured)
-    return _table(
-        "Liver", rows, (*map(str, readings), *_left_out_notes(readings), RELIABILITY_RULE)
-    )
+    return Table.of("Liver", rows, (*map(str, readings), *left_out_notes(readings), QUARTILE_RULE))
 
 
 def difference_table(
@@ -218,61 +238,7 @@ def difference_table(
         }
         for name, before, after in pairs
     ]
-    return _table("Difference", rows)
-
-
-def cautions(measured: Measured, summary: Sequence[Series]) -> tuple[str, ...]:
-    """What a reader of the summary's numbers should know about them."""
-    summarised = {series.method for series in summary}
-    mapped = {each.entry.id for each in measured.outcomes if each.failure is None}
-    refusals = dict.fromkeys(
-        f"No maps by {each.method}. {each.cause}"
-        for each in measured.outcomes
-        if each.failure and each.method not in summarised and each.entry.id in mapped
-    )
-    not_for_liver = [liver.NOT_FOR_MAPS] if measured.push_speeds else []
-    left_out = _left_out_notes(summary)
-    return *not_for_liver, *_diagnoses(measured), *left_out, *refusals, *_hole_notes(summary)
-
-
-def _diagnoses(measured: Measured) -> list[str]:
-    """The first finding of each kind about the maps that count, with where it was made."""
-    found: dict[tuple[str, str], list[tuple[str, str]]] = {}
-    for outcome in measured.outcomes:
-        for note in outcome.notes if outcome.counts else ():
-            # Findings of one kind differ only in their numbers.
-            kind = outcome.method, re.sub(r"[-\d.]+", "", note)
-            found.setdefault(kind, []).append((outcome.entry.name, note))
-    return [
-        f"{name}{f' and {len(rest)} more' if rest else ''}, by {method}: {note}"
-        for (method, _), ((name, note), *rest) in found.items()
-    ]
-
-
-def _left_out_notes(summary: Sequence[Series | liver.LiverReading]) -> tuple[str, ...]:
-    """Each acquisition that was left out and why, naming the ROIs unless it was all of them."""
-    places: dict[tuple[str, str], list[Series | liver.LiverReading]] = {}
-    cases: dict[tuple[str, str], LeftOut] = {}
-    for series in summary:
-        for case in series.left_out:
-            cases[case.entry.id, case.reason] = case
-            places.setdefault((case.entry.id, case.reason), []).append(series)
-    notes = []
-    for key, case in cases.items():
-        names = dict.fromkeys(series.roi_name for series in places[key])
-        where = "" if len(places[key]) == len(summary) else f" of {', '.join(names)}"
-        notes.append(f"Left out{where}: {case.entry.name}. {case.reason.rstrip('.')}.")
-    return tuple(notes)
-
-
-def _hole_notes(summary: Sequence[Series]) -> tuple[str, ...]:
-    """Holes are seldom spread evenly, so a mean around many of them deserves a remark."""
-    holed = [
-        f"{each.roi_name} by {each.method} ({each.valid_share:.0%})"
-        for each in summary
-        if each.valid_share < _NOTEWORTHY_VALID_SHARE
-    ]
-    return (f"Only partly valid: {', '.join(holed)}.",) if holed else ()
+    return Table.of("Difference", rows)
 
 
 def _speed_notes(sources: Iterable[Series | Outcome]) -> tuple[str, ...]:
@@ -283,8 +249,3 @@ def _speed_notes(sources: Iterable[Series | Outcome]) -> tuple[str, ...]:
 def _cell(quantity: Quantity, statistic: str, value: float, is_main: bool) -> Row:
     column = Column(f"{_SYMBOLS[quantity]} {statistic} ({quantity.unit})", 2, not is_main)
     return {column: value / si_per(quantity.unit)}
-
-
-def _table(title: str, rows: list[Row], notes: tuple[str, ...] = ()) -> Table:
-    columns = tuple(rows[0]) if rows else (Column("ROI"),)
-    return Table(title, columns, tuple(tuple(row.values()) for row in rows), notes)

@@ -9,6 +9,7 @@ from pydantic import ValidationError
 
 from swecore.data.acquisition import Acquisition, Frames, Shot, Signal, shared_setup
 from swecore.data.grid import CartesianGrid, Grid, Image, PolarGrid, step
+from swecore.data.provenance import Provenance
 from swecore.data.setup import Setup
 from swecore.io.axes import even_axis, without_rounding
 from swecore.io.errors import NeedsRecipe, dimensions, needs_recipe
@@ -60,6 +61,7 @@ class Draft:
     bmode: "Draft | None" = None
     truth: "Draft | None" = None
     later_shots: "tuple[Draft, ...]" = ()
+    provenance: Provenance = field(default_factory=Provenance)
 
     @classmethod
     def of_shots(cls, shots: "Sequence[Draft]") -> "Draft":
@@ -88,7 +90,7 @@ class Draft:
 
 def finish(draft: Draft) -> Acquisition:
     """Check a draft, and put it on even, ascending axes without copying its values."""
-    first = _finish_one(draft)
+    first = replace(_finish_one(draft), provenance=draft.provenance)
     if not draft.later_shots:
         return first
     parts = [first, *(_finish_one(replace(s, bmode=None, truth=None)) for s in draft.later_shots)]

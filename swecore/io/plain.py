@@ -14,6 +14,7 @@ from swecore.io.axis_order import order_by_length, with_time_last
 from swecore.io.draft import SIGNALS, Draft
 from swecore.io.errors import dimensions, needs_recipe, require_picture_within_limit
 from swecore.io.pixels import grey
+from swecore.io.provenance import read_provenance
 from swecore.io.recipe import Content
 from swecore.io.variables import Group, Variable
 from swecore.maps import Quantity, SpeedKind
@@ -50,6 +51,7 @@ def read_plain(root: Group, progress: Progress) -> Draft:
     has_bmode = isinstance(bmode, Variable) and bmode.is_picture
     truth = _maps(root, TRUTH_PREFIX) if root.has(TRUTH_PREFIX + Quantity.SPEED) else None
     draft = replace(draft, bmode=_bmode(root, draft) if has_bmode else None, truth=truth)
+    draft = replace(draft, provenance=read_provenance(root))
     return with_stated_scalars(draft, root)
 
 

@@ -5,6 +5,8 @@ from collections.abc import Callable, Mapping
 from swecore.analysis.training_set import LabelledMaps
 from swecore.data.roi import Roi
 from swecore.maps import Maps
+from swecore.study.contents import maps_digest
+from swecore.study.links import hold_the_same
 from swecore.study.model import Entry, Study
 
 
@@ -29,15 +31,19 @@ def labelled_entries(study: Study) -> list[Entry]:
 def labelled_maps(study: Study, maps: Mapping[str, Maps]) -> list[LabelledMaps]:
     """What `learn` takes, from maps by entry id.
 
-    A file that is in the study twice counts once: it must never be tested on itself.
+    An acquisition that is in the study twice counts once: it must never be tested on itself.
     """
-    by_input: dict[object, LabelledMaps] = {}
-    for entry in labelled_entries(study):
-        if entry.id in maps:
-            first = by_input.get(entry.input) or LabelledMaps(entry.name, maps[entry.id], ())
-            rois = tuple(dict.fromkeys([*first.rois, *study.rois_for(entry)]))
-            by_input[entry.input] = LabelledMaps(first.name, first.maps, rois)
-    return list(by_input.values())
+    distinct: list[tuple[Entry, str | None, LabelledMaps]] = []
+    for entry in (each for each in labelled_entries(study) if each.id in maps):
+        digest, rois = maps_digest(maps[entry.id]), study.rois_for(entry)
+        for index, (first, its_digest, kept) in enumerate(distinct):
+            if (digest and digest == its_digest) or hold_the_same(first.input, entry.input):
+                joined = tuple(dict.fromkeys([*kept.rois, *rois]))
+                distinct[index] = first, its_digest, LabelledMaps(kept.name, kept.maps, joined)
+                break
+        else:
+            distinct.append((entry, digest, LabelledMaps(entry.name, maps[entry.id], rois)))
+    return [each for *_, each in distinct]
 
 
 def _relabelled(study: Study, is_chosen: Callable[[Roi], bool], tissue: str | None) -> Study:

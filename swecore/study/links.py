@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from swecore.io.inputs import EXAMPLE_PREFIX, Input
+from swecore.study.contents import choose_alike
 from swecore.study.model import Entry, Study
 from swecore.support.errors import InputError
 from swecore.support.progress import SILENT, Progress
@@ -116,12 +117,33 @@ def identity_of(source: Input) -> str:
     return str(min(Input(path=source.path).files()).resolve())
 
 
+def hold_the_same(first: Input, second: Input) -> bool:
+    """Whether two inputs take the same data from one file, however they interpret them."""
+    return identity_of(first) == identity_of(second) and choose_alike(first.recipe, second.recipe)
+
+
 def entries_reading(study: Study, source: Input) -> list[Entry]:
     """The acquisitions made from this file, however it is named, or with it as a strip."""
     if source.example:
         return [entry for entry in study.entries if entry.input.example == source.example]
     file = Path(source.path).resolve()
     return [entry for entry in study.entries if file in map(Path.resolve, entry.input.files())]
+
+
+def entry_holding(study: Study, source: Input) -> Entry | None:
+    """The acquisition made from this file or a copy of it; if several are, the recipe's choice.
+
+    Raises `InputError` if the file is no longer the one that the study was saved with.
+    """
+    held = entries_reading(study, source)
+    if not held and (found := content_hash(source)):
+        copied = (entry for entry in study.entries if entry.sha256 == found)
+        held = [each.replace(input=each.input.replace(path=source.path)) for each in copied]
+    chosen = [each for each in held if choose_alike(each.input.recipe, source.recipe)]
+    entry = next(iter(chosen or held), None)
+    if entry and (broken := check_input(entry)):
+        raise InputError(broken.message)
+    return entry
 
 
 def relative_path(path: str | Path, folder: Path) -> str:

@@ -5,9 +5,11 @@ in the ROI: never to a map's pixels, to 3μ₁ or to needle data. The limits wer
 secondary sources only.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from swecore.study.outcomes import Measured, PushSpeed, rejection_note
+from swecore.study.groups import Condition
+from swecore.study.model import Entry
+from swecore.study.outcomes import Measured, PushSpeed, copy_note, rejection_note
 from swecore.study.summary import MIN_ACQUISITIONS, LeftOut, Spread, Verdict, verdict
 from swecore.support.units import KPA
 
@@ -27,6 +29,7 @@ class LiverReading:
     roi_name: str
     counted: tuple[PushSpeed, ...]
     left_out: tuple[LeftOut, ...]
+    condition: Condition = field(default_factory=Condition)
 
     @property
     def n(self) -> int:
@@ -104,6 +107,7 @@ def read_liver(measured: Measured) -> tuple[LiverReading, ...]:
 def _reading(name: str, measured: Measured) -> LiverReading:
     speeds = {each.entry.id: each for each in measured.push_speeds if each.roi_name == name}
     counted, left_out = [], []
+    seen: dict[str, Entry] = {}
     for entry in measured.study.entries:
         speed = speeds.get(entry.id)
         if entry.rejection is not None:
@@ -112,6 +116,8 @@ def _reading(name: str, measured: Measured) -> LiverReading:
             left_out.append(LeftOut(entry, "No ROI"))
         elif speed.failure is not None:
             left_out.append(LeftOut(entry, speed.failure))
+        elif (first := seen.setdefault(measured.originals[entry.id], entry)) is not entry:
+            left_out.append(LeftOut(entry, copy_note(first)))
         else:
             counted.append(speed)
     return LiverReading(name, tuple(counted), tuple(left_out))

@@ -8,12 +8,13 @@ from pydantic import AfterValidator, Field, model_validator
 
 from swecore.analysis.alignment import Alignment
 from swecore.analysis.thresholds import Thresholds
-from swecore.data.roi import Line, Roi, new_id
+from swecore.data.roi import Line, Roi, new_id, require_few_enough
 from swecore.io.inputs import Input
 from swecore.settings import Settings
 from swecore.study.colors import Colors
 from swecore.study.exam import Exam, Job, Patient, TypedValue
 from swecore.study.groups import Condition, Grouped, PositionAxis, conditions_of
+from swecore.study.respacing import following_the_tissue
 from swecore.support.parameters import Model, Scalar
 
 Identified = TypeVar("Identified", Roi, Line, TypedValue)
@@ -21,6 +22,7 @@ Identified = TypeVar("Identified", Roi, Line, TypedValue)
 
 def _with_own_ids(items: tuple[Identified, ...]) -> tuple[Identified, ...]:
     """A copy that came with its original's id gets another, so that neither hides the other."""
+    require_few_enough(items)
     distinct: dict[str, Identified] = {}
     for each in items:
         each = each.replace(id=new_id()) if each.id in distinct else each
@@ -130,7 +132,8 @@ class Study(Model):
         return self.replace(entries=tuple(entries))
 
     def with_settings(self, **changes: Scalar) -> "Study":
-        return self.replace(settings=self.settings.updated(changes))
+        """A corrected spacing takes the ROIs and callipers along with their tissue."""
+        return following_the_tissue(self, self.replace(settings=self.settings.updated(changes)))
 
     def with_roi(self, roi: Roi, entry_id: str | None = None) -> "Study":
         """Add an ROI, or replace the one with its id: on one acquisition, or else shared."""

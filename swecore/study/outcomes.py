@@ -1,12 +1,15 @@
 """What each method gave on each acquisition, reduced to the numbers in its ROIs."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 
 from swecore.analysis.statistics import Measurement, measure
 from swecore.data.result import Result
-from swecore.data.roi import Roi
+from swecore.data.roi import Roi, require_few_enough
+from swecore.data.setup import SourceKind
 from swecore.maps import SpeedKind
+from swecore.study.contents import Contents, choose_alike, maps_digest
 from swecore.study.model import Entry, Study, unused_name
 from swecore.support.errors import InputError
 
@@ -29,14 +32,23 @@ class Outcome:
     measurements: tuple[Measurement, ...] = ()
     notes: tuple[str, ...] = ()
     failure: str | None = None
+    contents: Contents = field(default_factory=Contents)
+    source_kind: SourceKind | None = None
+    is_simulated: bool = False
 
     @property
     def cause(self) -> str:
         """The failure without the file's name in front, or folders that may name a patient."""
         failure = self.failure or ""
         for file in self.entry.input.files():
-            failure = failure.replace(str(file), file.name)
+            for path in (file.resolve(), file):
+                failure = failure.replace(repr(str(path))[1:-1], file.name)
+                failure = failure.replace(str(path), file.name)
         return failure.removeprefix(f"{self.entry.input.name}: ")
+
+    @cached_property
+    def by_roi_name(self) -> dict[str, Measurement]:
+        return {each.roi.name: each for each in self.measurements}
 
     @property
     def counts(self) -> bool:
@@ -89,6 +101,47 @@ class Measured:
         named = (f"{each.entry.name}: {each.cause}" for each in self.outcomes if each.failure)
         return list(dict.fromkeys(named))
 
+    @property
+    def is_simulated(self) -> bool:
+        """Whether any of the numbers are."""
+        return any(each.is_simulated for each in self.outcomes)
+
+    @cached_property
+    def originals(self) -> dict[str, str]:
+        """For each entry's id, that of the first entry with the same data: most often its own."""
+        originals: dict[str, str] = {}
+        holders: dict[str | None, list[Entry]] = {}
+        for outcome in self.outcomes:
+            entry, contents = outcome.entry, outcome.contents
+            same_file = holders.get(contents.file, [])
+            twins = [e for e in same_file if choose_alike(e.input.recipe, entry.input.recipe)]
+            twins += holders.get(contents.maps, [])
+            if originals.setdefault(entry.id, entry.id) == entry.id and twins:
+                originals[entry.id] = originals[twins[0].id]
+            for digest in filter(None, (contents.file, contents.maps)):
+                holders.setdefault(digest, []).append(entry)
+        return originals
+
+    def exclusion(self, outcome: Outcome, measurement: Measurement | None) -> str | None:
+        """As `Outcome.exclusion`, and a copy of an acquisition that counts does not."""
+        if (reason := outcome.exclusion(measurement)) or measurement is None:
+            return reason
+        first = self._first_to_count[self._repeat_key(outcome, measurement)]
+        return None if first.id == outcome.entry.id else copy_note(first)
+
+    @cached_property
+    def _first_to_count(self) -> dict[Hashable, Entry]:
+        return {
+            self._repeat_key(outcome, each): outcome.entry
+            for outcome in reversed(self.outcomes)
+            for each in outcome.measurements
+            if outcome.exclusion(each) is None
+        }
+
+    def _repeat_key(self, outcome: Outcome, measurement: Measurement) -> Hashable:
+        series = measurement.roi.name, outcome.method, outcome.speed_kind, outcome.entry.condition
+        return self.originals[outcome.entry.id], series
+
     def typical_entry(self, preferred_id: str | None = None) -> Entry:
         """The one to picture: accepted if possible, then preferred, then counted in a summary."""
         mapped = [each for each in self.outcomes if each.failure is None]
@@ -101,7 +154,9 @@ class Measured:
         return min(mapped, key=faults).entry
 
 
-def outcome_of(entry: Entry, result: Result, rois: Sequence[Roi]) -> Outcome:
+def outcome_of(
+    entry: Entry, result: Result, rois: Sequence[Roi], file_hash: str | None = None
+) -> Outcome:
     if result.is_preview:
         raise ValueError("A preview is never measured for a study.")
     return Outcome(
@@ -110,16 +165,24 @@ def outcome_of(entry: Entry, result: Result, rois: Sequence[Roi]) -> Outcome:
         speed_kind=result.maps.speed_kind,
         measurements=tuple(measure(result.maps, roi) for roi in distinctly_named(rois)),
         notes=tuple(finding.message for finding in result.findings),
+        contents=Contents(file_hash, maps_digest(result.maps)),
+        source_kind=result.source_kind,
+        is_simulated=result.is_simulated,
     )
 
 
 def distinctly_named(rois: Sequence[Roi]) -> list[Roi]:
     """Number one acquisition's namesakes, so that it enters each series only once."""
+    require_few_enough(rois)
     named: dict[str, Roi] = {}
     for roi in rois:
         name = unused_name(roi.name.strip(), named)
         named[name] = roi if name == roi.name else roi.replace(name=name)
     return list(named.values())
+
+
+def copy_note(original: Entry) -> str:
+    return f"The same acquisition as {original.name}"
 
 
 def rejection_note(entry: Entry) -> str:

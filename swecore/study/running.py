@@ -11,7 +11,7 @@ from swecore.maps import youngs_modulus
 from swecore.methods import AUTO
 from swecore.pipeline import Pipeline
 from swecore.settings import METHOD
-from swecore.study.links import check_input
+from swecore.study.links import check_input, content_hash, identity_of
 from swecore.study.model import Entry, Study
 from swecore.study.outcomes import Measured, Outcome, PushSpeed, distinctly_named, outcome_of
 from swecore.support.errors import InputError
@@ -63,7 +63,9 @@ def measure_entry(
     if broken := _broken_link(entry, progress):
         attempts = dict.fromkeys(attempts, broken)
     rois = distinctly_named(study.rois_for(entry))
-    outcomes = [outcome_of(entry, result, rois) for result in results_in(attempts)]
+    source = entry.input
+    file_hash = identity_of(source) if source.example else content_hash(source, progress)
+    outcomes = [outcome_of(entry, result, rois, file_hash) for result in results_in(attempts)]
     failures = [Outcome(entry, m, failure=a) for m, a in attempts.items() if isinstance(a, str)]
     speeds = []
     for roi in rois if study.liver_exam else ():

@@ -9,6 +9,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 Scalar = bool | int | float | str | None
 
+_LONGEST_QUOTED = 8
+
 _PLAINER = {
     "missing": "this is missing",
     "extra_forbidden": "there is no such field",
@@ -104,7 +106,8 @@ def explain(error: ValidationError) -> str:
     """The first failed check, as one sentence."""
     first, reason = error.errors()[0], reason_for(error)
     name = ".".join(map(str, first["loc"]))
-    if first["type"] in ("missing", "extra_forbidden"):
+    is_long = isinstance(first["input"], list | tuple) and len(first["input"]) > _LONGEST_QUOTED
+    if is_long or first["type"] in ("missing", "extra_forbidden"):
         return f"At {name}, {reason}."
     return f"{name} cannot be {first['input']!r}: {reason}." if name else f"{reason}."
 

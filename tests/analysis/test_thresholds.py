@@ -37,14 +37,15 @@ LIVER_AREAS = np.pi / 4 * np.array([13**2 - 10**2, 6**2 - 1, 10**2 - 6**2])
         (2.06, 5.19, 0, 2),
         (4.68, 2.27, 1, 2),
         (2.31, 1.885, 1, 1),
+        (6.67, 1.5, 0, 2),
         (np.nan, 5.19, NO_CLASS, NO_CLASS),
         (4.68, np.nan, NO_CLASS, NO_CLASS),
     ],
 )
 def test_the_papers_decision_tree(kpa, pa_s, both, either):
     maps = viscous_maps(GRID, kpa, pa_s)
-    assert (classify(maps, LIVER) == both).all()
-    assert (classify(maps, LIVER.replace(combine="either")) == either).all()
+    assert (classify(maps, LIVER) == either).all()
+    assert (classify(maps, LIVER.replace(combine="both")) == both).all()
 
 
 def test_only_viscoelastic_ray_scans_get_the_papers_thresholds():
@@ -64,7 +65,7 @@ def test_areas_and_confusion_on_a_fan():
     maps = liver_maps()
     areas = class_areas(maps.grid, classify(maps, LIVER), 3)
     np.testing.assert_allclose(areas / MM**2, LIVER_AREAS)
-    too_high = tuning.with_cut(LIVER, Quantity.ELASTICITY, 0, 3000)
+    too_high = tuning.with_cut(LIVER.replace(combine="both"), Quantity.ELASTICITY, 0, 3000)
     known = Truth(maps, maps.grid).classes(too_high)
     found = confusion(maps.grid, known, classify(maps, too_high), 3)
     np.testing.assert_allclose(found.shares, [[1, 0, 0], [1, 0, 0], [0, 0, 1]])

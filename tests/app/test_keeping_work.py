@@ -16,7 +16,7 @@ from shearscope.importing.dialog import ImportDialog
 from shearscope.panels.acquisitions import status_of
 from shearscope.shell.recovery import Copy
 from swecore.io.inputs import Input
-from swecore.io.recipe import Recipe
+from swecore.io.recipe import Recipe, Ruler
 from swecore.support.progress import SILENT
 from tests.app.acquisitions import write_maps, write_pulse
 
@@ -184,3 +184,24 @@ def test_the_welcome_cards_fit_a_narrow_screen(user, window):
     boxes = [card.geometry() for card in window.welcome.cards.values()]
     assert np.sum([a.intersects(b) for a in boxes for b in boxes]) == len(boxes)
     assert max(box.right() for box in boxes) < 800
+
+
+def test_marks_follow_a_spacing_corrected_before_the_file_has_been_read(user, session, tmp_path):
+    study = swecore.new_study([write_maps(tmp_path / "a.npz")], [swecore.circle("L", 5, 20, 9)])
+    session.edit("Open", study)
+    change_settings(session, "Correct", {"lateral_step_m": 0.25e-3}, shared=False)
+    user.wait()
+    assert swecore.measure(session.maps, session.rois[0])["swv_m_s"].mean == 4
+
+
+def test_new_import_settings_move_the_marks_and_make_no_second_acquisition(
+    worked, user, window, session, monkeypatch
+):
+    recipe = Recipe(lateral=Ruler(unit="mm", step=0.25))
+    monkeypatch.setattr(ImportDialog, "recipe", lambda _: recipe)
+    window.opener.correct_import()
+    user.dialog(ImportDialog).accept()
+    user.wait()
+    user.open(session.entry.input.path)
+    assert [entry.input.recipe for entry in session.study.entries] == [recipe]
+    assert swecore.measure(session.maps, session.rois[0])["swv_m_s"].median == 4

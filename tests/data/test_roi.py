@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 from skimage.measure import points_in_poly
@@ -47,3 +49,21 @@ def test_a_flat_polygon_is_empty():
     flat = Polygon(points_m=((0, 0.01), (0.001, 0.01), (0.002, 0.01)))
     assert flat.area_m2 == 0
     assert not Roi(name="", shape=flat).mask(image_grid()).any()
+
+
+def test_a_scribble_of_20000_corners_is_measured_in_little_memory():
+    """A comb whose teeth all span the same depths, and cover half of their box."""
+    rng, count = np.random.default_rng(0), 20_000
+    z = np.where(np.arange(count) % 2, 0.01, 0.03) + rng.normal(0, 1e-6, count)
+    teeth = zip(np.linspace(-0.01, 0.01, count), z, strict=True)
+    comb = Polygon(points_m=(*teeth, (0.01, 0.0301), (-0.01, 0.0301)))
+    tracemalloc.start()
+    area, inside = (
+        comb.area_m2,
+        comb.contains(*rng.uniform((0.01, -0.01), (0.03, 0.01), (400, 2)).T),
+    )
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert area == pytest.approx(0.02 * 0.0101, rel=0.01)
+    assert inside.mean() == pytest.approx(0.5, abs=0.08)
+    assert peak < 150e6

@@ -70,3 +70,10 @@ def test_a_mark_pasted_with_its_id_is_kept_beside_the_original(tmp_path):
     entry = study.entries[1]
     names = [each.name for each in (*study.rois_for(entry), *study.lines_for(entry))]
     assert names == ["Inclusion", "Margin", "Copy", "Liver", "Copy", "Width", "Copy"]
+
+
+def test_20000_rois_are_refused_in_a_sentence(tmp_path):
+    with pytest.raises(swecore.InputError, match="up to 1000 ROIs, not 20000"):
+        edited_version_1(tmp_path, lambda study: study.update(rois=study["rois"] * 10_000))
+    with pytest.raises(swecore.InputError, match="up to 1000 ROIs"):
+        swecore.new_study([], [swecore.circle("A", 0, 0, 1)] * 20_000)

@@ -109,7 +109,7 @@ def test_an_exam_gets_a_category_only_once_it_is_reliable(tmp_path):
 
 
 def test_the_best_founded_reading_comes_first(tmp_path):
-    study = liver_exam(tmp_path, [2, 2, 2])
+    study = liver_exam(tmp_path, [2, 2.01, 2.02])
     study = study.replace(rois=(swecore.circle("Stray", 60, 20, 10), *study.rois))
     readings = swecore.analyse(study).liver
     assert [(each.roi_name, each.n) for each in readings] == [("Liver", 3), ("Stray", 0)]

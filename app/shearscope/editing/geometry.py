@@ -70,14 +70,6 @@ def placed(shape: Shape, middle: Point, extent: Point) -> Shape:
     )
 
 
-def stretched(shape: Shape, factors: Point) -> Shape:
-    """The shape on axes stretched about zero. A circle stays one, with the stretched area."""
-    x, z = np.multiply(centre(shape), factors).tolist()
-    growth = np.sqrt(np.prod(factors)) if isinstance(shape, Circle) else factors
-    width, height = np.multiply(size(shape), growth).tolist()
-    return placed(shape, (x, z), (width, height))
-
-
 def usual_shape(kind: str, middle: Point, picture: Bounds) -> Shape:
     """What one click places: 10 × 5 mm or a 10 mm circle, halved until the picture can hold it."""
     width = 10e-3

@@ -11,7 +11,8 @@ from shearscope.commands import Commands
 from shearscope.editing.editor import Editor
 from shearscope.scheduler import BrokenInput, Outcome, Status
 from shearscope.session import Session
-from swecore.data.result import IMPORTED, Result
+from swecore.data.provenance import IMPORTED
+from swecore.data.result import Result
 from swecore.io.errors import NeedsRecipe
 from swecore.methods import AUTO, all_methods
 
@@ -95,8 +96,9 @@ class Banner(QFrame):
 
 
 def _provenance(result: Result) -> str:
-    if result.method == IMPORTED:
-        return "These maps were read from the file as they are."
+    if result.provenance:
+        origin = "" if result.method == IMPORTED else f" Made by: {result.method}."
+        return f"These maps were read from the file as they are.{origin}"
     method = all_methods()[result.method]
     if result.is_preview:
         return f"Preview ({method.title}). The full map will replace it."

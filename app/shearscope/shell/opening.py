@@ -15,8 +15,10 @@ from swecore.io.errors import NeedsRecipe
 from swecore.io.inputs import EXAMPLE_PREFIX, Input
 from swecore.io.recipe import Recipe
 from swecore.simulation.examples import EXAMPLES
+from swecore.study.contents import choose_alike
 from swecore.study.links import entries_reading
-from swecore.study.model import Study
+from swecore.study.model import Entry, Study
+from swecore.study.respacing import following_the_tissue
 from swecore.support.errors import InputError
 
 _PROBLEMS_SHOWN = 4
@@ -62,16 +64,14 @@ class Opener(QObject):
 
     def correct_import(self) -> None:
         """Let the user change how the acquisition on screen is read."""
-        session = self._session
-        if entry := session.entry:
+        if entry := self._session.entry:
+            self._ask_recipe(entry.input, partial(self._reread, entry), lambda: None)
 
-            def adopt(recipe: Recipe) -> None:
-                source = entry.input.replace(recipe=recipe)
-                sha256 = entry.sha256 if source.files() == entry.input.files() else None
-                study = session.study.with_entry(entry.id, input=source, sha256=sha256)
-                session.edit("Change import settings", study)
-
-            self._ask_recipe(entry.input, adopt, lambda: None)
+    def _reread(self, entry: Entry, recipe: Recipe | None) -> None:
+        session, source = self._session, entry.input.replace(recipe=recipe)
+        sha256 = entry.sha256 if source.files() == entry.input.files() else None
+        study = session.study.with_entry(entry.id, input=source, sha256=sha256)
+        session.edit("Change import settings", following_the_tissue(session.study, study))
 
     def _read_next(self) -> None:
         if self._queue:
@@ -88,7 +88,8 @@ class Opener(QObject):
 
     def _add(self, source: Input) -> None:
         session, document = self._session, self._session.document
-        entry = next((each for each in session.study.entries if each.input == source), None)
+        held = entries_reading(session.study, source)
+        entry = next((e for e in held if choose_alike(e.input.recipe, source.recipe)), None)
         if entry is None:
             # Merely looking at files is not work that closing should ask about.
             is_a_look = not (document.path or document.is_modified or source.recipe)
@@ -97,6 +98,8 @@ class Opener(QObject):
             session.edit("Open", study, self)
             if is_a_look:
                 document.mark_unremarkable()
+        elif source.recipe not in (None, entry.input.recipe):
+            self._reread(entry, source.recipe)
         else:
             session.scheduler.resume(reread=entry)
         if not self._has_shown_one:

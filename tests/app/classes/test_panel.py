@@ -93,6 +93,7 @@ def test_the_scatter_moves_both_values_and_the_confusion_follows(qtbot, session,
     assert "Tran" in panel.preset.currentText()
     assert (panel.agreement.basis.currentText(), panel.plot.dots.isVisible()) == (TRUTH, True)
     assert panel.agreement.agreement.text() == "100.0% right"
+    choose(qtbot, panel.combine, "both")
     for _ in drag(qtbot, panel.plot, (2.31, 1.885), (3.0, 2.1)):
         assert column(panel.agreement.table, 1) == ["100.0", "100.0", "0.0"]
     assert [cuts.values[0] for cuts in session.thresholds.cuts] == pytest.approx([3e3, 2.1], 0.02)
