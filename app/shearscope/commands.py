@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMenu, QMenuBar, QSizePolicy, QToolBar, QToolButto
 from shearscope import theme
 from shearscope.editing.editor import Tool
 from shearscope.session import Session
+from swecore.study.exam import Job
 
 _TOOLS = {
     Tool.SELECT: ("Select", "cursor-default-outline", "V", "Move and resize ROIs, or pan"),
@@ -58,6 +59,7 @@ class Commands(QObject):
         self.resume = make("Compute again", "refresh", "F5")
         self.cancel = make("Cancel", "stop-circle-outline", "Ctrl+.", "Stop reading and computing")
         self.fit = make("Fit", "fit-to-screen-outline", "Ctrl+0", "Show the whole picture")
+        self.hide_marks = make("Hide marks", "eye-off-outline", "H", "See the pictures bare")
         self.reset_layout = make("Reset layout")
         self.learn = make("Learn classes…", "school-outline")
         self.truth = make("Profile and truth…", "target")
@@ -68,13 +70,15 @@ class Commands(QObject):
             "bottom": make("Bottom panel", "dock-bottom", "F9"),
         }
         self.share_new.setIconText("On all")
-        for action in (self.share_new, self.reject, *self.docks.values()):
+        for action in (self.share_new, self.reject, self.hide_marks, *self.docks.values()):
             action.setCheckable(True)
         self.tools = {tool: make(*description) for tool, description in _TOOLS.items()}
-        group = QActionGroup(self)
-        for action in self.tools.values():
-            action.setCheckable(True)
-            group.addAction(action)
+        self.jobs = {job: make(job.label) for job in Job}
+        for alternatives in (self.tools.values(), self.jobs.values()):
+            group = QActionGroup(self)
+            for action in alternatives:
+                action.setCheckable(True)
+                group.addAction(action)
         self.tools[Tool.SELECT].setChecked(True)
 
     @property
@@ -88,9 +92,9 @@ class Commands(QObject):
         of_entry = self.rename, self.reject, self.remove, self.previous, self.next, self.resume
         conditions = {
             (*of_entry, *analyses, self.share_new): entry,
-            (self.save, self.save_as): entry or session.document.path,
+            (self.save, self.save_as): entry or session.document.path or session.study.typed_values,
             (self.import_settings, self.relink): entry and not entry.input.example,
-            (*self.tools.values(), self.fit): scene,
+            (*self.tools.values(), self.fit, self.hide_marks): scene,
             (self.duplicate, self.delete): session.selected_id,
             (self.undo,): stack.canUndo(),
             (self.redo,): stack.canRedo(),
@@ -98,6 +102,7 @@ class Commands(QObject):
         for actions, condition in conditions.items():
             for action in actions:
                 action.setEnabled(bool(condition))
+        self.jobs[session.study.job].setChecked(True)
         self.reject.setChecked(bool(entry and entry.rejection is not None))
         self.undo.setText(f"Undo {stack.undoText()}".strip().replace("&", "&&"))
         self.redo.setText(f"Redo {stack.redoText()}".strip().replace("&", "&&"))
@@ -115,6 +120,7 @@ class Commands(QObject):
     ) -> None:
         files = self.new, self.open, recent, examples, None, self.save, self.save_as, export
         tools = *self.tools.values(), None, self.share_new
+        layout = *pictures, None, *panels, None, self.reset_layout
         computing = self.resume, self.cancel
         contents: dict[str, tuple[QAction | QMenu | None, ...]] = {
             "&File": (*files, None, self.quit),
@@ -129,7 +135,7 @@ class Commands(QObject):
             ),
             "&Draw": tools,
             "Anal&yse": (*analyses, None, self.learn, self.truth),
-            "&View": (self.fit, None, *pictures, None, *panels, None, self.reset_layout),
+            "&View": (*self.jobs.values(), None, self.fit, self.hide_marks, None, *layout),
             "&Help": (self.about,),
         }
         for title, items in contents.items():
@@ -150,8 +156,8 @@ class Commands(QObject):
             (self.open, self.save),
             (self.undo, self.redo),
             tuple(self.tools.values()),
-            (self.share_new, self.duplicate, self.delete),
-            (self.fit,),
+            (self.share_new, self.delete),
+            (self.fit, self.hide_marks),
             labelled,
         )
         for group in groups:

@@ -64,7 +64,9 @@ class Document(QObject):
 
     @property
     def has_unsaved_work(self) -> bool:
-        return self.is_modified and bool(self.path or self._study.entries)
+        return self.is_modified and bool(
+            self.path or self._study.entries or self._study.typed_values
+        )
 
     def edit(self, label: str, study: Study, merge_key: Hashable = None) -> None:
         """Replace the study, as a step named like "Move ROI".

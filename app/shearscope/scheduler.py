@@ -12,8 +12,10 @@ from PySide6.QtCore import QObject, Signal
 
 from shearscope.jobs import Jobs
 from shearscope.scene import Scene
+from swecore.analysis.map_comparison import extents_of
 from swecore.data.result import Result
 from swecore.io.inputs import Input
+from swecore.maps import Maps
 from swecore.settings import Settings, parameter_groups
 from swecore.study.links import BrokenLink, check_input
 from swecore.study.model import Entry, Study
@@ -104,6 +106,9 @@ class Scheduler(QObject):
     @property
     def pending_count(self) -> int:
         return sum(outcome.is_pending for outcome in self._outcomes.values())
+
+    def final_maps(self, entry_id: str) -> list[Maps]:
+        return [each.result.maps for each in self.outcomes(entry_id).values() if each.result]
 
     def outcome(self, entry_id: str, method: str | None = None) -> Outcome:
         """For one of `Study.methods_for`, by default the acquisition's own."""
@@ -254,4 +259,6 @@ def _compute(
     step = progress.part(_SCENE_SHARE, _PREVIEW_SHARE)
     if with_preview and (preview := pipeline.preview(*task, step)):
         yield preview
-    yield pipeline.result(*task, progress.part(_PREVIEW_SHARE, 1))
+    result = pipeline.result(*task, progress.part(_PREVIEW_SHARE, 1))
+    extents_of(result.maps)  # Here, since a large map's would stall the window.
+    yield result

@@ -9,12 +9,14 @@ from shearscope.document import Document
 from shearscope.jobs import Jobs
 from shearscope.scene import Scene
 from shearscope.scheduler import Outcome, Scheduler
+from swecore.analysis.map_comparison import extents_of
 from swecore.analysis.thresholds import Thresholds, classify, default_thresholds
 from swecore.data.result import Result
 from swecore.data.roi import Line, Roi
 from swecore.maps import Maps, Quantity
 from swecore.settings import Settings
 from swecore.study.model import Entry, Study
+from swecore.study.wording import worded
 from swecore.support.arrays import IntArray
 
 if TYPE_CHECKING:
@@ -34,6 +36,7 @@ class Session(QObject):
     thresholds, classes (classes_changed): the study's thresholds or else the maps' default, and
         the maps classed by them. When they cannot be, `classes` is None and `classes_problem`
         says why.
+    colors (colors_changed): the study's, with the one range of each quantity filled in.
     rois, lines (rois_changed): those of the acquisition on screen.
     selected_id, roi, line (selection_changed): the selected ROI or calliper, if any.
     quantity (quantity_changed): what the middle view shows; always one that the maps hold.
@@ -42,10 +45,12 @@ class Session(QObject):
     """
 
     study_changed = Signal()
+    job_changed = Signal()
     entry_changed = Signal()
     scene_changed = Signal()
     result_changed = Signal()
     classes_changed = Signal()
+    colors_changed = Signal()
     rois_changed = Signal()
     selection_changed = Signal()
     quantity_changed = Signal()
@@ -66,6 +71,7 @@ class Session(QObject):
         self.thresholds: Thresholds | None = None
         self.classes: IntArray | None = None
         self.classes_problem = ""
+        self.colors = self.study.colors.fitted(())
         self.rois: tuple[Roi, ...] = ()
         self.lines: tuple[Line, ...] = ()
         self.selected_id: str | None = None
@@ -74,6 +80,7 @@ class Session(QObject):
         self._wanted_quantity = self.quantity
         self._entry_index = 0
         self._classed: tuple[Result | None, Thresholds | None] = None, None
+        self._colored: object = None
         self._announced = self._state()
         self.document.changed.connect(self._study_changed)
         self.scheduler.changed.connect(self._results_changed)
@@ -125,6 +132,10 @@ class Session(QObject):
     @property
     def line(self) -> Line | None:
         return next((line for line in self.lines if line.id == self.selected_id), None)
+
+    def worded(self, label: str) -> str:
+        """A quantity's name as the study's job puts it, which `job_changed` announces."""
+        return worded(label, self.study.job)
 
     def edit(self, label: str, study: Study, merge_key: Hashable = None) -> None:
         """Make an undoable change; see `Document.edit`."""
@@ -189,6 +200,7 @@ class Session(QObject):
         is_available = self._wanted_quantity in available
         self.quantity = self._wanted_quantity if is_available else Quantity.YOUNGS_MODULUS
         self._classify()
+        self._fit_colors()
         self._announce()
 
     def _classify(self) -> None:
@@ -201,6 +213,16 @@ class Session(QObject):
             self.classes_problem = self.thresholds.objection(maps) or ""
             self.classes = None if self.classes_problem else classify(maps, self.thresholds)
 
+    def _fit_colors(self) -> None:
+        study = self.study
+        accepted = (entry for entry in study.entries if entry.rejection is None)
+        maps = [each for entry in accepted for each in self.scheduler.final_maps(entry.id)]
+        if self.maps and not (maps and self.final_result):
+            maps.append(self.maps)
+        if self._colored != (study.colors, study.job, maps):
+            self._colored = study.colors, study.job, maps
+            self.colors = study.colors.fitted(map(extents_of, maps), study.job)
+
     def _state(self) -> dict[str, object]:
         """What each signal announces, in the order of emission."""
         return {
@@ -208,6 +230,8 @@ class Session(QObject):
             "scene_changed": self.scene,
             "result_changed": (self.result, self.final_result),
             "quantity_changed": self.quantity,
+            "colors_changed": self.colors,
+            "job_changed": self.study.job,
             "classes_changed": self._classed,
             "rois_changed": (self.rois, self.lines),
             "selection_changed": self.selected_id,

@@ -14,7 +14,7 @@ from shearscope.commands import Commands
 from shearscope.dialogs.about import AboutBox
 from shearscope.document import StudyFile
 from shearscope.editing import edits, entries
-from shearscope.editing.editor import Editor
+from shearscope.editing.editor import Editor, Tool
 from shearscope.exporting.menu import add_export_actions
 from shearscope.panels.acquisitions import AcquisitionPanel
 from shearscope.panels.status import StatusBar
@@ -30,6 +30,7 @@ from shearscope.widgets import prompts
 from swecore.io.inputs import EXAMPLE_PREFIX
 from swecore.io.reading import FILE_SUFFIXES
 from swecore.simulation.examples import EXAMPLES
+from swecore.study.exam import Job
 from swecore.study.model import Study
 from swecore.study.storage import SUFFIX
 
@@ -170,6 +171,7 @@ class MainWindow(QMainWindow):
             commands.accept_changes: self.studies.accept_changes,
             commands.resume: lambda: session.scheduler.resume(reread=session.entry),
             commands.cancel: self._cancel,
+            commands.hide_marks: lambda: self.editor.hide_marks(commands.hide_marks.isChecked()),
             commands.fit: self.workspace.views.fit,
             commands.reset_layout: self.workspace.reset_layout,
             commands.about: lambda: prompts.show(AboutBox(self)),
@@ -177,6 +179,7 @@ class MainWindow(QMainWindow):
         effects |= {
             act: partial(self.editor.set_tool, tool) for tool, act in commands.tools.items()
         }
+        effects |= {act: partial(self._set_job, job) for job, act in commands.jobs.items()}
         for action, effect in effects.items():
             action.triggered.connect(lambda _=False, act=action, do=effect: self._perform(act, do))
         commands.share_new.toggled.connect(partial(setattr, self.editor, "shares_new"))
@@ -185,13 +188,18 @@ class MainWindow(QMainWindow):
         session, document = self.session, self.session.document
         self.welcome.chosen.connect(lambda path: self.open([path]))
         self.workspace.views.pointed.connect(self.status.show_point)
-        self.editor.tool_changed.connect(
-            lambda: self.commands.tools[self.editor.tool].setChecked(True)
-        )
+        self.welcome.started.connect(self._start)
+        self.editor.tool_changed.connect(self._show_tool)
+        session.job_changed.connect(self._follow_job)
         for source in (self.opener, self.studies):
             source.refused.connect(lambda problems: self.on_refusal(problems))
         changes = session.entry_changed, session.scene_changed, session.selection_changed
-        for signal in (*changes, document.state_changed, document.undo_stack.indexChanged):
+        for signal in (
+            *changes,
+            session.job_changed,
+            document.state_changed,
+            document.undo_stack.indexChanged,
+        ):
             signal.connect(self._show_state)
         self._show_state()
 
@@ -207,14 +215,37 @@ class MainWindow(QMainWindow):
         if isinstance(self.focusWidget(), QLineEdit | QAbstractSpinBox):
             self.workspace.views.setFocus()
 
+    def _set_job(self, job: Job) -> None:
+        document = self.session.document
+        is_a_look = not (document.path or document.is_modified)
+        self.session.edit("Change job", self.session.study.replace(job=job))
+        if is_a_look:
+            document.mark_unremarkable()
+
+    def _start(self, job: Job) -> None:
+        self._set_job(job)
+        if job is Job.LIVER_EXAM:
+            self.editor.set_tool(Tool.CIRCLE)
+        self._choose_files()
+
+    def _follow_job(self) -> None:
+        """A liver's acquisitions are repeats in one place, which one ROI serves."""
+        self.commands.share_new.setChecked(self.session.study.liver_exam)
+        self.workspace.views.over_bmode.setChecked(self.session.study.job is not Job.RESEARCH)
+
+    def _show_tool(self) -> None:
+        self.commands.tools[self.editor.tool].setChecked(True)
+        self.commands.hide_marks.setChecked(not self.editor.shows_marks)
+
     def _show_state(self) -> None:
         session, document = self.session, self.session.document
         self.commands.follow(session)
-        self.pages.setCurrentWidget(self.workspace if session.entry else self.welcome)
+        has_begun = bool(session.entry) or session.study.job is not Job.RESEARCH
+        self.pages.setCurrentWidget(self.workspace if has_begun else self.welcome)
         pages = self.workspace.pages.values()
         of_workspace = *(page.action for page in pages), *self.commands.docks.values()
         for action in (self.export_menu.menuAction(), *of_workspace):
-            action.setEnabled(session.entry is not None)
+            action.setEnabled(has_begun)
         name = document.path.stem if document.path else "Untitled study"
         self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – ShearScope")
         self.setWindowModified(document.has_unsaved_work)
@@ -224,6 +255,7 @@ class MainWindow(QMainWindow):
     ) -> None:
         self.opener.cancel()
         self.commands.share_new.setChecked(False)
+        self.editor.hide_marks(False)
         # Results are filed under paths, and the files may have changed since they were computed.
         self.session.document.reset(Study())
         self.session.document.reset(study, file, modified=modified)

@@ -1,7 +1,8 @@
 """Put several maps on one colour scale, and subtract one from another."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -10,10 +11,14 @@ from swecore.maps import Maps, Quantity
 from swecore.support.arrays import FloatArray
 
 Limits = tuple[float, float]
+Extents = Mapping[Quantity, Limits]
 
 # A few wild pixels must not wash out the rest of a picture.
 _SHOWN_PERCENT = 99.5
 _HEADROOM = 1.6
+_ROUND_NUMBERS = 1, 1.5, 2, 3, 4, 5, 6, 8, 10
+
+_extents: WeakKeyDictionary[Maps, Extents] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +42,7 @@ def compare(first: Maps, second: Maps, quantity: Quantity | str) -> Comparison:
     quantity = Quantity(quantity)
     before, after = first.image(quantity), second.image(quantity)
     difference = after.on(first.grid) - before.values
-    _, reach = shared_limits([np.abs(difference)])
+    _, reach = round_limits([extent(np.abs(difference))])
     is_from_speed = quantity in (Quantity.SPEED, Quantity.YOUNGS_MODULUS)
     caution = None
     if is_from_speed and first.speed_kind != second.speed_kind and np.isfinite(difference).any():
@@ -45,7 +50,7 @@ def compare(first: Maps, second: Maps, quantity: Quantity | str) -> Comparison:
             f"{first.speed_kind} against {second.speed_kind[0].lower()}{second.speed_kind[1:]}: "
             "in viscous tissue these differ by definition."
         )
-    limits = limits_of([first, second], quantity)
+    limits = round_limits(extents_of(each)[quantity] for each in (first, second))
     return Comparison(
         quantity, before, after, Image(first.grid, difference), limits, (-reach, reach), caution
     )
@@ -66,17 +71,31 @@ def overlap_means(first: Maps, second: Maps, quantity: Quantity) -> tuple[float,
     return float(before[shared] @ share), float(after[shared] @ share)
 
 
-def limits_of(maps: Iterable[Maps], quantity: Quantity) -> Limits:
-    if quantity is Quantity.CONFIDENCE:
-        return 0.0, 1.0
-    return shared_limits(each[quantity] for each in maps)
+def extents_of(maps: Maps) -> Extents:
+    """The `extent` of each quantity. It is remembered for as long as the maps live."""
+    if maps not in _extents:
+        found = {quantity: extent(maps[quantity]) for quantity in maps.quantities}
+        _extents[maps] = found | {Quantity.CONFIDENCE: (0.0, 1.0)}
+    return _extents[maps]
 
 
-def shared_limits(layers: Iterable[FloatArray]) -> Limits:
-    """A scale that holds zero and nearly every value, with uniform tissue short of its end."""
+def extent(layer: FloatArray) -> Limits:
+    """A span that holds zero and nearly every value, with uniform tissue short of its end."""
     ends = [0.0]
-    for layer in layers:
-        if (values := layer[np.isfinite(layer)]).size:
-            low, median, high = np.percentile(values, [100 - _SHOWN_PERCENT, 50, _SHOWN_PERCENT])
-            ends += [float(low), float(high), _HEADROOM * float(median)]
-    return (min(ends), max(ends)) if any(ends) else (0.0, 1.0)
+    if (values := layer[np.isfinite(layer)]).size:
+        low, median, high = np.percentile(values, [100 - _SHOWN_PERCENT, 50, _SHOWN_PERCENT])
+        ends += [float(low), float(high), _HEADROOM * float(median)]
+    return min(ends), max(ends)
+
+
+def round_limits(extents: Iterable[Limits]) -> Limits:
+    """The narrowest scale with round ends that holds zero and all of these."""
+    ends = [0.0, *(end for each in extents for end in each)]
+    return (0.0 - _rounded_up(-min(ends)), _rounded_up(max(ends))) if any(ends) else (0.0, 1.0)
+
+
+def _rounded_up(size: float) -> float:
+    if not size:
+        return 0.0
+    exponent = int(np.floor(np.log10(size)))
+    return next(end for each in _ROUND_NUMBERS if (end := float(f"{each}e{exponent}")) >= size)

@@ -5,16 +5,20 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from swecore.analysis.map_comparison import Limits, limits_of
+from swecore.analysis.map_comparison import Extents, Limits, extents_of, round_limits
 from swecore.maps import Maps, Quantity
+from swecore.study.exam import Job
 from swecore.support.parameters import Model
 
 # Differences from normal tissue, whose scale is centred on zero.
 SIGNED = Quantity.ELASTICITY_CONTRAST, Quantity.VISCOSITY_CONTRAST
+# They hold every limit of the liver's guideline. No fitted scale is narrower, or a soft and a stiff
+# uniform tissue would each be stretched to the same colour.
+_LIVER_SCALES = {Quantity.YOUNGS_MODULUS: (0.0, 30e3), Quantity.SPEED: (0.0, 3.0)}
 
 
 class Colors(Model):
-    """ranges: the lowest and highest value shown, in SI. Other quantities are fitted to the map.
+    """ranges: the lowest and highest value shown, in SI. The others are fitted to the study.
 
     bmode_brightness, bmode_contrast: a shift of the B-mode's greys, and a gain about mid-grey.
     """
@@ -30,12 +34,22 @@ class Colors(Model):
         middle, reach = 0.5 - self.bmode_brightness / 2, 0.5 / self.bmode_contrast
         return middle - reach, middle + reach
 
+    def fitted(self, extents: Iterable[Extents], job: Job = Job.RESEARCH) -> Self:
+        """With a range for every quantity: the user's, or a round one that holds these maps.
+
+        Every liver exam has the same, so that a colour means one stiffness in every patient.
+        """
+        spans = [_LIVER_SCALES, *extents]
+        ranges = {}
+        for quantity in Quantity:
+            low, high = round_limits(each[quantity] for each in spans if quantity in each)
+            reach = max(-low, high)
+            ranges[quantity] = (-reach, reach) if quantity in SIGNED else (low, high)
+        fixed = _LIVER_SCALES if job is Job.LIVER_EXAM else {}
+        return self.replace(ranges=ranges | fixed | self.ranges)
+
     def limits(self, maps: Iterable[Maps], quantity: Quantity) -> Limits:
-        if quantity in self.ranges:
-            return self.ranges[quantity]
-        low, high = limits_of(maps, quantity)
-        reach = max(-low, high)
-        return (-reach, reach) if quantity in SIGNED else (low, high)
+        return self.fitted(map(extents_of, maps)).ranges[quantity]
 
     def with_range(self, quantity: Quantity, limits: Limits | None) -> Self:
         others = {each: kept for each, kept in self.ranges.items() if each != quantity}

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import swecore
-from swecore.analysis.map_comparison import compare, shared_limits
+from swecore.analysis.map_comparison import compare, extent, round_limits
 from swecore.data.grid import CartesianGrid
 from swecore.export.tables import difference_table
 from swecore.maps import Quantity, SpeedKind
@@ -33,5 +33,11 @@ def test_each_map_is_measured_in_its_own_rois():
 
 
 def test_limits_ignore_a_wild_pixel_and_survive_an_empty_map():
-    assert shared_limits([np.append(np.ones(999), 1e6)])[1] < 2
-    assert shared_limits([np.full(4, np.nan)]) == (0, 1)
+    assert extent(np.append(np.ones(999), 1e6))[1] < 2
+    assert round_limits([extent(np.full(4, np.nan))]) == (0, 1)
+
+
+def test_a_scale_ends_on_round_numbers():
+    assert round_limits([(0, 54.7e3), (0, 21e3)]) == (0, 60e3)
+    assert round_limits([(-0.27, 1.2)]) == (-0.3, 1.5)
+    assert round_limits([(0, 100.0)]) == (0, 100)

@@ -3,9 +3,10 @@ import subprocess
 import sys
 
 import pytest
-from PySide6.QtGui import QImage
+from PySide6.QtGui import QColor, QImage
 
 from shearscope import launch
+from shearscope.views.raster import shades
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="other systems need no checks")
 
@@ -60,7 +61,8 @@ def test_a_screenshot_shows_the_map_and_a_bad_file_gives_none(maps_file, tmp_pat
     assert "Traceback" not in done.stderr
     image = QImage(str(picture))
     assert image.size().toTuple() == (1366, 768)
-    assert "#fde725" in {image.pixelColor(x, 320).name() for x in range(image.width())}
+    lesion = QColor(*shades("viridis")[256 * 48 // 50]).name()
+    assert lesion in {image.pixelColor(x, 320).name() for x in range(image.width())}
 
 
 def test_an_unexpected_error_gives_no_screenshot(maps_file, tmp_path):

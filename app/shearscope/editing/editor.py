@@ -45,6 +45,7 @@ class Editor(QObject):
 
     draft: the corners so far of an outline that is being drawn.
     shares_new: whether new ROIs go on every acquisition.
+    shows_marks: False while the pictures are to be seen bare; nothing can then be taken hold of.
     changed: the draft or the source marker has moved.
     """
 
@@ -57,6 +58,7 @@ class Editor(QObject):
         self.lesions = LesionTool(session, self)
         self.tool = Tool.SELECT
         self.shares_new = False
+        self.shows_marks = True
         self.draft: list[Point] = []
         self._dragged_source_x_m: float | None = None
         self._drag: Drag | None = None
@@ -79,8 +81,13 @@ class Editor(QObject):
 
     def set_tool(self, tool: Tool) -> None:
         self.tool = tool
+        self.shows_marks |= tool is not Tool.SELECT
         self._forget_gesture()
         self.tool_changed.emit()
+
+    def hide_marks(self, is_hidden: bool) -> None:
+        self.shows_marks = not is_hidden
+        self.set_tool(Tool.SELECT)
 
     def target_at(self, point: Point, reach: float) -> Target | None:
         grip = self._grip(point, reach) if self.tool is Tool.SELECT else None
@@ -185,6 +192,8 @@ class Editor(QObject):
             self._extend_draft(point)
 
     def _grip(self, point: Point, reach: float) -> tuple[Target, Drag] | None:
+        if not self.shows_marks:
+            return None
         selected = self._session.roi or self._session.line
         if selected and (handle := self._handle_at(point, reach)) is not None:
             return Target.HANDLE, partial(self._reshape, selected, handle)

@@ -25,6 +25,8 @@ def new_roi(session: Session, shape: Shape, *, shared: bool, stem: str = "ROI") 
     others = _neighbours(session, shared)
     used = [roi.color for roi in others]
     name = _free_name(stem, (roi.name for roi in others))
+    if session.study.liver_exam and not others:
+        name = "Liver"
     return Roi(name=name, shape=shape, color=min(theme.SERIES, key=used.count))
 
 

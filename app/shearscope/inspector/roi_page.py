@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QVBoxLayout, QWi
 from shearscope import theme
 from shearscope.jobs import Jobs
 from shearscope.widgets.chart import Chart
-from shearscope.widgets.controls import ElidedLabel
 from swecore.data.roi import Roi
 from swecore.support.arrays import FloatArray
 from swecore.support.progress import Progress
@@ -34,7 +33,7 @@ class RoiPage(QWidget):
         super().__init__()
         self._lane = jobs.lane(self)
         self._roi_id: str | None = None
-        self.name = ElidedLabel(role="heading")
+        self.name = theme.label(role="heading", wrap=True)
         self.figures: dict[str, QLabel] = {key: theme.label(role="figure") for key in _CAPTIONS}
         self.remarks = theme.label(role="warning", wrap=True)
         self.speed = Chart("Phase speed", "Frequency (Hz)", "Phase speed (m/s)")

@@ -1,10 +1,10 @@
-"""The study's acquisitions, each with a thumbnail and its status."""
+"""The study's acquisitions, each with a thumbnail, its value and its status."""
 
-from typing import Any
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
-from PySide6.QtCore import QAbstractListModel, QRect, QSize, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPixmap
+from PySide6.QtCore import QAbstractListModel, QRect, QSize, Qt, QTimer
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QImage, QPainter, QPixmap
 from PySide6.QtWidgets import (
     QHBoxLayout,
     QLineEdit,
@@ -19,24 +19,33 @@ from PySide6.QtWidgets import (
 
 from shearscope import theme
 from shearscope.commands import Commands
+from shearscope.readings import reading
 from shearscope.scheduler import BrokenInput, Status
 from shearscope.session import Session
-from shearscope.views.raster import GRAY, map_pixels
-from shearscope.widgets.items import ROOT, Index, Role
-from swecore.analysis.map_comparison import limits_of
+from shearscope.views.raster import DIVERGING, GRAY, map_pixels
+from shearscope.widgets.controls import Choice
+from shearscope.widgets.items import LEFT, RIGHT, ROOT, Index, Role, breakable
 from swecore.data.grid import Image
-from swecore.maps import Quantity
+from swecore.data.roi import Roi
+from swecore.study.colors import SIGNED
+from swecore.study.exam import Job
 from swecore.study.model import Entry
 
-_THUMBNAIL, _PADDING = 34, 2
+_THUMBNAIL, _PADDING = 26, 2
+# The values follow a drag after a pause, since every acquisition may share the ROI.
+_SETTLE_MS = 120
+_WRAPPED = LEFT | Qt.TextFlag.TextWordWrap
 
 
 class AcquisitionPanel(QWidget):
-    """The study's title and the commands for one acquisition, over the list."""
+    """The study's job and title, and the commands for one acquisition, over the list."""
 
     def __init__(self, session: Session, commands: Commands) -> None:
         super().__init__()
         self._session = session
+        self.job = Choice(tip="The job sets what is in view. Everything stays in the menus")
+        self.job.offer({job.value: job.label for job in Job})
+        self.job.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
         self.title = QLineEdit(placeholderText="Study title")
         self.title.setToolTip("The study's title, as printed on reports")
         self.list = AcquisitionList(session)
@@ -44,6 +53,8 @@ class AcquisitionPanel(QWidget):
         self.list.addActions(commands.for_acquisition)
         self.list.setMinimumHeight(_THUMBNAIL)
         header = QHBoxLayout()
+        header.setSpacing(3)
+        header.addWidget(self.job)
         header.addWidget(self.title, 1)
         for action in (commands.reject, commands.remove):
             button = QToolButton()
@@ -54,6 +65,7 @@ class AcquisitionPanel(QWidget):
         layout.setSpacing(3)
         layout.addLayout(header)
         layout.addWidget(self.list, 1)
+        self.job.activated.connect(lambda: commands.jobs[Job(self.job.currentData())].trigger())
         self.title.editingFinished.connect(self._retitle)
         session.study_changed.connect(self._show_title)
         self._show_title()
@@ -63,6 +75,7 @@ class AcquisitionPanel(QWidget):
         self._session.edit("Change title", self._session.study.replace(title=title))
 
     def _show_title(self) -> None:
+        self.job.show_value(self._session.study.job.value)
         if self.title.text() != self._session.study.title:
             self.title.setText(self._session.study.title)
 
@@ -76,14 +89,20 @@ class AcquisitionList(QListView):
         self.entries = _Entries(session)
         self.setModel(self.entries)
         self.setItemDelegate(_Card(session, self))
-        self.setUniformItemSizes(True)
+        self.setResizeMode(self.ResizeMode.Adjust)
+        self.setWordWrap(True)
         self.setEditTriggers(self.EditTrigger.DoubleClicked | self.EditTrigger.EditKeyPressed)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollMode(self.ScrollMode.ScrollPerPixel)
         self.selectionModel().selectionChanged.connect(self._row_chosen)
         self.entries.modelReset.connect(self._show_current)
         session.entry_changed.connect(self._show_current)
-        session.results_changed.connect(self.viewport().update)
+        self._settling = QTimer(self, singleShot=True, interval=_SETTLE_MS)
+        self._settling.timeout.connect(self.scheduleDelayedItemsLayout)
+        for signal in (session.results_changed, session.quantity_changed, session.colors_changed):
+            signal.connect(self.scheduleDelayedItemsLayout)
+        for signal in (session.study_changed, session.selection_changed):
+            signal.connect(self._settling.start)
         self._show_current()
 
     def rename_current(self) -> None:
@@ -126,7 +145,8 @@ class _Entries(QAbstractListModel):
         super().__init__(session)
         self._session = session
         self.rows = session.study.entries
-        session.study_changed.connect(self._follow)
+        for signal in (session.entry_changed, session.study_changed):
+            signal.connect(self._follow)
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.rows)
@@ -159,23 +179,46 @@ class _Entries(QAbstractListModel):
                 self.dataChanged.emit(self.index(row), self.index(row))
 
 
+def value_of(session: Session, entry: Entry) -> str:
+    result, roi = session.scheduler.outcome(entry.id).result, _listed_roi(session, entry)
+    return reading(result.maps, roi, session.quantity) if result and roi else ""
+
+
+def _listed_roi(session: Session, entry: Entry) -> Roi | None:
+    """The namesake of the selected ROI, or else the first."""
+    rois, wanted = session.study.rois_for(entry), session.roi.name if session.roi else None
+    return next((each for each in rois if each.name == wanted), rois[0] if rois else None)
+
+
+class _Text(NamedTuple):
+    box: QRect
+    text: str
+    color: str
+
+
 class _Card(QStyledItemDelegate):
-    def __init__(self, session: Session, parent: QWidget) -> None:
+    """The name and value on one line. Anything more takes lines of its own, as many as it needs."""
+
+    def __init__(self, session: Session, parent: QListView) -> None:
         super().__init__(parent)
-        self._session = session
-        self._thumbnails: WeakKeyDictionary[object, QPixmap] = WeakKeyDictionary()
+        self._session, self._list = session, parent
+        self._thumbnails: WeakKeyDictionary[object, tuple[object, QPixmap]] = WeakKeyDictionary()
+        self._bold = QFont(parent.font())
+        self._bold.setBold(True)
+        self._value_width = QFontMetrics(self._bold).horizontalAdvance("000.0 rad/m")
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return QSize(_THUMBNAIL, _THUMBNAIL + 2 * _PADDING)
+        height = sum(each.box.height() for each in self._texts(index, 0))
+        return QSize(_THUMBNAIL, max(height + _PADDING, _THUMBNAIL) + 2 * _PADDING)
 
     def updateEditorGeometry(self, editor: QWidget, option: QStyleOptionViewItem, _: Index) -> None:
-        editor.setGeometry(_text_lines(option.rect)[0])
+        editor.setGeometry(option.rect.adjusted(_THUMBNAIL + 2 * _PADDING, 0, 0, 0))
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         entry, box = self._session.study.entries[index.row()], option.rect
         if option.state & QStyle.StateFlag.State_Selected:
             painter.fillRect(box, QColor(theme.SELECTION))
-        frame = QRect(box.left() + _PADDING, box.top() + _PADDING, _THUMBNAIL, _THUMBNAIL)
+        frame = QRect(_PADDING, box.center().y() - _THUMBNAIL // 2 + 1, _THUMBNAIL, _THUMBNAIL)
         painter.fillRect(frame, QColor(theme.CANVAS))
         if thumbnail := self._thumbnail(entry):
             place = thumbnail.rect()
@@ -183,33 +226,60 @@ class _Card(QStyledItemDelegate):
             painter.setOpacity(1 if entry.rejection is None else 0.3)
             painter.drawPixmap(place, thumbnail)
             painter.setOpacity(1)
-        lines = (entry.name, theme.TEXT), status_of(self._session, entry)
-        for (text, color), line in zip(lines, _text_lines(box), strict=True):
+        texts = self._texts(index, box.top())
+        spare = box.bottom() - texts[-1].box.bottom()
+        for line, text, color in texts:
             painter.setPen(QColor(color))
-            cut = (
-                Qt.TextElideMode.ElideMiddle if text is entry.name else Qt.TextElideMode.ElideRight
-            )
-            elided = painter.fontMetrics().elidedText(text, cut, line.width())
-            painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, elided)
+            painter.drawText(line.translated(0, spare // 2), _WRAPPED, text)
+        painter.save()
+        painter.setFont(self._bold)
+        painter.setPen(QColor(theme.TEXT if entry.rejection is None else theme.DISABLED))
+        painter.drawText(box.adjusted(0, 0, -6, 0), RIGHT, value_of(self._session, entry))
+        painter.restore()
+
+    def _texts(self, index: Index, top: int) -> list[_Text]:
+        session = self._session
+        entry = session.study.entries[index.row()]
+        status, color = status_of(session, entry)
+        roi = _listed_roi(session, entry)
+        which = roi.name if roi and len(session.study.rois_for(entry)) > 1 else ""
+        details = entry.condition.in_words(session.study.position_axis), which
+        lines = [
+            (breakable(entry.name), theme.TEXT),
+            ("  ·  ".join(filter(None, details)), theme.MUTED),
+            ("" if status is Status.DONE else status, color),
+        ]
+        left = _THUMBNAIL + 2 * _PADDING + 4
+        room = QRect(0, 0, self._list.viewport().width() - left - self._value_width, 0)
+        texts = []
+        for text, color in lines:
+            if text:
+                height = self._list.fontMetrics().boundingRect(room, _WRAPPED, text).height()
+                texts.append(_Text(QRect(left, top, room.width(), height), text, color))
+                top += height
+        return texts
 
     def _thumbnail(self, entry: Entry) -> QPixmap | None:
-        outcome = self._session.scheduler.outcome(entry.id)
+        """Of the quantity on screen and on the study's scale, or else of the B-mode."""
+        session = self._session
+        outcome, colors, quantity = (
+            session.scheduler.outcome(entry.id),
+            session.colors,
+            session.quantity,
+        )
         maps = outcome.result.maps if outcome.result else None
         backdrop = outcome.scene.backdrop if outcome.scene else None
-        shown = maps if maps and maps.valid.any() else backdrop
-        if shown is not None and shown not in self._thumbnails:
+        shown = maps if maps and quantity in maps.quantities and maps.valid.any() else backdrop
+        if shown is None:
+            return None
+        if self._thumbnails.get(shown, [None])[0] != (colors, quantity):
             if isinstance(shown, Image):
-                self._thumbnails[shown] = _miniature(shown, (0, 1), GRAY)
+                picture = _miniature(shown, colors.bmode_limits, GRAY)
             else:
-                levels = limits_of([shown], Quantity.SPEED)
-                self._thumbnails[shown] = _miniature(shown.image(Quantity.SPEED), levels, "viridis")
-        return None if shown is None else self._thumbnails[shown]
-
-
-def _text_lines(box: QRect) -> tuple[QRect, QRect]:
-    left = _THUMBNAIL + 2 * _PADDING + 2
-    first = QRect(left, box.top() + _PADDING + 2, box.width() - left - 3, _THUMBNAIL // 2 - 2)
-    return first, first.translated(0, first.height())
+                palette = DIVERGING if quantity in SIGNED else colors.palette
+                picture = _miniature(shown.image(quantity), colors.ranges[quantity], palette)
+            self._thumbnails[shown] = (colors, quantity), picture
+        return self._thumbnails[shown][1]
 
 
 def _miniature(image: Image, levels: tuple[float, float], colormap: str) -> QPixmap:

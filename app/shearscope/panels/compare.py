@@ -178,7 +178,7 @@ class ComparePanel(QWidget):
     def _receive(self, sides: list[_Side]) -> None:
         self._sides = sides
         offered = common_quantities(side.result.maps for side in sides if side.result)
-        labels = {each.value: each.label for each in offered}
+        labels = {each.value: self._session.worded(each.label) for each in offered}
         self.quantity.offer(labels, self.quantity.currentData(), self._session.quantity.value)
         self._draw()
 
@@ -200,9 +200,9 @@ class ComparePanel(QWidget):
         self._sides = first, second = sides
         for view, side in zip(self.views, sides, strict=False):
             view.title.setToolTip(theme.literal(side.title))
-            view.set_underlay(side.bmode)
+            view.set_underlay(side.bmode, self._session.colors.bmode_limits)
             view.set_note(side.failure)
-        self.views[2].set_underlay(first.bmode)
+        self.views[2].set_underlay(first.bmode, self._session.colors.bmode_limits)
         if first.result and second.result:
             self._draw_comparison(first.result, second.result)
         else:
@@ -211,12 +211,16 @@ class ComparePanel(QWidget):
     def _draw_comparison(self, first: Result, second: Result) -> None:
         quantity = Quantity(self.quantity.currentData())
         self.comparison = found = compare(first.maps, second.maps, quantity)
-        colors = self._session.study.colors
-        shared = colors.ranges.get(quantity, found.limits)
+        colors = self._session.colors
+        shared = colors.ranges[quantity]
         for view, result in zip(self.views, (first, second), strict=False):
             maps = result.maps
             view.show_map(
-                maps.image(quantity), maps.title(quantity), shared, quantity.unit, colors.palette
+                maps.image(quantity),
+                self._session.worded(maps.title(quantity)),
+                shared,
+                quantity.unit,
+                colors.palette,
             )
             if not maps.valid.any():
                 view.set_note(" ".join(each.message for each in result.findings))
@@ -233,7 +237,7 @@ class ComparePanel(QWidget):
     def _save(self) -> None:
         if (comparison := self.comparison) is None:
             return
-        (first, second), colors = self._sides, self._session.study.colors
+        (first, second), colors = self._sides, self._session.colors
 
         def write(path: Path, progress: Progress) -> None:
             from swecore.export.figures import comparison_figure, save_figure

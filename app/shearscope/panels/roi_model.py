@@ -10,10 +10,11 @@ from PySide6.QtGui import QColor
 
 from shearscope import theme
 from shearscope.editing import edits
+from shearscope.readings import measurement_of
 from shearscope.session import Session
 from shearscope.widgets.controls import significant
 from shearscope.widgets.items import ROOT, Index, Role
-from swecore.analysis.statistics import Measurement, measure
+from swecore.analysis.statistics import Measurement
 from swecore.data.roi import Roi
 from swecore.maps import Maps, Quantity
 from swecore.support.units import MM, si_per
@@ -59,6 +60,7 @@ class RoiModel(QAbstractTableModel):
         self._rows: list[_Row] = []
         for signal in (session.result_changed, session.quantity_changed, session.scene_changed):
             signal.connect(self._rebuild)
+        session.job_changed.connect(self._rebuild)
         session.rois_changed.connect(self._follow_rois)
         self._rebuild()
 
@@ -113,7 +115,7 @@ class RoiModel(QAbstractTableModel):
 
     def _measured(self, roi: Roi) -> _Row:
         maps = self._session.maps
-        measurement = measure(maps, roi) if maps else None
+        measurement = measurement_of(maps, roi) if maps else None
         return _Row(roi, measurement, [column.text(roi, measurement) for column in self.columns])
 
 
@@ -127,7 +129,7 @@ def _columns(session: Session) -> list[Column]:
     ]
     if maps := session.maps:
         for quantity in _tabulated(maps, session.quantity):
-            title = maps.title(quantity)
+            title = session.worded(maps.title(quantity))
             columns += [
                 Column(title, short, f"{title}: {short}", partial(_statistic, quantity, name))
                 for short, name in _STATISTICS.items()

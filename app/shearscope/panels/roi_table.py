@@ -17,7 +17,8 @@ from shearscope.session import Session
 from shearscope.widgets.data_table import HintedTable
 from shearscope.widgets.items import LEFT, RIGHT, Index
 
-_NAME_WIDTH, _NUMBER_WIDTH, _ROW_HEIGHT, _LINE_HEIGHT = 150, 54, 22, 17
+_NAME_WIDTH, _NUMBER_WIDTH, _ROW_HEIGHT, _LINE_HEIGHT = 130, 54, 22, 17
+_SWATCH_ROOM = 24
 _HINT = "No ROIs yet. Choose a shape in the toolbar, then click or drag in any view."
 
 
@@ -42,15 +43,20 @@ class RoiTable(HintedTable):
         self.horizontalHeader().setDefaultSectionSize(_NUMBER_WIDTH)
         self.selectionModel().selectionChanged.connect(self._row_chosen)
         self.rois.modelReset.connect(self._show_selection)
+        self.rois.dataChanged.connect(self._fit_names)
         session.selection_changed.connect(self._show_selection)
         self._show_selection()
+
+    def _fit_names(self) -> None:
+        widths = (self.fontMetrics().horizontalAdvance(roi.name) for roi in self._session.rois)
+        self.setColumnWidth(0, max(_NAME_WIDTH, max(widths, default=0) + _SWATCH_ROOM + 6))
 
     def _row_chosen(self) -> None:
         if rows := self.selectionModel().selectedRows():
             self._session.select(self.rois.roi_at(rows[0].row()).id)
 
     def _show_selection(self) -> None:
-        self.setColumnWidth(0, _NAME_WIDTH)
+        self._fit_names()
         ids = [self.rois.roi_at(row).id for row in range(self.rois.rowCount())]
         if self._session.selected_id in ids:
             self.selectRow(ids.index(self._session.selected_id))
@@ -77,9 +83,8 @@ class _Cell(QStyledItemDelegate):
             return
         swatch = QRect(box.left() + 8, box.center().y() - 4, 10, 10)
         painter.fillRect(swatch, QColor(self._model.roi_at(row).color))
-        box = box.adjusted(24, 0, 0, 0)
-        elided = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, box.width())
-        painter.drawText(box, LEFT, elided)
+        box = box.adjusted(_SWATCH_ROOM, 0, 0, 0)
+        painter.drawText(box, LEFT, text)
 
 
 class _Header(QHeaderView):
@@ -114,10 +119,8 @@ class _Header(QHeaderView):
             painter.drawLine(span.left() + 4, 4, span.left() + 4, self.height() - 4)
             painter.setPen(QColor(theme.TEXT))
             seen = (span & self.rect()).adjusted(8, 0, 0, 0)
-            title = painter.fontMetrics().elidedText(
-                group, Qt.TextElideMode.ElideRight, seen.width()
-            )
-            painter.drawText(seen, Qt.AlignmentFlag.AlignCenter, title)
+            is_whole = painter.fontMetrics().horizontalAdvance(group) <= seen.width()
+            painter.drawText(seen if is_whole else span, Qt.AlignmentFlag.AlignCenter, group)
         elif sections == [0]:
             painter.setPen(QColor(theme.WARNING))
             painter.drawText(span.adjusted(8, 0, 0, 0), LEFT, group)

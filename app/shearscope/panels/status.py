@@ -1,18 +1,23 @@
 """The status bar: the pixel under the cursor, progress, and a way to stop."""
 
-from PySide6.QtGui import QAction
+from PySide6.QtCore import QRect, Qt
+from PySide6.QtGui import QAction, QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QProgressBar, QStatusBar, QToolButton
 
 from shearscope import theme
 from shearscope.editing.geometry import Point
 from shearscope.jobs import Lane
 from shearscope.session import Session
-from shearscope.widgets.controls import ElidedLabel, significant
+from shearscope.widgets.controls import significant
+from shearscope.widgets.items import LEFT
 from swecore.maps import Quantity
 from swecore.support.units import MM, si_per
 
 _NOTICE_MS = 8000
 _STEPS = 1000
+_HEIGHT, _MARGIN = 28, 6
+_SEPARATOR = "   ·   "
+_WRAPPED = LEFT | Qt.TextFlag.TextWordWrap
 
 
 class StatusBar(QStatusBar):
@@ -21,13 +26,15 @@ class StatusBar(QStatusBar):
     def __init__(self, session: Session, lanes: list[Lane], cancel: QAction) -> None:
         super().__init__()
         self._session, self._lanes, self._cancel = session, lanes, cancel
-        self.readout, self.activity = ElidedLabel(), theme.label(role="muted")
+        self.readout, self.activity = theme.label(), theme.label(role="muted")
         self.progress, self.stop = QProgressBar(), QToolButton()
         self.progress.setRange(0, _STEPS)
         self.progress.setFixedWidth(150)
         self.progress.setTextVisible(False)
         self.stop.setDefaultAction(cancel)
-        self.setFixedHeight(28)
+        self.readout.setMinimumWidth(1)
+        self.setFixedHeight(_HEIGHT)
+        self.messageChanged.connect(self._fit_message)
         self.setSizeGripEnabled(False)
         self.setContentsMargins(6, 0, 4, 0)
         self.addWidget(self.readout, 1)
@@ -40,7 +47,26 @@ class StatusBar(QStatusBar):
         self._show_busy()
 
     def show_point(self, point: Point | None) -> None:
-        self.readout.setText(readout(self._session, point) if point else "")
+        """As many of the pixel's values as fit, each of them whole."""
+        parts = readout(self._session, point) if point else []
+        while self.fontMetrics().horizontalAdvance(_SEPARATOR.join(parts)) > self.readout.width():
+            parts.pop()
+        self.readout.setText(_SEPARATOR.join(parts))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Qt would cut a long notice short."""
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), QColor(theme.PANEL))
+            painter.setPen(QColor(theme.TEXT))
+            painter.drawText(self._message_box(), _WRAPPED, self.currentMessage())
+
+    def _message_box(self) -> QRect:
+        right = self.activity.x() if self.activity.isVisible() else self.width()
+        return QRect(_MARGIN, 0, right - 2 * _MARGIN, self.height())
+
+    def _fit_message(self, text: str) -> None:
+        needed = self.fontMetrics().boundingRect(self._message_box(), _WRAPPED, text).height()
+        self.setFixedHeight(max(_HEIGHT, needed + _MARGIN))
 
     def _show_busy(self) -> None:
         is_busy = any(lane.is_busy for lane in self._lanes)
@@ -58,7 +84,7 @@ class StatusBar(QStatusBar):
             self.progress.setValue(round(fraction * _STEPS))
 
 
-def readout(session: Session, point: Point) -> str:
+def readout(session: Session, point: Point) -> list[str]:
     """The position, and everything known of the cell there."""
     (x, z), maps, unit = point, session.maps, session.length_unit
     parts = [f"Lateral {x / MM:z.1f} {unit}, depth {z / MM:z.1f} {unit}".replace("-", "−")]
@@ -71,7 +97,8 @@ def readout(session: Session, point: Point) -> str:
         for quantity in dict.fromkeys(shown):
             name = maps.speed_kind if quantity is Quantity.SPEED else quantity.label
             value = significant(maps[quantity][cell] / si_per(quantity.unit))
-            parts.append(f"{name} {value} {quantity.unit}".strip())
-        if session.thresholds and session.classes is not None and session.classes[cell] >= 0:
-            parts.append(session.thresholds.names[session.classes[cell]])
-    return "   ·   ".join(parts)
+            parts.append(f"{session.worded(name)} {value} {quantity.unit}".strip())
+        classes = None if session.study.liver_exam else session.classes
+        if session.thresholds and classes is not None and classes[cell] >= 0:
+            parts.append(session.thresholds.names[classes[cell]])
+    return parts

@@ -1,4 +1,4 @@
-"""The page shown while the study is empty: examples, recent files, and a way to open others."""
+"""The page shown while the study is empty: the jobs, examples and recent files."""
 
 from pathlib import Path
 
@@ -18,27 +18,40 @@ from shearscope import theme
 from shearscope.preferences import Preferences
 from swecore.io.inputs import EXAMPLE_PREFIX
 from swecore.simulation.examples import EXAMPLES, Example
+from swecore.study.exam import Job
 
 _COLUMNS = 3
 _GAP, _MARGINS = 10, 40
-_CARD_SIZE = QSize(320, 108)
+_CARD_SIZE = QSize(330, 92)
 _RECENT_SHOWN = 5
-_SOURCE_ICONS = {"needle": "needle", "push": "waves", "liver": "radar"}
+_STATEMENT = "Shear wave elastography. Research software, not a medical device."
+_JOBS = {
+    Job.LIVER_EXAM: (
+        "stethoscope",
+        "Open the exam's files, place one circle, and report the median.",
+    ),
+    Job.ABLATION: ("target", "Outline a lesion, or compare before with after and find the margin."),
+    Job.RESEARCH: (
+        "flask-outline",
+        "Choose methods and settings, compare them, and inspect the wave.",
+    ),
+}
 
 
 class Welcome(QScrollArea):
-    """chosen: the path of an example or a recent file."""
+    """chosen: the path of an example or a recent file. started: a `Job`."""
 
     chosen = Signal(str)
+    started = Signal(object)
 
     def __init__(self, preferences: Preferences, open_action: QAction) -> None:
         super().__init__(widgetResizable=True)
         self._preferences = preferences
         self.open_button = QPushButton(open_action.icon(), " Open acquisitions or a study…")
         self.open_button.clicked.connect(open_action.trigger)
-        self.cards = {name: self._card(name, example) for name, example in EXAMPLES.items()}
-        self._grid = QGridLayout()
-        self._grid.setSpacing(_GAP)
+        self.jobs = {job: self._job_card(job) for job in _JOBS}
+        self.cards = {name: self._example(name, example) for name, example in EXAMPLES.items()}
+        self._job_grid, self._example_grid = QGridLayout(), QGridLayout()
         self._arrange(_COLUMNS)
         self._recent_heading = theme.label("Recent", "heading")
         self.recent = [self._recent_link(number) for number in range(_RECENT_SHOWN)]
@@ -46,8 +59,11 @@ class Welcome(QScrollArea):
         column.addStretch(2)
         column.addLayout(_masthead(self.open_button))
         column.addSpacing(22)
-        column.addWidget(theme.label("Or start with a simulated example", "heading"))
-        column.addLayout(self._grid)
+        column.addWidget(theme.label("Choose a job, and then its files", "heading"))
+        column.addLayout(self._job_grid)
+        column.addSpacing(14)
+        column.addWidget(theme.label("Or try a simulated example", "heading"))
+        column.addLayout(self._example_grid)
         column.addSpacing(14)
         for widget in (self._recent_heading, *self.recent):
             column.addWidget(widget)
@@ -66,36 +82,40 @@ class Welcome(QScrollArea):
         super().resizeEvent(event)
 
     def _arrange(self, columns: int) -> None:
-        for number, card in enumerate(self.cards.values()):
-            self._grid.removeWidget(card)
-            self._grid.addWidget(card, *divmod(number, columns))
+        for grid, cards in ((self._job_grid, self.jobs), (self._example_grid, self.cards)):
+            grid.setHorizontalSpacing(_GAP)
+            for number, card in enumerate(cards.values()):
+                grid.removeWidget(card)
+                grid.addWidget(card, *divmod(number, columns))
 
-    def _card(self, name: str, example: Example) -> QPushButton:
+    def _job_card(self, job: Job) -> QPushButton:
         card, icon = QPushButton(), QLabel()
+        symbol, description = _JOBS[job]
         card.setProperty("role", "card")
-        card.setAccessibleName(example.title)
+        card.setAccessibleName(job.label)
         card.setFixedSize(_CARD_SIZE)
         card.setCursor(Qt.CursorShape.PointingHandCursor)
-        card.clicked.connect(lambda: self.chosen.emit(EXAMPLE_PREFIX + name))
-        symbol = _SOURCE_ICONS.get(name.partition("-")[0], "waves")
-        icon.setPixmap(theme.icon(symbol, theme.ACCENT).pixmap(30))
-        top = Qt.AlignmentFlag.AlignTop
-        description = theme.label(example.description, "muted", wrap=True)
-        description.setAlignment(top)
+        card.clicked.connect(lambda: self.started.emit(job))
+        icon.setPixmap(theme.icon(symbol, theme.ACCENT).pixmap(36))
         layout = QGridLayout(card)
-        layout.setContentsMargins(14, 12, 12, 6)
+        layout.setContentsMargins(14, 8, 12, 8)
         layout.setHorizontalSpacing(12)
-        layout.addWidget(icon, 0, 0, 2, 1, top)
-        layout.addWidget(theme.label(example.title, "heading"), 0, 1)
-        layout.addWidget(description, 1, 1)
+        layout.setVerticalSpacing(0)
+        layout.addWidget(icon, 0, 0, 2, 1)
+        layout.addWidget(theme.label(job.label, "subtitle"), 0, 1)
+        layout.addWidget(theme.label(description, "muted", wrap=True), 1, 1)
         layout.setColumnStretch(1, 1)
-        layout.setRowStretch(1, 1)
         return card
 
+    def _example(self, name: str, example: Example) -> QPushButton:
+        link = _link(example.title)
+        link.setToolTip(theme.literal(example.description))
+        link.setFixedWidth(_CARD_SIZE.width())
+        link.clicked.connect(lambda: self.chosen.emit(EXAMPLE_PREFIX + name))
+        return link
+
     def _recent_link(self, number: int) -> QPushButton:
-        link = QPushButton()
-        link.setProperty("role", "link")
-        link.setCursor(Qt.CursorShape.PointingHandCursor)
+        link = _link()
         link.clicked.connect(lambda: self.chosen.emit(self._preferences.recent[number]))
         return link
 
@@ -105,24 +125,26 @@ class Welcome(QScrollArea):
         for number, link in enumerate(self.recent):
             link.setVisible(number < len(paths))
         for link, path in zip(self.recent, map(Path, paths), strict=False):
-            text = f"{path.name}    {path.parent}"
-            width = (_COLUMNS - 1) * _CARD_SIZE.width()
-            elided = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, width)
-            link.setText(elided.replace("&", "&&"))
+            link.setText(f"{path.name}    in {path.parent.name}".replace("&", "&&"))
+            link.setToolTip(theme.literal(str(path)))
+
+
+def _link(text: str = "") -> QPushButton:
+    link = QPushButton(text)
+    link.setProperty("role", "link")
+    link.setCursor(Qt.CursorShape.PointingHandCursor)
+    return link
 
 
 def _masthead(button: QPushButton) -> QGridLayout:
     logo = QLabel()
     logo.setPixmap(theme.logo().pixmap(64))
-    button.setDefault(True)
     button.setMinimumHeight(34)
     layout = QGridLayout()
     layout.setHorizontalSpacing(16)
     layout.addWidget(logo, 0, 0, 2, 1)
     layout.addWidget(theme.label("ShearScope", "title"), 0, 1)
-    layout.addWidget(
-        theme.label("Shear wave elastography, from echoes to stiffness", "muted"), 1, 1
-    )
+    layout.addWidget(theme.label(_STATEMENT, "muted"), 1, 1)
     layout.addWidget(button, 0, 2)
     hint = theme.label("or drop files on this window", "muted")
     layout.addWidget(hint, 1, 2, Qt.AlignmentFlag.AlignHCenter)

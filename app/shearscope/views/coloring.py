@@ -1,6 +1,7 @@
 """How the middle view colours its map, and the controls that change it."""
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QFrame, QSlider
 
 from shearscope import theme
@@ -22,8 +23,7 @@ class Coloring(QFrame):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._shown = session.study.colors
-        self.automatic = QCheckBox("Fit the range to each map")
+        self.automatic = QCheckBox("Fit the range to the study")
         self.low, self.high = NumberField(), NumberField()
         self.colors = Choice()
         self.colors.offer(_COLORMAPS)
@@ -40,18 +40,21 @@ class Coloring(QFrame):
         self.opacity.valueChanged.connect(self.changed)
         for field in (self.low, self.high):
             field.refused.connect(self._complain)
-        session.result_changed.connect(self._refresh)
-        session.quantity_changed.connect(self._refresh)
-        session.study_changed.connect(self._follow_study)
+        for signal in (session.colors_changed, session.quantity_changed):
+            signal.connect(self._refresh)
+        session.colors_changed.connect(self.changed)
+        self._refresh()
 
     @property
     def levels(self) -> Limits:
-        session = self._session
-        return session.study.colors.limits(filter(None, [session.maps]), session.quantity)
+        return self._session.colors.ranges[self._session.quantity]
 
     @property
     def colormap(self) -> str:
         return DIVERGING if self._session.quantity in SIGNED else self._session.study.colors.palette
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
 
     def _lay_out(self) -> None:
         self.setProperty("role", "popup")
@@ -83,21 +86,15 @@ class Coloring(QFrame):
     def _edit(self, label: str, colors: Colors) -> None:
         self._session.edit(label, self._session.study.replace(colors=colors))
 
-    def _follow_study(self) -> None:
-        if self._shown != self._session.study.colors:
-            self._shown = self._session.study.colors
-            self._refresh()
-            self.changed.emit()
-
     def _complain(self, text: str) -> None:
         self._problem.setText(text)
         self._problem.setVisible(bool(text))
         self.adjustSize()
 
     def _refresh(self) -> None:
-        quantity = self._session.quantity
-        self.automatic.setChecked(quantity not in self._shown.ranges)
-        self.colors.show_value(self._shown.palette)
+        quantity, colors = self._session.quantity, self._session.study.colors
+        self.automatic.setChecked(quantity not in colors.ranges)
+        self.colors.show_value(colors.palette)
         self.colors.setEnabled(quantity not in SIGNED)
         for field, level in zip((self.low, self.high), self.levels, strict=True):
             field.set_unit(quantity.unit)

@@ -4,22 +4,24 @@ from collections.abc import Sequence
 
 import numpy as np
 from PySide6.QtCore import QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from shearscope import theme
 from shearscope.views.raster import shades
 
 _MARGIN, _BAR_HEIGHT, _LINE_HEIGHT, _LINES = 18, 9, 15, 3
-_TICK_SPACING = 44
+_TICK_SPACING, _SWATCH_ROOM, _GAP = 44, 15, 12
+_WRAP = Qt.TextFlag.TextWordWrap
 
 
 class Key(QWidget):
-    """Its height is fixed, so that pictures side by side stay the same size."""
+    """peers: the keys that share its height, so that pictures side by side are the same size."""
 
     def __init__(self) -> None:
         super().__init__()
         self.setFixedHeight(_LINES * _LINE_HEIGHT + 3)
+        self.peers = [self]
         self.title = ""
         self.levels: tuple[float, float] | None = None
         self.entries: Sequence[tuple[str, str]] = ()
@@ -29,17 +31,20 @@ class Key(QWidget):
         """`levels` are in the unit that the title names."""
         self.clear()
         self.title, self.levels, self._colormap = title, levels, colormap
+        self._fit_height()
 
     def show_legend(self, entries: Sequence[tuple[str, str]]) -> None:
         """Each entry is a text and its colour."""
         self.clear()
         self.entries = entries
-        self.setToolTip(theme.literal("\n".join(text for text, _ in entries)))
+        self._fit_height()
 
     def clear(self) -> None:
         self.title, self.levels, self.entries = "", None, ()
-        self.setToolTip("")
         self.update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_height()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -58,22 +63,46 @@ class Key(QWidget):
             painter.drawLine(x, bar.bottom() + 1, x, bar.bottom() + 3)
             box = QRect(x - 40, bar.bottom() + 4, 80, _LINE_HEIGHT)
             painter.drawText(box, Qt.AlignmentFlag.AlignCenter, f"{tick:g}".replace("-", "−"))
-        box = QRect(0, bar.bottom() + 4 + _LINE_HEIGHT, self.width(), _LINE_HEIGHT)
-        self._paint_text(painter, box, self.title, Qt.AlignmentFlag.AlignCenter)
+        painter.setPen(QColor(theme.TEXT))
+        painter.drawText(self._title_box(), Qt.AlignmentFlag.AlignCenter | _WRAP, self.title)
 
     def _paint_legend(self, painter: QPainter) -> None:
-        width = (self.width() - _MARGIN) // -(-len(self.entries) // _LINES)
-        for index, (text, color) in enumerate(self.entries):
-            column, row = divmod(index, _LINES)
-            x, y = _MARGIN + column * width, row * _LINE_HEIGHT
-            painter.fillRect(QRectF(x, y + 3, 10, 10), QColor(color))
-            box = QRect(x + 15, y, width - 19, _LINE_HEIGHT)
-            self._paint_text(painter, box, text, Qt.AlignmentFlag.AlignVCenter)
-
-    def _paint_text(self, painter: QPainter, box: QRect, text: str, flag: Qt.AlignmentFlag) -> None:
         painter.setPen(QColor(theme.TEXT))
-        elided = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, box.width())
-        painter.drawText(box, flag, elided)
+        for (text, color), box in zip(self.entries, self._legend_boxes(), strict=True):
+            painter.fillRect(
+                QRectF(box.left() - _SWATCH_ROOM, box.top() + 3, 10, 10), QColor(color)
+            )
+            painter.drawText(box, _WRAP, text)
+
+    def _title_box(self) -> QRect:
+        box = self._text_box(self.title, self.width())
+        return QRect(0, _BAR_HEIGHT + 6 + _LINE_HEIGHT, self.width(), box.height())
+
+    def _legend_boxes(self) -> list[QRect]:
+        """A line each while they are few, and otherwise as many to a line as fit."""
+        boxes: list[QRect] = []
+        left = _MARGIN + _SWATCH_ROOM
+        for text, _ in self.entries:
+            box = self._text_box(text, self.width() - left)
+            below = max((each.bottom() + 1 for each in boxes), default=0)
+            box.moveTo(left, below)
+            if boxes and len(self.entries) > _LINES:
+                x = boxes[-1].right() + _GAP + _SWATCH_ROOM
+                if x + box.width() <= self.width():
+                    box.moveTo(x, boxes[-1].top())
+            boxes.append(box)
+        return boxes
+
+    def _text_box(self, text: str, width: int) -> QRect:
+        box = self.fontMetrics().boundingRect(QRect(0, 0, width, 0), _WRAP, text)
+        return box.adjusted(0, 0, 1, 1)
+
+    def _fit_height(self) -> None:
+        shown = [key for key in self.peers if key.isVisible()]
+        boxes = [box for key in shown for box in (key._title_box(), *key._legend_boxes())]
+        height = max([_LINES * _LINE_HEIGHT + 3, *(box.bottom() + 2 for box in boxes)])
+        for key in self.peers:
+            key.setFixedHeight(height)
 
 
 def _ticks(low: float, high: float, most: int) -> list[float]:

@@ -3,13 +3,23 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPainterPath, QPaintEvent, QPen, QPolygonF, QTransform
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QPainter,
+    QPainterPath,
+    QPaintEvent,
+    QPen,
+    QPolygonF,
+    QTransform,
+)
 from PySide6.QtWidgets import QWidget
 
 from shearscope import theme
 from shearscope.editing import geometry
 from shearscope.editing.editor import Editor, Tool
 from shearscope.editing.geometry import Point
+from shearscope.readings import reading
 from shearscope.session import Session
 from shearscope.views.outline import HALO, HALO_WIDTH, LINE_WIDTH, outline
 from shearscope.views.picture import PictureView
@@ -17,7 +27,9 @@ from swecore.data.roi import Line, Roi
 from swecore.support.units import MM
 
 _SOURCE_COLOR = "#ff6e9c"
-_LABEL_WIDTH = 110
+_LABEL_WIDTH = 150
+# A label moved further than this many lines would seem to belong to another mark.
+_MOST_SHIFTS = 2
 
 
 class Marks(QWidget):
@@ -25,22 +37,26 @@ class Marks(QWidget):
 
     cursor_m: where the mouse is, in this view or a linked one.
     names_rois: whether every ROI is named here, or only the selected one.
+    gives_values: whether each ROI's value is written under it.
     """
 
     def __init__(self, view: PictureView, session: Session, editor: Editor) -> None:
         super().__init__(view.plot)
         self._view, self._session, self._editor = view, session, editor
         self.cursor_m: Point | None = None
-        self.names_rois = False
+        self.names_rois = self.gives_values = False
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.stackUnder(view.note)
         font = self.font()
         font.setPixelSize(10)
         self.setFont(font)
+        self._value_font = QFont(font)
+        self._value_font.setPixelSize(12)
+        self._value_font.setBold(True)
         view.box.sigResized.connect(lambda: self.setGeometry(view.plot.rect()))
         view.box.sigTransformChanged.connect(lambda: self.update())
         changes = session.rois_changed, session.selection_changed, session.point_changed
-        for signal in (*changes, session.result_changed, editor.changed):
+        for signal in (*changes, session.result_changed, session.quantity_changed, editor.changed):
             signal.connect(self.update)
 
     def to_pixels(self) -> QTransform:
@@ -52,10 +68,11 @@ class Marks(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         session = self._session
-        if session.scene is None:
+        if session.scene is None or not self._editor.shows_marks:
             return
         self._transform = self.to_pixels()
         self._frame = self._view.box.sceneBoundingRect()
+        self._labels: list[QRectF] = []
         with QPainter(self) as painter:
             painter.setClipRect(self._frame)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -87,6 +104,12 @@ class Marks(QWidget):
             self._paint_label(
                 painter, roi.name, QPointF(box.center().x(), box.top() - 3), roi.color
             )
+        if self.gives_values and (result := self._session.final_result):
+            value = reading(result.maps, roi, self._session.quantity)
+            painter.setFont(self._value_font)
+            head = QPointF(box.center().x(), box.bottom() + 4)
+            self._paint_label(painter, value, head, roi.color, hangs=True)
+            painter.setFont(self.font())
         if is_selected:
             self._paint_handles(painter, geometry.handles(roi.shape), roi.color)
 
@@ -136,17 +159,24 @@ class Marks(QWidget):
             path.lineTo(place + offset)
         _stroke(painter, path, color)
 
-    def _paint_label(self, painter: QPainter, text: str, foot: QPointF, color: str) -> None:
-        metrics = self.fontMetrics()
-        text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, _LABEL_WIDTH)
-        width, height = metrics.horizontalAdvance(text) + 6, metrics.height() + 1
-        box = QRectF(foot.x() - width / 2, foot.y() - height, width, height)
-        if self._frame.contains(foot + QPointF(0, 3)):
-            box.moveTop(max(box.top(), self._frame.top()))
-            box.moveLeft(max(min(box.left(), self._frame.right() - width), self._frame.left()))
+    def _paint_label(
+        self, painter: QPainter, text: str, anchor: QPointF, color: str, *, hangs: bool = False
+    ) -> None:
+        """Standing on the anchor or hanging from it, inside the picture and clear of the others."""
+        flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+        box = painter.boundingRect(QRectF(0, 0, _LABEL_WIDTH, 0), flags, text).adjusted(-3, 0, 3, 1)
+        box.moveTo(anchor.x() - box.width() / 2, anchor.y() - (0 if hangs else box.height()))
+        frame = self._frame
+        if frame.adjusted(0, -5, 0, 5).contains(anchor):
+            box.moveLeft(max(min(box.left(), frame.right() - box.width()), frame.left()))
+            for _ in range(_MOST_SHIFTS):
+                if any(box.intersects(other) for other in self._labels):
+                    box.translate(0, box.height() if hangs else -box.height())
+            box.moveTop(max(min(box.top(), frame.bottom() - box.height()), frame.top()))
+        self._labels.append(box)
         painter.fillRect(box, HALO)
         painter.setPen(QColor(color))
-        painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
+        painter.drawText(box, flags, text)
 
 
 def _stroke(

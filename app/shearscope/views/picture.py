@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QVBoxLayout
 from shearscope import theme
 from shearscope.views.key import Key
 from shearscope.views.raster import GRAY, class_pixels, map_pixels
-from shearscope.widgets.controls import ElidedLabel
 from swecore.data.grid import Bounds, Grid, Image
 from swecore.support.arrays import Array, IntArray
 from swecore.support.units import MM, si_per
@@ -43,7 +42,8 @@ class PictureView(QFrame):
         self.plot.hideButtons()
         self.plot.setAntialiasing(True)
         self.underlay, self.overlay = _Layer(self.box, smooth=True), _Layer(self.box, smooth=False)
-        self.title = ElidedLabel(title, "heading")
+        self.title = theme.label(title, "heading", wrap=True)
+        self.title.setMinimumWidth(1)
         self.key = Key()
         self.note = theme.label(role="note", wrap=True)
         self.badge = theme.label(role="badge")
@@ -60,12 +60,12 @@ class PictureView(QFrame):
         self.unit.setText("mm" if calibrated else "px")
         self.unit.setToolTip(f"Depth and lateral position, in {'mm' if calibrated else 'pixels'}")
 
-    def set_underlay(self, image: Image | None) -> None:
-        """Show a B-mode, or any brightness from 0 to 1."""
+    def set_underlay(self, image: Image | None, levels: tuple[float, float] = (0, 1)) -> None:
+        """Show a B-mode, or any brightness. `levels` are those of black and of white."""
         if image is None:
             self.underlay.remove()
         else:
-            self.underlay.draw(image.grid, map_pixels(image.grid, image.values, (0, 1), GRAY))
+            self.underlay.draw(image.grid, map_pixels(image.grid, image.values, levels, GRAY))
         self._fit_if_moved()
 
     def show_map(
@@ -173,7 +173,9 @@ class PictureView(QFrame):
 
 
 def link_views(*views: PictureView) -> None:
-    """Make pictures zoom and pan together."""
+    """Make pictures zoom and pan together, and keep their keys of one height."""
+    for view in views:
+        view.key.peers = [each.key for each in views]
     boxes = [view.box for view in views]
     for leader in boxes:
 

@@ -11,6 +11,7 @@ from shearscope.editing.geometry import Point
 from shearscope.scheduler import Status
 from shearscope.session import Session
 from shearscope.views.coloring import Coloring
+from shearscope.views.greys import Greys
 from shearscope.views.interaction import Interaction
 from shearscope.views.marks import Marks
 from shearscope.views.picture import PictureView, link_views
@@ -49,7 +50,9 @@ class Triptych(QWidget):
         self.quantity = Choice()
         self.coloring = Coloring(session)
         self.over_bmode = tool_button("layers-outline", "Show the map over the B-mode")
-        self._equip_map_header()
+        self.greys = Greys(session)
+        self.marks[MAP].gives_values = True
+        self._equip_headers()
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(4)
@@ -62,7 +65,13 @@ class Triptych(QWidget):
         link_views(*self.views)
         self._show_views()
         session.scene_changed.connect(self._show_scene)
-        for signal in (session.result_changed, session.quantity_changed, self.coloring.changed):
+        session.colors_changed.connect(self._show_underlays)
+        for signal in (
+            session.result_changed,
+            session.quantity_changed,
+            session.job_changed,
+            self.coloring.changed,
+        ):
             signal.connect(self._show_map)
         for signal in (session.classes_changed, self.coloring.changed):
             signal.connect(self._show_classes)
@@ -85,7 +94,7 @@ class Triptych(QWidget):
             for view in self.views:
                 view.fit(scene.bounds)
 
-    def _equip_map_header(self) -> None:
+    def _equip_headers(self) -> None:
         self.map.title.hide()
         self.quantity.setToolTip("The quantity shown in this view")
         self.quantity.activated.connect(
@@ -93,15 +102,21 @@ class Triptych(QWidget):
         )
         self.over_bmode.setCheckable(True)
         self.over_bmode.toggled.connect(self._show_scene)
-        self.coloring.setParent(self, Qt.WindowType.Popup)
-        self.color_button = tool_button("palette-outline", "Colour range and opacity", self._pop_up)
+        self.color_button = self._opener(self.coloring, "palette-outline", "Colours and range")
+        self.grey_button = self._opener(self.greys, "brightness-6", "Brightness and contrast")
+        self.anatomy.header.addWidget(self.grey_button)
         self.map.header.addWidget(self.quantity, 1)
         self.map.header.addWidget(self.over_bmode)
         self.map.header.addWidget(self.color_button)
 
-    def _pop_up(self) -> None:
-        self.coloring.move(self.color_button.mapToGlobal(self.color_button.rect().bottomLeft()))
-        self.coloring.show()
+    def _opener(self, popup: QWidget, icon: str, tip: str) -> QToolButton:
+        def pop_up() -> None:
+            popup.move(button.mapToGlobal(button.rect().bottomLeft()))
+            popup.show()
+
+        popup.setParent(self, Qt.WindowType.Popup)
+        button = tool_button(icon, tip, pop_up)
+        return button
 
     def _toggle(self, index: int, title: str) -> QAction:
         action = QAction(title, self, checkable=True, checked=True)
@@ -136,21 +151,27 @@ class Triptych(QWidget):
 
     def _show_scene(self) -> None:
         scene = self._session.scene
-        backdrop = scene.backdrop if scene else None
         is_amplitude = bool(scene and scene.shows_amplitude)
-        bmode = None if is_amplitude else backdrop
         self.anatomy.title.setText("Wave amplitude, no echoes" if is_amplitude else "B-mode")
         self.anatomy.key.clear()
         if is_amplitude:
             self.anatomy.key.show_bar("Wave amplitude (dB)", (-AMPLITUDE_RANGE_DB, 0), GRAY)
-        self.over_bmode.setEnabled(bmode is not None)
-        underlays = backdrop, bmode if self.over_bmode.isChecked() else None, bmode
-        for view, underlay in zip(self.views, underlays, strict=True):
+        for view in self.views:
             view.set_calibrated(self._session.calibrated)
             view.set_extent(scene.bounds if scene else None)
-            view.set_underlay(underlay)
+        self._show_underlays()
         self._show_map()
         self._show_classes()
+
+    def _show_underlays(self) -> None:
+        scene = self._session.scene
+        backdrop = scene.backdrop if scene else None
+        bmode = None if scene and scene.shows_amplitude else backdrop
+        for button in (self.over_bmode, self.grey_button):
+            button.setEnabled(bmode is not None)
+        underlays = backdrop, bmode if self.over_bmode.isChecked() else None, bmode
+        for view, underlay in zip(self.views, underlays, strict=True):
+            view.set_underlay(underlay, self._session.colors.bmode_limits if bmode else (0, 1))
 
     def _opacity(self, view: PictureView, share: float = 1.0) -> float:
         return share * self.coloring.opacity.value() / 100 if view.underlay.bounds else 1.0
@@ -158,11 +179,13 @@ class Triptych(QWidget):
     def _show_map(self) -> None:
         maps, quantity = self._session.maps, self._session.quantity
         offered = maps.quantities if maps else (quantity,)
-        self.quantity.offer({each.value: each.label for each in offered}, quantity.value)
+        self.quantity.offer(
+            {each.value: self._session.worded(each.label) for each in offered}, quantity.value
+        )
         if maps is None or not (maps.valid.any() or quantity is Quantity.CONFIDENCE):
             self.map.clear_overlay()
             return
-        image, title = maps.image(quantity), maps.title(quantity)
+        image, title = maps.image(quantity), self._session.worded(maps.title(quantity))
         levels, colormap = self.coloring.levels, self.coloring.colormap
         self.map.show_map(image, title, levels, quantity.unit, colormap, self._opacity(self.map))
 

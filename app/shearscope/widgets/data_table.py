@@ -49,7 +49,7 @@ class DataTable(HintedTable):
         self.setModel(self._model)
         self.setShowGrid(False)
         self.setStyleSheet("QTableView::item { padding: 0 3px; }")
-        self.setWordWrap(False)
+        self.setTextElideMode(Qt.TextElideMode.ElideNone)
         self.setAlternatingRowColors(True)
         self.setSelectionMode(self.SelectionMode.NoSelection)
         self.setHorizontalScrollMode(self.ScrollMode.ScrollPerPixel)
@@ -62,6 +62,16 @@ class DataTable(HintedTable):
         self.table = table
         self._model.replace(table.brief() if table and table.rows else Table("", (), ()))
         self.resizeColumnsToContents()
+        self._wrap_long_cells()
+
+    def _wrap_long_cells(self) -> None:
+        """Only their rows are measured, since a study's table may have thousands."""
+        model, metrics = self._model, self.fontMetrics()
+        columns = [c for c in range(model.columnCount()) if self.columnWidth(c) >= _WIDEST_COLUMN]
+        for row in range(model.rowCount() if columns else 0):
+            widths = (metrics.horizontalAdvance(model.index(row, c).data()) for c in columns)
+            if max(widths) > _WIDEST_COLUMN - _ROW_HEIGHT:
+                self.resizeRowToContents(row)
 
 
 class _Model(QAbstractTableModel):

@@ -87,7 +87,7 @@ def test_typing_nudging_labelling_duplicating_and_deleting(user, session, window
     dialog.accept()
     user.rename_row(user.roi_table, 0, "<b>=1+1")
     assert (session.roi.name, session.roi.color) == ("<b>=1+1", "#123456")
-    user.use(window.commands.duplicate)
+    user.keys("Ctrl+D")
     assert [roi.tissue for roi in session.rois] == ["Stiff", "Stiff"]
     user.rename_row(user.roi_table, 1, "<b>=1+1")
     assert session.roi.name == "ROI 1"

@@ -7,8 +7,11 @@ from PySide6.QtWidgets import QApplication
 from shearscope import theme
 from shearscope.editing.editor import Tool
 from shearscope.editing.settings import change_settings
+from shearscope.panels.acquisitions import value_of
 from shearscope.views.raster import map_pixels, shades
 from swecore.data.grid import PolarGrid
+from swecore.study.exam import Job
+from tests.app.acquisitions import write_maps, write_pulse
 
 
 def color_at(user, place, view):
@@ -33,7 +36,7 @@ def test_colours_follow_the_range_and_thresholds_and_holes_stay_empty(user, sess
     user.type(coloring.low, "100")
     assert user.views.map.key.levels == (0, 96)
     user.keys("Ctrl+Z")
-    assert user.views.map.key.levels == pytest.approx((0, 48))
+    assert user.views.map.key.levels == (0, 50)
     thresholds = session.thresholds
     assert color_at(user, (5, 20), 2) == thresholds.classes[2].color
     raised = thresholds.replace(cuts=(thresholds.cuts[0].replace(values=(20e3, 60e3)),))
@@ -90,3 +93,60 @@ def test_dragging_the_source_corrects_this_acquisition(user, session, pulse_file
 def test_the_banner_says_how_the_map_was_made(user, window, pulse_file):
     user.open(pulse_file)
     assert "chosen automatically" in window.workspace.banner.text
+
+
+def test_one_round_scale_serves_the_study_and_tells_livers_apart(user, window, session, tmp_path):
+    soft, stiff = (write_maps(tmp_path / f"{e}.npz", *[(e / 3) ** 0.5] * 2) for e in (6, 20))
+    user.open(soft)
+    assert user.views.map.key.levels == (0, 30)
+    user.open(stiff, write_maps(tmp_path / "wild.npz", 7.0, 7.0))
+    assert user.views.map.key.levels == (0, 300)
+    session.edit("Reject", session.study.with_entry(session.study.entries[2].id, rejection="Rib"))
+    assert user.views.map.key.levels == (0, 40)
+    window.commands.jobs[Job.LIVER_EXAM].trigger()
+    for row, kpa in enumerate((6, 20)):
+        user.pick_row(user.acquisitions, row)
+        wanted = QColor(*shades("viridis")[256 * kpa // 30]).name()
+        assert color_at(user, (5, 20), 1) == wanted
+        thumbnail = user.acquisitions.visualRect(user.acquisitions.currentIndex())
+        listed = user.acquisitions.viewport().grab().toImage()
+        assert listed.pixelColor(18, thumbnail.center().y()).name() == wanted
+
+
+def test_an_roi_shows_its_value_until_marks_are_hidden(user, session, maps_file):
+    user.open(maps_file)
+    bare = user.views.map.plot.grab().toImage()
+    user.take(Tool.CIRCLE)
+    user.click((-8, 22))
+    assert value_of(session, session.entry) == "12.0 kPa"
+    under_it = user.pixel((-8, 27)) + QPoint(0, 6)
+    assert user.views.map.plot.grab().toImage().pixel(under_it) != bare.pixel(under_it)
+    user.keys("H")
+    assert user.views.map.plot.grab().toImage() == bare
+    before = session.rois
+    user.drag((-8, 22), (-4, 22), (0, 22))
+    assert session.rois == before
+    user.take(Tool.CIRCLE)
+    assert not user.window.commands.hide_marks.isChecked()
+
+
+def test_the_bmode_is_brightened_in_one_undo_step(user, session, tmp_path):
+    user.open(write_pulse(tmp_path / "echo.npz", bmode=np.random.default_rng(0).random((41, 61))))
+    before = user.views.anatomy.underlay.image[..., 0].mean()
+    for step in (20, 40):
+        user.views.greys.brightness.setValue(step)
+    assert user.views.anatomy.underlay.image[..., 0].mean() > before + 30
+    session.document.undo_stack.undo()
+    assert user.views.anatomy.underlay.image[..., 0].mean() == before
+    assert user.views.greys.brightness.value() == 0
+
+
+def test_clinical_jobs_show_no_symbols(user, window, session, ray_file):
+    change_settings(session, "Method", {"method": "ekf"}, shared=True)
+    user.open(ray_file)
+    window.commands.jobs[Job.ABLATION].trigger()
+    user.choose(user.views.quantity, "Shear viscosity")
+    assert user.views.map.key.title == "Shear viscosity (Pa·s)"
+    assert not any(
+        set(group) & set("μωα") for group in (c.group for c in user.roi_table.rois.columns)
+    )
