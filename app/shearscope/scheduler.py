@@ -46,7 +46,7 @@ class Status(StrEnum):
 
 
 @dataclass(frozen=True)
-class Outcome:
+class TaskState:
     """How far one acquisition has got with one method, at the study's present settings.
 
     result: set only once the status is DONE, so never a preview.
@@ -99,7 +99,7 @@ class Scheduler(QObject):
         self._study = Study()
         self._plan: object = None
         self._tasks: dict[str, dict[str, _Task]] = {}
-        self._outcomes: dict[_Task, Outcome] = {}
+        self._outcomes: dict[_Task, TaskState] = {}
         self._on_screen: str | None = None
         self._running: _Task | None = None
 
@@ -110,12 +110,12 @@ class Scheduler(QObject):
     def final_maps(self, entry_id: str) -> list[Maps]:
         return [each.result.maps for each in self.outcomes(entry_id).values() if each.result]
 
-    def outcome(self, entry_id: str, method: str | None = None) -> Outcome:
+    def outcome(self, entry_id: str, method: str | None = None) -> TaskState:
         """For one of `Study.methods_for`, by default the acquisition's own."""
         tasks = self._tasks[entry_id]
         return self._outcomes[tasks[method] if method else next(iter(tasks.values()))]
 
-    def outcomes(self, entry_id: str) -> dict[str, Outcome]:
+    def outcomes(self, entry_id: str) -> dict[str, TaskState]:
         """By method, as in `Study.methods_for`."""
         return {method: self._outcomes[task] for method, task in self._tasks[entry_id].items()}
 
@@ -131,7 +131,7 @@ class Scheduler(QObject):
             wanted = (task for tasks in self._tasks.values() for task in tasks.values())
             relinked = _with_other_contents(before, study)
             kept = {t: each for t, each in self._outcomes.items() if t.source not in relinked}
-            self._outcomes = {task: kept.get(task, Outcome()) for task in wanted}
+            self._outcomes = {task: kept.get(task, TaskState()) for task in wanted}
         self._on_screen = on_screen
         self._advance()
         return True
@@ -150,7 +150,7 @@ class Scheduler(QObject):
         for task, outcome in self._outcomes.items():
             stopped = outcome.status in (Status.CANCELLED, Status.FAILED)
             if stopped or (task in again and not outcome.is_pending):
-                self._outcomes[task] = Outcome(scene=outcome.scene)
+                self._outcomes[task] = TaskState(scene=outcome.scene)
         self._advance()
         self.changed.emit()
 
@@ -159,7 +159,7 @@ class Scheduler(QObject):
         done = {task: each for task, each in self._outcomes.items() if each.result}
         stale = [t for t in done if _fingerprint(t.source) not in (done[t].fingerprint, None)]
         if stale:
-            self._outcomes |= dict.fromkeys(stale, Outcome())
+            self._outcomes |= dict.fromkeys(stale, TaskState())
             self._advance()
             self.changed.emit()
 

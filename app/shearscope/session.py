@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from shearscope.document import Document
 from shearscope.jobs import Jobs
 from shearscope.scene import Scene
-from shearscope.scheduler import Outcome, Scheduler
+from shearscope.scheduler import Scheduler, TaskState
 from swecore.analysis.map_comparison import extents_of
 from swecore.analysis.thresholds import Thresholds, classify, default_thresholds
 from swecore.data.result import Result
@@ -100,7 +100,7 @@ class Session(QObject):
         return self.study.settings_for(self.entry) if self.entry else self.study.settings
 
     @property
-    def outcome(self) -> Outcome | None:
+    def outcome(self) -> TaskState | None:
         return self.scheduler.outcome(self.entry.id) if self.entry else None
 
     @property
@@ -188,7 +188,7 @@ class Session(QObject):
             self.results_changed.emit()
 
     def _refresh(self) -> None:
-        outcome = self.outcome or Outcome()
+        outcome = self.outcome or TaskState()
         self.scene = outcome.scene or self.scene
         self.final_result = outcome.result
         self.result = outcome.result or outcome.preview or self.result

@@ -4,11 +4,13 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from swecore.analysis.map_comparison import Extents, extents_of
 from swecore.analysis.statistics import Measurement, measure
 from swecore.data.result import Result
 from swecore.data.roi import Roi, require_few_enough
 from swecore.data.setup import SourceKind
 from swecore.maps import SpeedKind
+from swecore.study.colors import Colors
 from swecore.study.contents import Contents, choose_alike, maps_digest
 from swecore.study.model import Entry, Study, unused_name
 from swecore.support.errors import InputError
@@ -24,6 +26,7 @@ class Outcome:
     method: the one that ran, or the one asked for if it failed.
     notes: the diagnosis, in words.
     failure: why there are no maps at all.
+    extents: the span of each quantity over the whole map, for the study's colour scale.
     """
 
     entry: Entry
@@ -35,6 +38,7 @@ class Outcome:
     contents: Contents = field(default_factory=Contents)
     source_kind: SourceKind | None = None
     is_simulated: bool = False
+    extents: Extents = field(default_factory=dict)
 
     @property
     def cause(self) -> str:
@@ -106,6 +110,13 @@ class Measured:
         """Whether any of the numbers are."""
         return any(each.is_simulated for each in self.outcomes)
 
+    @property
+    def colors(self) -> Colors:
+        """The study's, with the one range of each quantity filled in."""
+        accepted = [each for each in self.outcomes if each.entry.rejection is None]
+        extents = (each.extents for each in accepted or self.outcomes)
+        return self.study.colors.fitted(extents, self.study.job)
+
     @cached_property
     def originals(self) -> dict[str, str]:
         """For each entry's id, that of the first entry with the same data: most often its own."""
@@ -168,6 +179,7 @@ def outcome_of(
         contents=Contents(file_hash, maps_digest(result.maps)),
         source_kind=result.source_kind,
         is_simulated=result.is_simulated,
+        extents=extents_of(result.maps),
     )
 
 

@@ -9,12 +9,13 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QPushButton, QVBoxLay
 from shearscope import theme
 from shearscope.commands import Commands
 from shearscope.editing.editor import Editor
-from shearscope.scheduler import BrokenInput, Outcome, Status
+from shearscope.scheduler import BrokenInput, Status, TaskState
 from shearscope.session import Session
 from swecore.data.provenance import IMPORTED
 from swecore.data.result import Result
 from swecore.io.errors import NeedsRecipe
 from swecore.methods import AUTO, all_methods
+from swecore.study.exam import Job
 
 _ICONS = {
     "muted": ("information-outline", theme.ACCENT),
@@ -28,6 +29,7 @@ class Message(NamedTuple):
     role: str
     text: str
     remedies: tuple[QAction, ...] = ()
+    tip: str = ""
 
 
 class Banner(QFrame):
@@ -66,7 +68,7 @@ class Banner(QFrame):
         session = self._session
         entry, outcome, result = session.entry, session.outcome, session.result
         if entry is None or outcome is None:
-            return []
+            return [Message("muted", "Open the acquisitions' files.", (self._commands.open,))]
         messages = [self._state(outcome, result)]
         if result and not outcome.error and not result.is_preview:
             messages += [Message("warning", finding.message) for finding in result.findings]
@@ -79,7 +81,7 @@ class Banner(QFrame):
             messages.append(Message("warning", f"Left out of the summary: {entry.rejection}"))
         return [*messages, Message("warning", self._editor.lesions.problem)]
 
-    def _state(self, outcome: Outcome, result: Result | None) -> Message:
+    def _state(self, outcome: TaskState, result: Result | None) -> Message:
         commands, error = self._commands, outcome.error
         if isinstance(error, BrokenInput):
             accept = () if error.is_missing else (commands.accept_changes,)
@@ -92,7 +94,20 @@ class Banner(QFrame):
             return Message("warning", "The computation was cancelled.", (commands.resume,))
         if figures := self._editor.lesions.figures:
             return Message("", figures)
-        return Message("muted", _provenance(result) if result else "Computing the map…")
+        if result is None:
+            return Message("muted", "Computing the map…")
+        if self._session.study.job is Job.RESEARCH:
+            return Message("muted", _provenance(result))
+        return Message("muted", self._next_step(result), tip=_provenance(result))
+
+    def _next_step(self, result: Result) -> str:
+        session = self._session
+        origin = "Simulated data. " * result.is_simulated
+        if session.rois:
+            return f"{origin}Drag an ROI to move it. Report (Ctrl+P) shows what will be printed."
+        if session.study.liver_exam:
+            return f"{origin}With the circle (C), click in even colour, clear of vessels."
+        return f"{origin}Choose Outline lesion (L) and click the lesion, or draw an ROI."
 
 
 def _provenance(result: Result) -> str:
@@ -113,6 +128,7 @@ def _line(message: Message) -> QWidget:
     text = theme.label(message.text, message.role, wrap=True)
     text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     text.setMinimumWidth(1)
+    text.setToolTip(message.tip and theme.literal(message.tip))
     layout = QHBoxLayout(line)
     layout.setContentsMargins(0, 0, 0, 0)
     layout.addWidget(icon)
