@@ -3,11 +3,8 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from swecore.data.acquisition import Acquisition
-from swecore.data.findings import Finding, Problem, of_shots, shot_left_out
-from swecore.data.grid import usual_step
+from swecore.data.findings import Finding, Problem
 from swecore.data.motion import Motion
 from swecore.data.result import Result
 from swecore.data.setup import EchoSetup, Spacing, Timing, WaveSetup
@@ -19,12 +16,12 @@ from swecore.methods import AUTO, all_methods, auto
 from swecore.methods.base import Method, P
 from swecore.methods.combining import combined_by_confidence
 from swecore.methods.contrast import NormalTissue, with_contrast
-from swecore.motion.recording import Recording, TrackedShot, record
-from swecore.motion.survey import Survey, survey
-from swecore.motion.timing import even_motion
+from swecore.motion.joining import aligned, joined, placements
+from swecore.motion.recording import Recording, record
+from swecore.motion.survey import Survey
 from swecore.motion.tracking import TrackingParameters
-from swecore.motion.wave import Wave
-from swecore.settings import Settings, Trust
+from swecore.motion.wave import Wave, usable, wave_of
+from swecore.settings import Settings, Shots, Trust
 from swecore.simulation.examples import load_example
 from swecore.support.cache import Cache
 from swecore.support.errors import InputError
@@ -56,55 +53,43 @@ class Pipeline:
     def recording(
         self, source: Input, settings: Settings, progress: Progress = SILENT
     ) -> Recording:
-        """The B-mode and the file's own facts, available even when no map can be made."""
+        """The B-mode and the file's own facts, available even when no map can be made.
 
-        def compute() -> Recording:
-            acquisition = load(source, progress.part(0, 0.4, "Reading"))
-            with naming(source.name):
-                return record(
-                    acquisition,
-                    settings.of(Spacing),
-                    settings.of(EchoSetup),
-                    settings.of(TrackingParameters),
-                    progress.part(0.4, 1, "Tracking"),
-                )
-
-        return self.cache.get(_recording_key(source, settings), compute, progress)
+        Each file is tracked and cached by itself, so combining files tracks none of them again.
+        """
+        parts = source.parts
+        recordings = [
+            self._tracked(part, settings, progress.part(n / len(parts), (n + 1) / len(parts)))
+            for n, part in enumerate(parts)
+        ]
+        recording = joined(recordings, [part.name for part in parts])
+        if len(recording.shots) < 2:
+            return recording
+        shots = recording.shots if settings.of(Shots).align_shots else ()
+        key = "shifts", _recording_key(source, settings)
+        shifts = self.cache.get(key, lambda: placements(shots, progress.part(1, 1)), progress)
+        return aligned(recording, shifts)
 
     def motion(
         self, source: Input, settings: Settings, progress: Progress = SILENT, shot: int = 0
     ) -> Motion:
-        """One shot's motion. Shots are counted from 0."""
-
-        def compute() -> Motion:
-            recording = self.recording(source, settings, progress)
-            with naming(source.name):
-                _require_sound(recording, settings, shot)
-                return _motion_of(recording.shots[shot], settings, progress.part(1, 1))
-
-        return self.cache.get((_motion_key(source, settings), shot), compute, progress)
+        """One shot's motion, aligned with the others' and on their grid. Shots count from 0."""
+        recording = self.recording(source, settings, progress)
+        return self._wave(source, settings, recording, shot, progress).motion
 
     def survey(
         self, source: Input, settings: Settings, progress: Progress = SILENT, shot: int = 0
     ) -> Survey:
-        return self.cache.get(
-            ("survey", _motion_key(source, settings), shot),
-            lambda: survey(self.motion(source, settings, progress, shot)),
-            progress,
-        )
+        recording = self.recording(source, settings, progress)
+        return self._wave(source, settings, recording, shot, progress).survey
 
     def waves(
         self, source: Input, settings: Settings, progress: Progress = SILENT
     ) -> tuple[Wave, ...]:
-        """Every shot, usable or not."""
-        return tuple(
-            Wave(
-                self.motion(source, settings, progress, shot),
-                self.survey(source, settings, progress, shot),
-                f"Shot {shot + 1}",
-            )
-            for shot in range(len(self.recording(source, settings, progress).shots) or 1)
-        )
+        """The shots that a map is made from; failing any, the first, whose survey says why."""
+        return self._sorted(source, settings, self.recording(source, settings, progress), progress)[
+            0
+        ]
 
     def preview(
         self, source: Input, settings: Settings, progress: Progress = SILENT
@@ -124,19 +109,21 @@ class Pipeline:
         early, late = progress.part(0, _RECORDING_SHARE), progress.part(_RECORDING_SHARE, 1)
         recording = self.recording(source, settings, early)
         acquisition, provenance = recording.acquisition, recording.acquisition.provenance
+        waves: tuple[Wave, ...] = ()
+        findings: tuple[Finding, ...] = ()
         if acquisition.maps is not None:
-            waves: tuple[Wave, ...] = ()
             finished = _finished(acquisition.maps.noting(*provenance.findings), settings)
             choice = auto.Choice(provenance.method, "", finished)
         else:
-            waves = self.waves(source, settings, early)
-            choice = self._choose(source, settings, _usable(waves), late)
+            waves, findings = self._sorted(source, settings, recording, early)
+            choice = self._choose(source, settings, waves, late)
         maps = choice.maps.trusted(settings.of(Trust).min_confidence)
         maps = with_contrast(maps, settings.of(NormalTissue))
         if not maps.valid.any() and not maps.findings:
             maps = maps.noting(_NOTHING_TRUSTED)
-        maps = replace(maps, findings=(*_findings(recording, waves), *maps.findings))
-        first = _usable(waves)[0].survey if waves else Survey()
+        maps = replace(maps, findings=(*findings, *maps.findings))
+        first = waves[0].survey if waves else Survey()
+        sources = {wave.shot: wave.survey.sources for wave in waves}
         return Result(
             maps=maps,
             settings=settings,
@@ -146,10 +133,50 @@ class Pipeline:
             truth=acquisition.truth,
             source_x_m=first.source_x_m,
             source_z_m=first.source_z_m,
+            sources=tuple(sources.get(shot, ()) for shot in range(len(recording.shots))),
             source_kind=acquisition.setup.overridden_by(settings.of(WaveSetup)).source,
             provenance=None if waves else provenance,
             is_simulated=provenance.is_simulated or acquisition.truth is not None,
         )
+
+    def _tracked(self, part: Input, settings: Settings, progress: Progress) -> Recording:
+        def compute() -> Recording:
+            acquisition = load(part, progress.part(0, 0.4, "Reading"))
+            with naming(part.name):
+                return record(
+                    acquisition,
+                    settings.of(Spacing),
+                    settings.of(EchoSetup),
+                    settings.of(TrackingParameters),
+                    progress.part(0.4, 1, "Tracking"),
+                    split=settings.of(Shots).split_record,
+                )
+
+        return self.cache.get(_tracking_key(part, settings), compute, progress)
+
+    def _wave(
+        self, source: Input, settings: Settings, recording: Recording, shot: int, progress: Progress
+    ) -> Wave:
+        def compute() -> Wave:
+            with naming(source.title):
+                _require_sound(recording, settings, shot)
+                return wave_of(recording, shot, timing, corrections, progress.part(1, 1))
+
+        timing, corrections = settings.of(Timing), settings.wave_setup(shot)
+        key = _recording_key(source, settings), shot, timing, corrections
+        return self.cache.get(key, compute, progress)
+
+    def _sorted(
+        self, source: Input, settings: Settings, recording: Recording, progress: Progress
+    ) -> tuple[tuple[Wave, ...], tuple[Finding, ...]]:
+        """The usable shots, and what the user should know of all."""
+        attempts: list[Wave | InputError] = []
+        for shot in range(len(recording.shots) or 1):
+            try:
+                attempts.append(self._wave(source, settings, recording, shot, progress))
+            except InputError as error:
+                attempts.append(error)
+        return usable(recording, attempts, source.title)
 
     def _choose(
         self, source: Input, settings: Settings, waves: Sequence[Wave], progress: Progress
@@ -158,7 +185,7 @@ class Pipeline:
             method = all_methods()[name]
             for wave in waves:
                 if objection := method.objection(wave.motion):
-                    raise InputError(f"{source.name}: {objection}")
+                    raise InputError(f"{source.title}: {objection}")
             if fault := waves[0].survey.fault:
                 return Maps.empty(waves[0].motion.grid, fault)
             progress.check()
@@ -171,12 +198,7 @@ class Pipeline:
 
         if settings.method != AUTO:
             return auto.Choice(settings.method, "", run(settings.method))
-        return auto.choose(waves[0].motion, waves[0].survey, run)
-
-
-def _usable(waves: Sequence[Wave]) -> Sequence[Wave]:
-    """The shots that hold a wave; failing any, the first, whose fault is then the result."""
-    return [wave for wave in waves if not wave.survey.fault] or waves[:1]
+        return auto.choose(waves, run)
 
 
 def _estimate(method: Method[P], waves: Sequence[Wave], parameters: P, progress: Progress) -> Maps:
@@ -187,19 +209,6 @@ def _estimate(method: Method[P], waves: Sequence[Wave], parameters: P, progress:
         share = progress.part(number / len(waves), (number + 1) / len(waves))
         each.append(method.estimate(wave.motion, wave.survey, parameters, share))
     return combined_by_confidence(each, [wave.name for wave in waves])
-
-
-def _findings(recording: Recording, waves: Sequence[Wave]) -> tuple[Finding, ...]:
-    usable, left_out, found = _usable(waves), [], {}
-    for shot, wave in zip(recording.shots, waves, strict=False):
-        if wave in usable:
-            found[wave.name] = (
-                *(shot.tracked.findings if shot.tracked else ()),
-                *wave.survey.findings,
-            )
-        elif wave.survey.fault and not usable[0].survey.fault:
-            left_out.append(shot_left_out(wave.name, wave.survey.fault.message))
-    return *left_out, *of_shots(found)
 
 
 def _finished(maps: Maps, settings: Settings) -> Maps:
@@ -220,31 +229,16 @@ def _require_sound(recording: Recording, settings: Settings, shot: int) -> None:
         raise InputError(f"There is no shot {shot + 1}. Choose one from 1 to {count}.")
 
 
-def _motion_of(shot: TrackedShot, settings: Settings, progress: Progress) -> Motion:
-    tracked, t_s = shot.tracked, shot.t_s
-    if tracked is None:
-        raise InputError(shot.obstacle)
-    if frame_rate_hz := settings.of(Timing).frame_rate_hz:
-        # The clock keeps its zero, from which a vibration's phase is counted.
-        first_frame = 0.0 if t_s is None else t_s[0] / usual_step(t_s)
-        t_s = (first_frame + np.arange(tracked.frames.values.shape[-1])) / frame_rate_hz
-    setup = shot.setup.overridden_by(settings.of(WaveSetup))
-    if shot.from_echoes and setup.source == "needle-across":
-        raise InputError(
-            "With source needle-across, tissue moves across the plane, which echoes cannot show. "
-            "Set source to needle or push, or give displacement or velocity."
-        )
-    return even_motion(tracked, t_s, shot.line_delay_s, setup, progress)
+def _tracking_key(source: Input, settings: Settings) -> Hashable:
+    echoes = source.fingerprint(), settings.of(Spacing), settings.of(EchoSetup)
+    return echoes, settings.of(TrackingParameters), settings.of(Shots).split_record
 
 
 def _recording_key(source: Input, settings: Settings) -> Hashable:
-    echoes = source.fingerprint(), settings.of(Spacing), settings.of(EchoSetup)
-    return echoes, settings.of(TrackingParameters)
-
-
-def _motion_key(source: Input, settings: Settings) -> Hashable:
-    return _recording_key(source, settings), settings.of(Timing), settings.of(WaveSetup)
+    return _tracking_key(source, settings), settings.of(Shots).align_shots
 
 
 def _maps_key(source: Input, settings: Settings, method: str) -> Hashable:
-    return _motion_key(source, settings), method, settings.of(all_methods()[method].parameters)
+    corrections = settings.of(WaveSetup), frozenset(settings.of_single_shots.items())
+    motion = _recording_key(source, settings), settings.of(Timing), corrections
+    return motion, method, settings.of(all_methods()[method].parameters)

@@ -1,12 +1,13 @@
 """A method and the value of every parameter, under one flat set of names."""
 
+import re
 from collections.abc import Mapping
 from difflib import get_close_matches
 from typing import TypeVar
 
 from pydantic import ValidationError
 
-from swecore.data.setup import Setup, Spacing, Timing
+from swecore.data.setup import Setup, Spacing, Timing, WaveSetup
 from swecore.methods import AUTO, all_methods
 from swecore.methods.contrast import NormalTissue
 from swecore.support.errors import InputError
@@ -45,6 +46,35 @@ class Trust(Parameters):
     )
 
 
+class Shots(Parameters):
+    """How an acquisition's shots are found and laid over each other."""
+
+    split_record: bool = parameter(
+        True,
+        "Split a long record",
+        "Find the several pushes in one long record, and treat each as a shot.",
+        advanced=True,
+    )
+    align_shots: bool = parameter(
+        True,
+        "Align shots",
+        "Undo the tissue's movement between shots, as their echoes show it, and leave out a shot "
+        "whose echoes do not match. When off, shots are used as they lie.",
+        advanced=True,
+    )
+
+
+def shot_setting(shot: int, name: str) -> str:
+    """The name under which one shot, counted from 0, has its own value of a `WaveSetup` field."""
+    return f"shot-{shot + 1}.{name}"
+
+
+def shot_of(name: str) -> tuple[int, str] | None:
+    """The inverse of `shot_setting`; None for a setting of all shots."""
+    match = re.fullmatch(r"shot-([1-9]\d{0,3})\.(\w+)", name)
+    return (int(match[1]) - 1, match[2]) if match else None
+
+
 class Settings(Model):
     """`values` holds the parameters that differ from their defaults. Edit with `updated`."""
 
@@ -58,9 +88,20 @@ class Settings(Model):
         """One group's parameters."""
         return group(**{name: v for name, v in self.values.items() if name in group.model_fields})
 
+    @property
+    def of_single_shots(self) -> dict[str, Scalar]:
+        """The values that are set under a `shot_setting` name."""
+        return {name: value for name, value in self.values.items() if shot_of(name)}
+
+    def wave_setup(self, shot: int) -> WaveSetup:
+        """The corrections to one shot: its own, and otherwise those to all."""
+        common = self.of(WaveSetup)
+        return common.replace(**{n: self.values.get(shot_setting(shot, n), v) for n, v in common})
+
     def all_values(self) -> dict[str, Scalar]:
         """Every parameter, defaults included: what must be saved to repeat a result."""
-        return {name: v for group in parameter_groups().values() for name, v in self.of(group)}
+        groups = parameter_groups().values()
+        return {name: v for group in groups for name, v in self.of(group)} | self.of_single_shots
 
     def updated(self, changes: Mapping[str, Scalar]) -> "Settings":
         """A copy with checked changes, "method" among them. Numbers may be given as text."""
@@ -70,9 +111,9 @@ class Settings(Model):
         method = str(given.pop(METHOD))
         _require_known("method", method, [AUTO, *all_methods()])
         groups = parameter_groups().values()
-        for name in given:
+        values = _checked_for_shots(given)
+        for name in (each for each in given if not shot_of(each)):
             _require_known("setting", name, [n for group in groups for n in group.model_fields])
-        values: dict[str, Scalar] = {}
         for group in groups:
             try:
                 values |= Settings(values=given).of(group).model_dump(exclude_defaults=True)
@@ -91,10 +132,23 @@ def parameter_groups() -> dict[str, type[Parameters]]:
         "Experiment": Setup,
         "Spacing": Spacing,
         "Tracking": TrackingParameters,
+        "Shots": Shots,
         "Trust": Trust,
         "Normal tissue": NormalTissue,
     }
     return general | {method.title: method.parameters for method in all_methods().values()}
+
+
+def _checked_for_shots(given: Mapping[str, Scalar]) -> dict[str, Scalar]:
+    values = {}
+    for name, value in given.items():
+        if (own := shot_of(name)) and value is not None:
+            _require_known("setting of one shot", own[1], list(WaveSetup.model_fields))
+            try:
+                values[name] = getattr(WaveSetup.model_validate({own[1]: value}), own[1])
+            except ValidationError as error:
+                raise InputError(f"In shot {own[0] + 1}, {explain(error)}") from None
+    return values
 
 
 def _require_known(kind: str, name: str, known: list[str]) -> None:

@@ -9,6 +9,7 @@ from swecore import pipeline as stages
 from swecore.io.inputs import Input
 from swecore.methods import all_methods
 from swecore.methods.arrival_time import time_of_flight
+from swecore.motion import wave
 from swecore.pipeline import Pipeline
 from swecore.settings import Settings
 from swecore.support.errors import Cancelled, InputError
@@ -33,8 +34,9 @@ def calls(monkeypatch):
         stage = getattr(module, name)
         monkeypatch.setattr(module, name, lambda *args: counts.update([name]) or stage(*args))
 
-    for name in ("read", "even_motion", "survey"):
-        watch(stages, name)
+    watch(stages, "read")
+    for name in ("even_motion", "survey"):
+        watch(wave, name)
     watch(time_of_flight, "time_to_peak")
     return counts
 

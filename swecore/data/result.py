@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from swecore.data.findings import Finding
 from swecore.data.grid import Image
 from swecore.data.provenance import Provenance
-from swecore.data.setup import SourceKind
+from swecore.data.source import Source, SourceKind
 from swecore.maps import Maps
 from swecore.settings import Settings
 
@@ -17,6 +17,7 @@ class Result:
     method: the one that ran (never "auto"), or what `provenance` says of finished maps.
     reason: why "auto" chose it; empty when the user did.
     source_x_m, source_z_m: where the first wave started, as stated or found.
+    sources: those of each shot; none for a shot that is left out.
     is_preview: a quick stand-in, to be replaced and never exported.
     provenance: that of finished maps; None for maps that were made here.
     """
@@ -29,6 +30,7 @@ class Result:
     truth: Maps | None = None
     source_x_m: float | None = None
     source_z_m: float | None = None
+    sources: tuple[tuple[Source, ...], ...] = ()
     is_preview: bool = False
     source_kind: SourceKind | None = None
     provenance: Provenance | None = None

@@ -1,12 +1,11 @@
 """Choose a method from the data, and say why."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from swecore.data.findings import Problem
-from swecore.data.motion import Motion
 from swecore.maps import Maps
-from swecore.motion.survey import Survey
+from swecore.motion.wave import Wave
 
 INVERSION = "wave-inversion"
 CORRELATION = "cross-correlation"
@@ -20,9 +19,9 @@ class Choice:
     maps: Maps
 
 
-def choose(motion: Motion, survey: Survey, run: Callable[[str], Maps]) -> Choice:
+def choose(waves: Sequence[Wave], run: Callable[[str], Maps]) -> Choice:
     """Invert the wave equation where its model fits, and use a method that does fit elsewhere."""
-    maps = run(INVERSION)
+    maps, motion, survey = run(INVERSION), waves[0].motion, waves[0].survey
     if survey.fault:
         return Choice(INVERSION, "", maps)
     if (reason := _mismatch(maps)) is None:

@@ -1,16 +1,19 @@
 """An acquisition once its echoes have been tracked and dropped."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
 from pydantic import ValidationError
 
-from swecore.data.acquisition import Acquisition, Frames, Shot
+from swecore.data.acquisition import MAX_SHOTS, Acquisition, Frames, Shot
 from swecore.data.grid import CartesianGrid, Grid, Image, step
 from swecore.data.setup import EchoSetup, Setup, Spacing
 from swecore.maps import Maps
 from swecore.motion.bmode import bmode_of
+from swecore.motion.regridding import common_grid
+from swecore.motion.splitting import between_pauses, between_pushes
 from swecore.motion.timing import too_few_frames
 from swecore.motion.tracking import Tracked, TrackingParameters, track
 from swecore.support.arrays import FloatArray
@@ -27,6 +30,9 @@ class TrackedShot:
     setup: all that the file states of it.
     tracked: its motion, or None when `obstacle` says why there is none.
     from_echoes: whether `tracked` is motion along the beam.
+    bmode: of its own echoes, which shows whether the tissue has moved.
+    name: what messages call it.
+    exclusion: why it cannot join the other shots, if that is so.
     """
 
     setup: Setup
@@ -35,6 +41,9 @@ class TrackedShot:
     tracked: Tracked | None = None
     obstacle: str | None = None
     from_echoes: bool = False
+    bmode: Image | None = None
+    name: str = "Shot 1"
+    exclusion: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +61,13 @@ class Recording:
     @property
     def tracked(self) -> Tracked | None:
         """The motion of the first shot that has any."""
-        return next((shot.tracked for shot in self.shots if shot.tracked), None)
+        return next((s.tracked for s in self.shots if s.tracked and not s.exclusion), None)
+
+    @property
+    def grid(self) -> Grid | None:
+        """The one on which the shots' motion is measured."""
+        grids = [s.tracked.frames.grid for s in self.shots if s.tracked and not s.exclusion]
+        return common_grid(grids) if grids else None
 
 
 def record(
@@ -61,36 +76,66 @@ def record(
     echo_setup: EchoSetup,
     tracking: TrackingParameters,
     progress: Progress,
+    *,
+    split: bool = True,
 ) -> Recording:
-    """Track every shot, and keep one B-mode in place of the echoes."""
+    """Track every shot, and keep B-modes in place of the echoes.
+
+    split: whether to look for several shots in a file that holds one long record.
+    """
     own_spacing, acquisition = _spacing_of(acquisition), _respaced(acquisition, spacing)
     rest = replace(acquisition, shots=(), setup=acquisition.setup.overridden_by(echo_setup))
-    if (frames := acquisition.frames) and frames.signal.is_echo:
-        rest = replace(rest, bmode=rest.bmode or bmode_of(frames))
-    if frames and too_few_frames(frames.values.shape[-1]):
+    if (frames := acquisition.frames) and too_few_frames(frames.values.shape[-1]):
         # No setting can help, so none is asked for.
         rest = replace(rest, faults={})
-    shots, count = [], len(acquisition.shots)
-    for number, shot in enumerate(acquisition.shots):
-        progress.check()
-        setup = acquisition.setup_of(shot).overridden_by(echo_setup)
-        share = progress.part(number / count, (number + 1) / count)
-        shots.append(_tracked(shot, setup, tracking, share))
-    return Recording(rest, tuple(shots), own_spacing)
+    given = [
+        replace(shot, setup=acquisition.setup_of(shot).overridden_by(echo_setup))
+        for shot in acquisition.shots
+    ]
+    if split := split and len(given) == 1:
+        given = _cut(given[0], between_pauses(given[0].t_s, given[0].frames.values.shape[-1]))
+    shots = []
+    for number, shot in enumerate(given):
+        share = progress.part(number / len(given), (number + 1) / len(given))
+        whole = _tracked(shot, tracking, share)
+        is_pulsed = split and not shot.setup.vibration_frequency_hz
+        spans = between_pushes(whole.tracked, shot.t_s) if is_pulsed and whole.tracked else []
+        # Each is tracked afresh, since a track that one push breaks is lost from then on.
+        pulses = _cut(shot, spans) if len(spans) > 1 else []
+        shots += [_tracked(each, tracking, share.part(1, 1)) for each in pulses] or [whole]
+    if len(shots) > MAX_SHOTS:
+        raise InputError(f"It holds {len(shots)} shots. Save at most {MAX_SHOTS} in one file.")
+    bmodes = (shot.bmode for shot in shots if shot.bmode and shot.bmode.values.any())
+    bmode = rest.bmode or next(bmodes, shots[0].bmode if shots else None)
+    return Recording(replace(rest, bmode=bmode), tuple(shots), own_spacing)
 
 
-def _tracked(
-    shot: Shot, setup: Setup, tracking: TrackingParameters, progress: Progress
-) -> TrackedShot:
-    frames, bare = shot.frames, TrackedShot(setup, shot.t_s, shot.line_delay_s)
+def _cut(shot: Shot, spans: Sequence[slice]) -> list[Shot]:
+    """A later pulse's clock starts again. A vibration keeps the one that its phase is read on."""
+    parts: list[Shot] = []
+    for span in spans:
+        t_s = None if shot.t_s is None else shot.t_s[span]
+        if t_s is not None and parts and not shot.setup.vibration_frequency_hz:
+            t_s = t_s - t_s[0]
+        frames = replace(shot.frames, values=shot.frames.values[..., span])
+        parts.append(replace(shot, frames=frames, t_s=t_s))
+    return parts
+
+
+def _tracked(shot: Shot, tracking: TrackingParameters, progress: Progress) -> TrackedShot:
+    frames = shot.frames
+    bmode = bmode_of(frames) if frames.signal.is_echo else None
+    bare = TrackedShot(shot.setup, shot.t_s, shot.line_delay_s, bmode=bmode)
+    progress.check()
     if obstacle := too_few_frames(frames.values.shape[-1]):
         return replace(bare, obstacle=obstacle)
     if not frames.signal.is_echo:
         return replace(bare, tracked=Tracked(frames, np.ones(frames.grid.shape, np.float32)))
     try:
-        return replace(bare, tracked=track(frames, setup, tracking, progress), from_echoes=True)
+        tracked = track(frames, shot.setup, tracking, progress)
     except InputError as error:
         return replace(bare, obstacle=str(error))
+    return replace(bare, tracked=tracked, from_echoes=True)
 
 
 def _spacing_of(acquisition: Acquisition) -> tuple[float, float] | None:

@@ -1,9 +1,20 @@
-"""What a method is given of one shot."""
+"""From tracked shots to the waves that a method is given."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
+from swecore.data.findings import Finding, of_shots, shot_left_out
+from swecore.data.grid import usual_step
 from swecore.data.motion import Motion
-from swecore.motion.survey import Survey
+from swecore.data.setup import Timing, WaveSetup
+from swecore.motion.recording import Recording, TrackedShot
+from swecore.motion.regridding import on_grid
+from swecore.motion.survey import Survey, survey
+from swecore.motion.timing import even_motion
+from swecore.support.errors import InputError
+from swecore.support.progress import Progress
 
 
 @dataclass(frozen=True, eq=False)
@@ -11,8 +22,66 @@ class Wave:
     """One shot's motion, and the first look at it.
 
     name: what messages call it, such as "Shot 2".
+    shot: its place in the acquisition, from 0.
     """
 
     motion: Motion
     survey: Survey
     name: str = "Shot 1"
+    shot: int = 0
+
+
+def wave_of(
+    recording: Recording, shot: int, timing: Timing, corrections: WaveSetup, progress: Progress
+) -> Wave:
+    """One shot on an even time axis, and on the grid that it shares with the others."""
+    own = recording.shots[shot]
+    motion = _motion_of(own, timing, corrections, progress)
+    if len(recording.shots) > 1 and not own.exclusion and (grid := recording.grid):
+        motion = on_grid(motion, grid)
+    return Wave(motion, survey(motion), own.name, shot)
+
+
+def usable(
+    recording: Recording, attempts: Sequence[Wave | InputError], title: str
+) -> tuple[tuple[Wave, ...], tuple[Finding, ...]]:
+    """The shots to make a map from, and findings that name the rest.
+
+    With none to use, the first that has any motion stands for all, and its survey holds the fault.
+    title: the name that the errors start with.
+    """
+    waves = [w for w in attempts if isinstance(w, Wave) and not recording.shots[w.shot].exclusion]
+    if not waves:
+        raise next(each for each in attempts if isinstance(each, InputError))
+    chosen = [wave for wave in waves if not wave.survey.fault] or waves[:1]
+    left_out, found = [], {}
+    for shot, attempt in zip(recording.shots, attempts, strict=True):
+        if isinstance(attempt, InputError):
+            left_out.append(shot_left_out(shot.name, str(attempt).removeprefix(f"{title}: ")))
+        elif attempt in chosen:
+            tracking = shot.tracked.findings if shot.tracked else ()
+            found[shot.name] = (*tracking, *attempt.survey.findings)
+        elif shot.exclusion:
+            left_out.append(shot_left_out(shot.name, shot.exclusion))
+        elif (fault := attempt.survey.fault) and fault != chosen[0].survey.fault:
+            left_out.append(shot_left_out(shot.name, fault.message))
+    return tuple(chosen), (*left_out, *of_shots(found))
+
+
+def _motion_of(
+    shot: TrackedShot, timing: Timing, corrections: WaveSetup, progress: Progress
+) -> Motion:
+    tracked, t_s = shot.tracked, shot.t_s
+    if tracked is None:
+        raise InputError(shot.obstacle)
+    if frame_rate_hz := timing.frame_rate_hz:
+        # The clock keeps its zero, from which a vibration's phase is counted.
+        first_frame = 0.0 if t_s is None else t_s[0] / usual_step(t_s)
+        t_s = (first_frame + np.arange(tracked.frames.values.shape[-1])) / frame_rate_hz
+    setup = shot.setup.overridden_by(corrections)
+    if shot.from_echoes and setup.source == "needle-across":
+        raise InputError(
+            "With source needle-across, tissue moves across the plane, which echoes cannot show. "
+            "Set source to needle or push, or give displacement or velocity."
+        )
+    return even_motion(tracked, t_s, shot.line_delay_s, setup, progress)
