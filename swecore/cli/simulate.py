@@ -54,13 +54,13 @@ def simulate(
 
 
 def _print_names() -> None:
+    from swecore.simulation.cases import CASES
     from swecore.simulation.examples import EXAMPLES
-    from swecore.simulation.spread import SPREAD
 
-    width = max(map(len, [*EXAMPLES, *SPREAD]))
+    width = max(map(len, [*EXAMPLES, *CASES]))
     print("Examples")
     for name, example in EXAMPLES.items():
         print(f"  {name:{width}}  {example.title}")
     print("\nValidation cases")
-    for name, case in SPREAD.items():
+    for name, case in CASES.items():
         print(f"  {name:{width}}  {case.description}; {case.scenario.snr_db:g} dB")

@@ -31,13 +31,13 @@ def validate(
 ) -> None:
     """Score the methods on simulated phantoms: all of them, by default."""
     from swecore.settings import Settings
-    from swecore.simulation.spread import SPREAD
+    from swecore.simulation.cases import CASES
     from swecore.support.files import make_folder
     from swecore.validation.page import picture_folder, require_own_pictures, write_page
     from swecore.validation.tables import case_table, confidence_table, summary_table
     from swecore.validation.trials import run_trials
 
-    chosen = {name: SPREAD[name] for name in _names(cases or ["*"], list(SPREAD))}
+    chosen = {name: CASES[name] for name in _names(cases or ["*"], list(CASES))}
     settings = Settings().updated(parse_assignments(assignments))
     if settings.method != Settings().method:
         methods = [*(methods or []), settings.method]

@@ -10,7 +10,7 @@ from scipy.interpolate import RectBivariateSpline
 from swecore.data.grid import Grid
 from swecore.simulation.algebra import MAX_UNKNOWNS, energy, factorised
 from swecore.simulation.phantom import Phantom
-from swecore.simulation.scenario import NeedleAcross
+from swecore.simulation.sources import NeedleAcross
 from swecore.support.arrays import ComplexArray, FloatArray
 from swecore.support.errors import InputError
 

@@ -4,16 +4,16 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from swecore.simulation.cases import CASES
 from swecore.simulation.examples import EXAMPLES
 from swecore.simulation.scenario import Scenario
-from swecore.simulation.spread import SPREAD
 from swecore.support.errors import InputError
 from swecore.support.json_text import BadJson, read_json
 
 
 def find_scenario(name_or_path: str) -> Scenario:
     """An example, a validation case, or the description in a file whose name ends in .json."""
-    if named := EXAMPLES.get(name_or_path) or SPREAD.get(name_or_path):
+    if named := EXAMPLES.get(name_or_path) or CASES.get(name_or_path):
         return named.scenario
     if Path(name_or_path).suffix.lower() != ".json":
         raise InputError(

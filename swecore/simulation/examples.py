@@ -11,23 +11,22 @@ from pathlib import Path
 import numpy as np
 
 from swecore.data.acquisition import Acquisition, Frames, Signal
-from swecore.data.roi import Circle, Ellipse, Polygon, Rectangle, Roi, Shape
+from swecore.data.roi import Polygon, Roi, Shape
 from swecore.simulation import store, waves
 from swecore.simulation.acquiring import acquisition_of, observe
-from swecore.simulation.phantom import Phantom, Region, Tissue
+from swecore.simulation.building import circle, ellipse, rectangle, tissue
+from swecore.simulation.phantom import Phantom, Region
 from swecore.simulation.scenario import (
+    FrameTimes,
     ImageScan,
-    Needle,
-    NeedleAcross,
-    Push,
     RayScan,
-    Record,
     Scanner,
     Scenario,
 )
+from swecore.simulation.sources import Needle, NeedleAcross, Push
 from swecore.support.errors import InputError
 from swecore.support.progress import SILENT, Progress
-from swecore.support.units import KPA, MM
+from swecore.support.units import MM
 
 _ROI_COLORS = "#ffd54f", "#4dd0e1", "#f48fb1"
 
@@ -38,24 +37,6 @@ class Example:
     description: str
     scenario: Scenario
     rois: tuple[Roi, ...]
-
-
-def tissue(youngs_kpa: float, viscosity_pa_s: float = 0.0, echo_db: float = 0.0) -> Tissue:
-    return Tissue(
-        youngs_modulus_pa=youngs_kpa * KPA, viscosity_pa_s=viscosity_pa_s, echo_db=echo_db
-    )
-
-
-def circle(x_mm: float, z_mm: float, diameter_mm: float) -> Circle:
-    return Circle(x_m=x_mm * MM, z_m=z_mm * MM, diameter_m=diameter_mm * MM)
-
-
-def ellipse(x_mm: float, z_mm: float, width_mm: float, height_mm: float) -> Ellipse:
-    return Ellipse(x_m=x_mm * MM, z_m=z_mm * MM, width_m=width_mm * MM, height_m=height_mm * MM)
-
-
-def rectangle(x_mm: float, z_mm: float, width_mm: float, height_mm: float) -> Rectangle:
-    return Rectangle(x_m=x_mm * MM, z_m=z_mm * MM, width_m=width_mm * MM, height_m=height_mm * MM)
 
 
 def _sector(inner_mm: float, outer_mm: float, first_deg: float, last_deg: float) -> Polygon:
@@ -83,7 +64,7 @@ _NEEDLE_PHANTOM = Scenario(
     ),
     source=Needle(),
     scan=ImageScan(depth_m=0.045),
-    record=Record(frame_rate_hz=2000, frames=130),
+    record=FrameTimes(frame_rate_hz=2000, frames=130),
     scanner=Scanner(signal="rf"),
 )
 
@@ -94,7 +75,7 @@ _PUSH_LESION = Scenario(
     ),
     source=Push(x_m=-0.011, z_m=0.019, length_m=0.028),
     scan=ImageScan(depth_m=0.038),
-    record=Record(frame_rate_hz=7000, frames=130, start_s=4e-4),
+    record=FrameTimes(frame_rate_hz=7000, frames=130, start_s=4e-4),
     scanner=Scanner(),
 )
 
@@ -102,7 +83,7 @@ _PUSH_LIVER = Scenario(
     phantom=Phantom(background=tissue(6, 1.0)),
     source=Push(x_m=-0.008, z_m=0.04, length_m=0.024),
     scan=ImageScan(lines=96, top_m=0.022, depth_m=0.036),
-    record=Record(frame_rate_hz=5000, frames=100, start_s=4e-4),
+    record=FrameTimes(frame_rate_hz=5000, frames=100, start_s=4e-4),
     scanner=Scanner(center_frequency_hz=4e6, drift_m_s=1e-4),
 )
 
@@ -112,7 +93,7 @@ _NEEDLE_VIBRATION = Scenario(
         regions=(Region(shape=ellipse(0, 20, 17, 21), tissue=tissue(24, 2.5, 5)),),
     ),
     source=Needle(frequency_hz=140, amplitude_m=25e-6),
-    record=Record(frame_rate_hz=3000, frames=90),
+    record=FrameTimes(frame_rate_hz=3000, frames=90),
     scanner=Scanner(),
 )
 
@@ -127,7 +108,7 @@ _LIVER_WAVE = Scenario(
     ),
     source=NeedleAcross(),
     scan=RayScan(),
-    record=Record(frame_rate_hz=10_000, frames=500),
+    record=FrameTimes(frame_rate_hz=10_000, frames=500),
 )
 
 _LIVER_TISSUES: dict[str, Shape] = {

@@ -15,7 +15,8 @@ from swecore.data.grid import CartesianGrid
 from swecore.simulation.algebra import MAX_UNKNOWNS, energy, factorised
 from swecore.simulation.axisymmetric import Axis, Mesh, TissueAt
 from swecore.simulation.phantom import Phantom, Properties
-from swecore.simulation.scenario import Needle, Push, Record
+from swecore.simulation.scenario import FrameTimes
+from swecore.simulation.sources import Needle, Push
 from swecore.support.arrays import FloatArray, Mask
 from swecore.support.errors import InputError
 from swecore.support.progress import Progress
@@ -42,7 +43,11 @@ class _System:
 
 
 def axial_displacement(
-    phantom: Phantom, source: Needle | Push, grid: CartesianGrid, record: Record, progress: Progress
+    phantom: Phantom,
+    source: Needle | Push,
+    grid: CartesianGrid,
+    record: FrameTimes,
+    progress: Progress,
 ) -> FloatArray:
     """Metres along the beam, as float32 of shape (depth, lateral, time)."""
     movie = np.empty((*grid.shape, record.frames), np.float32)
@@ -104,8 +109,7 @@ def _system(mesh: Mesh, source: Needle | Push, tissue_at: TissueAt, density: flo
     mass, damping, stiffness = mesh.matrices(tissue_at, density)
     z, r = mesh.z.edges[:, None], mesh.r.centres
     if isinstance(source, Push):
-        along = np.log(2) * (2 * (z - source.z_m) / source.length_m) ** 6
-        force = np.exp(-along - (r / source.radius_m) ** 2 / 2) * mesh.u_z_volumes
+        force = source.force(z, r) * mesh.u_z_volumes
     else:
         inside = (z <= (source.tip_z_m or np.inf)) & (r < source.radius_m * 1.001)
         force = _BOND * inside * mesh.u_z_volumes
@@ -126,7 +130,7 @@ def _longest_step(phantom: Phantom, source: Needle | Push) -> float:
     return source.radius_m / speed / _STEPS_TO_CROSS_PUSH
 
 
-def _vibration(system: _System, frequency_hz: float, record: Record) -> Iterator[FloatArray]:
+def _vibration(system: _System, frequency_hz: float, record: FrameTimes) -> Iterator[FloatArray]:
     """ψ at each frame in the steady state, for a time course of cos(ωt)."""
     omega = 2 * np.pi * frequency_hz
     matrix = system.stiffness + 1j * omega * system.damping - omega**2 * system.mass
@@ -135,7 +139,7 @@ def _vibration(system: _System, frequency_hz: float, record: Record) -> Iterator
 
 
 def _pulse(
-    system: _System, source: Needle | Push, record: Record, longest_s: float, progress: Progress
+    system: _System, source: Needle | Push, record: FrameTimes, longest_s: float, progress: Progress
 ) -> Iterator[FloatArray]:
     """ψ at each frame, from rest, by Newmark's average-acceleration rule, which cannot diverge."""
     per_frame = int(np.ceil(1 / record.frame_rate_hz / longest_s - 1e-9))
@@ -144,7 +148,8 @@ def _pulse(
     steps = np.arange(-before, (record.frames - 1) * per_frame + 1)
     if len(steps) > MAX_STEPS:
         raise InputError(f"The wave would need over {MAX_STEPS:,} steps. End the record sooner.")
-    course = _time_course(source, record.start_s + steps * dt, dt)
+    t_s = record.start_s + steps * dt
+    course = source.half_sine(t_s) if isinstance(source, Needle) else source.share_on(t_s, dt)
     forcing = np.convolve(course, [0.25, 0.5, 0.25])
 
     inertia, drag, spring = system.mass / dt**2, system.damping / (2 * dt), system.stiffness / 4
@@ -156,10 +161,3 @@ def _pulse(
         past, now = now, factors.solve(from_now @ now + from_past @ past + strength * system.load)
         if step >= 0 and step % per_frame == 0:
             yield now
-
-
-def _time_course(source: Needle | Push, t_s: FloatArray, dt: float) -> FloatArray:
-    if isinstance(source, Needle):
-        return np.sin(np.pi * (t_s / source.pulse_s).clip(0, 1))
-    # The share of each step for which the push is on, so that its impulse is exact.
-    return ((t_s + dt / 2).clip(0, source.pulse_s) - (t_s - dt / 2).clip(0, source.pulse_s)) / dt

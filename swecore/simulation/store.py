@@ -20,7 +20,7 @@ from swecore.support.files import make_folder, replacing
 LIMIT_BYTES = 1500 * 2**20
 
 # Raise this whenever the solvers or the echoes change what they give for the same scenario.
-_MODEL_VERSION = 3
+_MODEL_VERSION = 4
 _CHECKSUM_BYTES = 4
 
 

@@ -8,7 +8,8 @@ import numpy as np
 
 from swecore.export.table import Cell, Column, Table
 from swecore.methods import AUTO
-from swecore.simulation.scenario import NeedleAcross, Push, Scenario
+from swecore.simulation.scenario import Scenario
+from swecore.simulation.sources import NeedleAcross, Push
 from swecore.validation.scoring import CONFIDENCE_EDGES, Score
 from swecore.validation.trials import CaseResult, Trial
 
@@ -26,7 +27,7 @@ def family(scenario: Scenario) -> str:
         return "Formula, across the plane" if scenario.source.pointwise else "Across the plane"
     if isinstance(scenario.source, Push):
         return "Push"
-    return "Needle vibration" if scenario.source.frequency_hz else "Needle pulse"
+    return "Needle vibration" if scenario.source.frequencies_hz else "Needle pulse"
 
 
 def summary_table(results: Sequence[CaseResult]) -> Table:

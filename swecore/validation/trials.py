@@ -12,7 +12,7 @@ from swecore.methods import AUTO, all_methods
 from swecore.pipeline import Pipeline
 from swecore.settings import Settings
 from swecore.simulation.acquiring import truth_of
-from swecore.simulation.spread import Case
+from swecore.simulation.cases import Case
 from swecore.support.arrays import FloatArray
 from swecore.support.errors import InputError
 from swecore.support.progress import SILENT, Progress

@@ -8,9 +8,9 @@ from typer.testing import CliRunner
 from swecore.cli import application
 from swecore.io.inputs import Input
 from swecore.io.reading import read
+from swecore.simulation.cases import CASES
 from swecore.simulation.examples import EXAMPLES
 from swecore.simulation.scenario import Scenario
-from swecore.simulation.spread import SPREAD
 from swecore.support.errors import InputError
 
 
@@ -21,7 +21,7 @@ def simulate(*words):
 
 def test_the_list_has_every_name_once():
     listed = [line.split()[0] for line in simulate("--list").splitlines() if line.startswith(" ")]
-    assert listed == list(EXAMPLES | SPREAD)
+    assert listed == list(EXAMPLES | CASES)
 
 
 def test_the_liver_is_written_at_any_snr_with_its_truth(tmp_path):

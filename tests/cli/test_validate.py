@@ -5,7 +5,7 @@ from PIL import Image
 from typer.testing import CliRunner
 
 from swecore.cli import application
-from swecore.simulation.spread import SPREAD
+from swecore.simulation.cases import CASES
 from swecore.support.errors import InputError
 from swecore.validation.trials import run_trials
 
@@ -16,7 +16,7 @@ def validate(*words):
 
 
 def test_the_filter_is_scored_well_on_its_own_model_and_pulse_methods_are_left_out():
-    cases = {"formula": SPREAD["rays-pointwise"]}
+    cases = {"formula": CASES["rays-pointwise"]}
     (result,) = run_trials(cases, ["particle-filter", "ekf"])
     (trial,) = result.trials
     assert trial.method == "ekf"
@@ -36,7 +36,7 @@ def test_the_page_holds_the_printed_scores_and_its_pictures(tmp_path):
 
 
 def test_the_zone_leaves_out_the_source_a_vessel_and_where_no_wave_went():
-    case = SPREAD["push-vessel-clutter"]
+    case = CASES["push-vessel-clutter"]
     points_mm = {(20, 3): True, (20, -10): False, (17, -2): False, (0, 18): False}
     for (z, x), expected in points_mm.items():
         cell = case.scenario.scan.grid.cells_at(z / 1000, x / 1000)

@@ -12,7 +12,8 @@ from swecore.pipeline import Pipeline
 from swecore.settings import Settings
 from swecore.simulation.acquiring import observe
 from swecore.simulation.phantom import Phantom, Tissue
-from swecore.simulation.scenario import ImageScan, Push, Record, Scanner, Scenario
+from swecore.simulation.scenario import FrameTimes, ImageScan, Scanner, Scenario
+from swecore.simulation.sources import Push
 from swecore.simulation.waves import solve
 from tests.io import lab_files
 from tests.io.lab_files import CONTAINERS, save
@@ -23,7 +24,7 @@ SCENARIO = Scenario(
     phantom=Phantom(background=Tissue(youngs_modulus_pa=3000 * SPEED_M_S**2, viscosity_pa_s=0.1)),
     source=Push(x_m=-0.0061, z_m=0.005, length_m=0.03),
     scan=ImageScan(lines=48, depth_m=0.01),
-    record=Record(frame_rate_hz=RATE_HZ, frames=64, start_s=4e-4),
+    record=FrameTimes(frame_rate_hz=RATE_HZ, frames=64, start_s=4e-4),
     scanner=Scanner(signal="rf"),
 )
 T_S = SCENARIO.record.t_s

@@ -5,15 +5,16 @@ import pytest
 from scipy.signal import hilbert
 
 from swecore.simulation.acquiring import observe
-from swecore.simulation.examples import circle, rectangle, tissue
+from swecore.simulation.building import circle, rectangle, tissue
 from swecore.simulation.phantom import Phantom, Region
-from swecore.simulation.scenario import ImageScan, Push, Record, Scanner, Scenario
+from swecore.simulation.scenario import FrameTimes, ImageScan, Scanner, Scenario
+from swecore.simulation.sources import Push
 
 SCENARIO = Scenario(
     phantom=Phantom(background=tissue(9)),
     source=Push(),
     scan=ImageScan(depth_m=0.02),
-    record=Record(frame_rate_hz=1000, frames=2),
+    record=FrameTimes(frame_rate_hz=1000, frames=2),
     snr_db=200,
 )
 CYCLE_M = 1540 / 5e6 / 2

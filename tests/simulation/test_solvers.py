@@ -5,24 +5,22 @@ import pytest
 from scipy.special import hankel1, hankel2, j0, kve
 
 from swecore.simulation.acquiring import truth_of
-from swecore.simulation.examples import circle, rectangle, tissue
+from swecore.simulation.building import circle, rectangle, tissue
 from swecore.simulation.phantom import Phantom, Region
 from swecore.simulation.scenario import (
+    FrameTimes,
     ImageScan,
-    Needle,
-    NeedleAcross,
-    Push,
     RayScan,
-    Record,
     Scenario,
 )
+from swecore.simulation.sources import Needle, NeedleAcross, Push
 from swecore.simulation.waves import pack, solve, unpack
 from swecore.support.errors import Cancelled, InputError
 from swecore.support.progress import Progress
 
 DENSITY, RADIUS = 1000.0, 0.75e-3
 STRIP = ImageScan(depth_m=5e-3)
-RECORD = Record(frame_rate_hz=2000, frames=130)
+RECORD = FrameTimes(frame_rate_hz=2000, frames=130)
 
 
 def error(found, exact):
@@ -72,7 +70,7 @@ def test_a_push_is_the_exact_wave_in_three_dimensions():
     # Each plane wave of the force's divergence-free part rings as a damped oscillator.
     medium, push = tissue(12, 0.3), Push(z_m=8e-3, length_m=6e-3, radius_m=0.8e-3, pulse_s=1e-5)
     scan = ImageScan(lines=32, pitch_m=0.6e-3, depth_m=16e-3, depth_step_m=1e-3)
-    record = Record(frame_rate_hz=4000, frames=20, start_s=3e-4)
+    record = FrameTimes(frame_rate_hz=4000, frames=20, start_s=3e-4)
     k_z, k_r = np.arange(10, 5000, 20.0)[:, None], np.arange(10, 5000, 20.0)
     z = np.linspace(-1, 1, 401) * push.length_m
     along = np.cos(k_z * z) @ 0.5 ** ((2 * z / push.length_m) ** 6)
@@ -136,7 +134,10 @@ def test_the_wave_across_the_plane_follows_hankel_functions(inner, outer, freque
 
 def test_the_pointwise_formula_inverts_to_its_moduli():
     needle = NeedleAcross(amplitude=2, pointwise=True)
-    phantom, record = Phantom(background=tissue(7.68, 2.27)), Record(frame_rate_hz=400, frames=2)
+    phantom, record = (
+        Phantom(background=tissue(7.68, 2.27)),
+        FrameTimes(frame_rate_hz=400, frames=2),
+    )
     wave = solve(Scenario(phantom=phantom, source=needle, scan=RayScan(), record=record))
     d, omega = RayScan().grid.radius_m[3] - RADIUS, 200 * np.pi
     exponent = np.log((wave[0, 3, 0] - 1j * wave[0, 3, 1]) * np.sqrt(d) / 2) / -d
@@ -167,4 +168,4 @@ def test_the_solver_can_be_cancelled_and_refuses_an_endless_run():
         solve(scenario, Progress(lambda done, _: reports.append(done), lambda: len(reports) > 3))
     assert max(reports) < 0.1
     with pytest.raises(InputError, match="End the record sooner"):
-        solve(scenario.replace(record=Record(frame_rate_hz=100, frames=1000)))
+        solve(scenario.replace(record=FrameTimes(frame_rate_hz=100, frames=1000)))
