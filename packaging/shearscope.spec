@@ -64,7 +64,10 @@ def icon() -> str:
 found = Analysis(
     [str(HERE / "main.py")],
     pathex=[str(ROOT), str(ROOT / "app")],
-    datas=[(str(ROOT / "resources"), "swecore/resources")],
+    datas=[
+        (str(ROOT / "resources"), "swecore/resources"),
+        (str(ROOT / "swecore/__init__.pyi"), "swecore"),
+    ],
     hiddenimports=modules_of(ROOT / "swecore") + modules_of(ROOT / "app/shearscope"),
     hooksconfig={"matplotlib": {"backends": ["Agg", "PDF", "SVG"]}},
     excludes=UNUSED_MODULES,

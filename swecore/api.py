@@ -14,10 +14,13 @@ from pydantic import ValidationError
 from swecore.data.result import Result
 from swecore.data.roi import MAX_CORNERS, Roi, require_few_enough
 from swecore.export import tables
+from swecore.export.overwriting import require_not_an_input
 from swecore.export.table import Table, save_tables
 from swecore.io.inputs import Input
 from swecore.io.recipe import Recipe, load_recipe
 from swecore.maps import Quantity
+from swecore.methods import name_of
+from swecore.methods.base import Method
 from swecore.pipeline import Pipeline
 from swecore.settings import METHOD, PRESETS, Settings
 from swecore.study.exam import Job
@@ -42,7 +45,7 @@ _pipeline = Pipeline()
 def reconstruct(
     acquisition: str | Path | Mapping[str, Any],
     /,
-    method: str | None = None,
+    method: str | Method[Any] | None = None,
     *,
     preset: str | None = None,
     recipe: Recipe | str | Path | None = None,
@@ -65,13 +68,16 @@ def reconstruct(
 
 
 def settings_from(
-    base: Settings, method: str | None, preset: str | None, values: Mapping[str, Scalar]
+    base: Settings,
+    method: str | Method[Any] | None,
+    preset: str | None,
+    values: Mapping[str, Scalar],
 ) -> Settings:
     """`base` changed by a preset, then by a method and single values."""
     if preset is not None and preset not in PRESETS:
         raise InputError(f"There is no preset named {preset!r}. Choose from: {', '.join(PRESETS)}.")
     bundle = PRESETS[preset] if preset else {}
-    return base.updated({**bundle, **({METHOD: method} if method else {}), **values})
+    return base.updated({**bundle, **({METHOD: name_of(method)} if method else {}), **values})
 
 
 def rectangle(name: str, x_mm: float, z_mm: float, width_mm: float, height_mm: float) -> Roi:
@@ -95,7 +101,7 @@ def polygon(name: str, corners_mm: Sequence[Sequence[float]]) -> Roi:
 def new_study(
     sources: Iterable[str | Path],
     rois: Iterable[Roi] = (),
-    methods: Sequence[str] = (),
+    methods: Sequence[str | Method[Any]] | Method[Any] = (),
     *,
     title: str = "",
     liver_exam: bool = False,
@@ -104,7 +110,7 @@ def new_study(
     **settings: Scalar,
 ) -> Study:
     """A study whose ROIs, methods and settings are shared. Each acquisition enters it once."""
-    names = [methods] if isinstance(methods, str) else list(methods)
+    names = list(map(name_of, [methods] if isinstance(methods, str | Method) else methods))
     require_few_enough(rois := tuple(rois))
     study = Study(
         title=title,
@@ -176,7 +182,7 @@ class Analysis:
     def save_figure(self, path: str | Path, acquisition: int | None = None) -> None:
         from swecore.export.figures import save_figure
 
-        save_figure(self.figure(acquisition), path)
+        save_figure(self.figure(acquisition), self._output(path))
 
     def save_report(self, path: str | Path, acquisition: int | None = None) -> None:
         from swecore.export.report import save_report
@@ -188,13 +194,19 @@ class Analysis:
 
         entry = self._entry(acquisition)
         motion = _pipeline.motion(entry.input, self.measured.study.settings_for(entry))
-        save_movie(path, motion, self.results(acquisition)[0].bmode)
+        save_movie(self._output(path), motion, self.results(acquisition)[0].bmode)
 
     def save_everything(self, folder: str | Path, *, overwrite: bool = False) -> None:
         """The workbook, the figure, the report and every acquisition's maps."""
         from swecore.export.study_folder import save_everything
 
         save_everything(Path(folder), self.measured, self.results_of, overwrite=overwrite)
+
+    def _output(self, path: str | Path) -> Path:
+        """A picture can be an input too."""
+        inputs = (file for entry in self.measured.study.entries for file in entry.input.files())
+        require_not_an_input(Path(path), inputs)
+        return Path(path)
 
     def _entry(self, position: int | None) -> Entry:
         entries = self.measured.study.entries

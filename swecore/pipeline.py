@@ -12,7 +12,7 @@ from swecore.io.errors import naming
 from swecore.io.inputs import Input
 from swecore.io.reading import read
 from swecore.maps import Maps
-from swecore.methods import AUTO, all_methods, auto
+from swecore.methods import AUTO, auto, method_named
 from swecore.methods.base import Method, P
 from swecore.methods.combining import combined_by_confidence
 from swecore.methods.contrast import NormalTissue, with_contrast
@@ -182,14 +182,14 @@ class Pipeline:
         self, source: Input, settings: Settings, waves: Sequence[Wave], progress: Progress
     ) -> auto.Choice:
         def run(name: str) -> Maps:
-            method = all_methods()[name]
+            method = method_named(name)
             for wave in waves:
                 if objection := method.objection(wave.motion):
                     raise InputError(f"{source.title}: {objection}")
             if fault := waves[0].survey.fault:
                 return Maps.empty(waves[0].motion.grid, fault)
             progress.check()
-            parameters, step = settings.of(method.parameters), progress.part(0, 1, method.title)
+            parameters, step = settings.of_method(method), progress.part(0, 1, method.title)
             return self.cache.get(
                 _maps_key(source, settings, name),
                 lambda: _estimate(method, waves, parameters, step),
@@ -241,4 +241,5 @@ def _recording_key(source: Input, settings: Settings) -> Hashable:
 def _maps_key(source: Input, settings: Settings, method: str) -> Hashable:
     corrections = settings.of(WaveSetup), frozenset(settings.of_single_shots.items())
     motion = _recording_key(source, settings), settings.of(Timing), corrections
-    return motion, method, settings.of(all_methods()[method].parameters)
+    found = method_named(method)
+    return motion, found, settings.of_method(found)

@@ -24,3 +24,13 @@ def private_user_folders(tmp_path_factory):
         for name in ("CACHE", "CONFIG", "DATA", "STATE"):
             patch.setenv(f"XDG_{name}_HOME", str(home / name.lower()))
         yield
+
+
+@pytest.fixture
+def plugins(tmp_path_factory, monkeypatch):
+    from tests.plugins import Plugins
+
+    installed = Plugins(tmp_path_factory.mktemp("plugins"))
+    monkeypatch.syspath_prepend(installed.folder)
+    yield installed
+    installed.remove()

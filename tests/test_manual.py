@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 
 import swecore
-from swecore.methods import all_methods
 from tests.app.acquisitions import write_pulse
 from tests.cli.commands import swecore_command
 
@@ -60,8 +59,8 @@ def test_the_threshold_sweep(capsys):
     assert float(capsys.readouterr().out.split()[0]) < 0.027
 
 
-def test_the_architecture_pages_method_needs_nothing_else(tmp_path, monkeypatch):
-    method = run_python("architecture.md")["METHOD"]
-    monkeypatch.setitem(all_methods(), method.name, method)
-    result = swecore.reconstruct(write_pulse(tmp_path / "scan.npz"), "typical", least_quality=0.5)
-    assert np.nanmedian(result.maps["swv_m_s"]) == pytest.approx(2, rel=0.1)
+def test_every_public_name_loads_and_is_listed():
+    listing = (DOCS / "python.md").read_text("utf-8").partition("## Every public name")[2]
+    listed = re.findall(r"`(\w+)`", "".join(re.findall(r"^\| (`.*?) \|", listing, re.MULTILINE)))
+    assert sorted(listed) == sorted(swecore.__all__)
+    assert [getattr(swecore, name).__name__ for name in listed] == listed

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from swecore.data.setup import Setup
+from swecore.methods import built_in_methods, method_named
 from swecore.settings import PRESETS, Settings, Trust, parameter_groups
 from swecore.support.errors import InputError
 from swecore.support.parameters import declarations
@@ -45,9 +46,24 @@ def test_a_bad_change_is_named(changes, words):
         Settings().updated(changes)
 
 
-def test_groups_that_share_a_name_share_its_declaration():
-    declared = {each for group in parameter_groups().values() for each in declarations(group)}
+def test_built_in_groups_that_share_a_name_share_its_declaration():
+    groups = *parameter_groups().values(), *(m.parameters for m in built_in_methods().values())
+    declared = {each for group in groups for each in declarations(group)}
     assert len({each.name for each in declared}) == len(declared)
+
+
+def test_a_bare_name_sets_every_method_that_has_it_and_a_full_name_only_one():
+    def drifts(settings):
+        names = "particle-filter", "piecewise-linear"
+        return [settings.of_method(method_named(name)).remove_drift for name in names]
+
+    both = Settings().updated({"remove_drift": False})
+    one = both.updated({"piecewise-linear.remove_drift": True})
+    assert (drifts(both), drifts(one)) == ([False, False], [False, True])
+    assert not one.of(method_named("particle-filter").parameters).remove_drift
+    assert one.of(method_named("piecewise-linear").parameters).remove_drift
+    assert Settings().updated(one.all_values()) == one
+    assert one.updated({"piecewise-linear.remove_drift": False}) == both
 
 
 @pytest.mark.parametrize("name", PRESETS)

@@ -16,7 +16,7 @@ from swecore.analysis.map_comparison import extents_of
 from swecore.data.result import Result
 from swecore.io.inputs import Input
 from swecore.maps import Maps
-from swecore.settings import Settings, parameter_groups
+from swecore.settings import Settings, declared
 from swecore.study.links import BrokenLink, check_input
 from swecore.study.model import Entry, Study
 from swecore.support.errors import InputError
@@ -217,7 +217,7 @@ class LazyPipeline:
             if self._pipeline is None:
                 from swecore.pipeline import Pipeline
 
-                parameter_groups()
+                declared()
                 self._pipeline = Pipeline()
             return self._pipeline
 

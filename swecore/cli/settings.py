@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -12,7 +13,9 @@ if TYPE_CHECKING:
 _INTRODUCTION = (
     "Give any of these as `--set NAME=VALUE`, or as a keyword in Python. Values are in SI, as each "
     "name says; the window shows them in mm, kPa and so on. A setting with no default is taken "
-    "from the file or found from the data. A name that appears twice is one setting."
+    "from the file or found from the data. A method's own setting is METHOD.NAME in full, "
+    "such as particle-filter.remove_drift; the bare name sets it for every built-in method "
+    "that has it."
 )
 
 
@@ -28,7 +31,7 @@ def _plain() -> Iterator[str]:
     for title, items in (("Methods (--method)", _methods()), ("Presets (--preset)", _presets())):
         yield f"\n{title}"
         yield from (_item(name, text) for name, text in items.items())
-    for title, group in _groups().items():
+    for title, group in _groups():
         yield f"\n{title}"
         for each in group:
             name = each.name if each.default is None else f"{each.name} = {_text(each.default)}"
@@ -45,7 +48,7 @@ def _markdown() -> Iterator[str]:
     for title, items in (("Methods", _methods()), ("Presets", _presets())):
         yield f"\n## {title}\n\n| Name | Meaning |\n|---|---|"
         yield from (_row(f"`{name}`", text) for name, text in items.items())
-    for title, group in _groups().items():
+    for title, group in _groups():
         yield f"\n## {title}\n\n| Name | In the window | Default | Allowed | Meaning |"
         yield "|---|---|---|---|---|"
         for each in group:
@@ -73,12 +76,23 @@ def _presets() -> dict[str, str]:
     }
 
 
-def _groups() -> "dict[str, tuple[Declaration, ...]]":
+def _groups() -> "list[tuple[str, tuple[Declaration, ...]]]":
+    """A plug-in's names are given in full."""
+    from swecore.methods import all_methods, built_in_methods
     from swecore.settings import parameter_groups
     from swecore.support.parameters import declarations
 
-    groups = {title: declarations(group) for title, group in parameter_groups().items()}
-    return {title: group for title, group in groups.items() if group}
+    groups = [(title, declarations(group)) for title, group in parameter_groups().items()]
+    for name, method in all_methods().items():
+        is_built_in = name in built_in_methods()
+        groups.append(
+            (method.title, _short(method.declarations) if is_built_in else method.declarations)
+        )
+    return [(title, group) for title, group in groups if group]
+
+
+def _short(group: "tuple[Declaration, ...]") -> "tuple[Declaration, ...]":
+    return tuple(replace(each, name=each.name.partition(".")[2]) for each in group)
 
 
 def _allowed(declaration: "Declaration") -> str:

@@ -1,13 +1,31 @@
 """The end of the pipeline."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Protocol, TypeVar
 
 from swecore.data.findings import Finding
 from swecore.data.grid import Image
 from swecore.data.provenance import Provenance
 from swecore.data.source import Source, SourceKind
 from swecore.maps import Maps
-from swecore.settings import Settings
+from swecore.support.parameters import Parameters, Scalar
+
+P = TypeVar("P", bound=Parameters)
+
+
+class UsedSettings(Protocol):
+    """`swecore.settings.Settings` as a record. Changing them needs the methods, which lie above."""
+
+    @property
+    def method(self) -> str: ...
+
+    @property
+    def values(self) -> Mapping[str, Scalar]: ...
+
+    def of(self, group: type[P]) -> P: ...
+
+    def all_values(self) -> dict[str, Scalar]: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +41,7 @@ class Result:
     """
 
     maps: Maps
-    settings: Settings
+    settings: UsedSettings
     method: str
     reason: str = ""
     bmode: Image | None = None

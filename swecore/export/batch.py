@@ -1,12 +1,14 @@
 """Run a study in parallel into a folder, skipping the acquisitions that are already there."""
 
 import json
+import secrets
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import joblib
 from pydantic import ConfigDict
@@ -16,6 +18,9 @@ from swecore.export.study_folder import MAPS_FOLDER, digest, maps_path, receipt_
 from swecore.io.inputs import Input
 from swecore.io.reading import FILE_SUFFIXES
 from swecore.io.recipe import Recipe
+from swecore.methods import all_methods, built_in_methods, name_of, passed_methods
+from swecore.methods.base import Method
+from swecore.methods.plugins import source_digest
 from swecore.pipeline import Pipeline
 from swecore.study.contents import choosing_as
 from swecore.study.links import content_hash, entries_reading, identity_of, relative_path
@@ -114,7 +119,7 @@ def run_batch(
     processes = max(min(jobs or min(CORES, _MOST_PROCESSES), len(pending)), 1)
     with _workers(cluster, processes) as parallel:
         make_folder(maps_folder)
-        process = partial(_process, folder=maps_folder, overwrite=overwrite)
+        process = partial(_process, maps_folder, overwrite, tuple(passed_methods().values()))
         alone = {entry.id: study.replace(entries=(entry,)) for entry in pending}
         progress.part(0, 1, f"{skipped} of {len(parts)} done").report(skipped / (len(parts) or 1))
         for done, part in enumerate(_process_all(parallel, alone, process), start=skipped + 1):
@@ -165,11 +170,15 @@ def _failed(study: Study, cause: str) -> Measured:
     return measure_entry(study, entry, dict.fromkeys(study.methods_for(entry), cause), Pipeline())
 
 
-def _process(study: Study, folder: Path, overwrite: bool) -> Measured:
+def _process(
+    folder: Path, overwrite: bool, passed: Sequence[Method[Any]], study: Study
+) -> Measured:
     """Run a study of one acquisition. Nothing that goes wrong here may stop the others."""
     (entry,) = study.entries
     pipeline, receipt = Pipeline(), None
     try:
+        for method in passed:
+            name_of(method)
         key = _key(study, entry)
         attempts = run_entry(study, entry, pipeline)
         part = measure_entry(study, entry, attempts, pipeline)
@@ -204,13 +213,22 @@ def _key(study: Study, entry: Entry, progress: Progress = SILENT) -> str:
         contents or source.path,
         entry.sha256 in (None, contents),
         study.methods_for(entry),
-        study.settings_for(entry).all_values(),
+        [_revision(name) for name in study.methods_for(entry)],
+        sorted(study.settings_for(entry).values.items()),
         study.liver_exam,
         source.recipe,
         study.thresholds,
         [(roi.name, roi.shape) for roi in study.rois_for(entry)],
     ]
     return digest(json.dumps(facts, default=lambda model: model.model_dump(mode="json")))
+
+
+def _revision(name: str) -> str:
+    """Changes with the code of a method from outside. One passed in Python is never the same."""
+    if name in passed_methods():
+        return secrets.token_hex()
+    method = all_methods().get(name)
+    return source_digest(method) if method and name not in built_in_methods() else ""
 
 
 def _inputs_at(path: str | Path, output_folder: Path) -> list[str]:

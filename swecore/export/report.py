@@ -141,10 +141,10 @@ def _small_print(measured: Measured, results: Sequence[Result]) -> list[str]:
 
 def _method_and_settings(measured: Measured, results: Sequence[Result]) -> Iterator[str]:
     study, methods = measured.study, all_methods()
-    values = study.settings.all_values()
+    values = study.settings.qualified_values()
 
-    def stated(group: type) -> str:
-        given = (each for each in declarations(group) if values[each.name] is not None)
+    def stated(group: Sequence[Declaration]) -> str:
+        given = (each for each in group if values[each.name] is not None)
         return "; ".join(_in_words(each, values[each.name]) for each in given)
 
     kinds = {each.method: each.speed_kind for each in measured.outcomes if each.measurements}
@@ -156,13 +156,12 @@ def _method_and_settings(measured: Measured, results: Sequence[Result]) -> Itera
     for name in dict.fromkeys([*(result.method for result in results), *kinds]):
         if method := methods.get(name):
             kind = f"{kinds[name]}; E\u00a0=\u00a03ρc²." if name in kinds else ""
-            settings = stated(method.parameters)
+            settings = stated(method.declarations)
             ending = f"{settings}." if settings else ""
             yield f"{name}: {method.summary} {kind} {reasons.get(name, '')} {ending}"
         else:
             yield f"{name}: maps read from a file as they were."
-    own = {method.parameters for method in methods.values()}
-    general = (stated(group) for group in parameter_groups().values() if group not in own)
+    general = (stated(declarations(group)) for group in parameter_groups().values())
     yield f"{'; '.join(filter(None, general))}. Anything else is from the files or the data."
     if overridden := [entry for entry in study.entries if entry.overrides]:
         yield " ".join(

@@ -1,14 +1,14 @@
 """What a method is."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
 from swecore.data.motion import Motion
 from swecore.maps import Maps
 from swecore.motion.survey import Survey
 from swecore.motion.wave import Wave
-from swecore.support.parameters import Parameters
+from swecore.support.parameters import Declaration, Parameters, declarations
 from swecore.support.progress import Progress
 
 P = TypeVar("P", bound=Parameters)
@@ -16,7 +16,7 @@ P = TypeVar("P", bound=Parameters)
 
 @dataclass(frozen=True)
 class Method(Generic[P]):
-    """An estimator. A module of this package offers one by naming it `METHOD`.
+    """An estimator, built in or from outside: see docs/adding-a-method.md.
 
     estimate: returns a value wherever it has one, with a confidence from 0 to 1 on which 0.5 is
         the edge of trust. The pipeline cuts the holes.
@@ -34,3 +34,9 @@ class Method(Generic[P]):
     estimate: Callable[[Motion, Survey, P, Progress], Maps]
     objection: Callable[[Motion], str | None] = lambda motion: None
     estimate_jointly: Callable[[Sequence[Wave], P, Progress], Maps] | None = None
+
+    @property
+    def declarations(self) -> tuple[Declaration, ...]:
+        """Its parameters under their full names, METHOD.NAME."""
+        own = declarations(self.parameters)
+        return tuple(replace(each, name=f"{self.name}.{each.name}") for each in own)

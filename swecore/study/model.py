@@ -102,7 +102,7 @@ class Study(Model):
         return {entry.id: entry for entry in self.entries}[entry_id]
 
     def settings_for(self, entry: Entry) -> Settings:
-        return self.settings.updated(entry.overrides)
+        return self.settings.restored(entry.overrides)
 
     def methods_for(self, entry: Entry) -> tuple[str, ...]:
         return tuple(dict.fromkeys([self.settings_for(entry).method, *self.extra_methods]))

@@ -72,14 +72,13 @@ def load_study(path: str | Path) -> Study:
     if document["format_version"] > FORMAT_VERSION:
         raise newer
     try:
-        study = _checked(Study.model_validate(document.get("study")))
+        study = Study.model_validate(document.get("study"))
+        study = _checked(from_format_1(study) if document["format_version"] == 1 else study)
     except (ValidationError, InputError) as error:
         if _release(writer) > _release(__version__):
             raise newer from None
         cause = explain(error) if isinstance(error, ValidationError) else str(error)
         raise _damaged(path, cause[:300]) from None
-    if document["format_version"] == 1:
-        study = from_format_1(study)
     folder = path.resolve().parent
     return _with_paths(study, lambda source: os.path.normpath(folder / source))
 
@@ -103,11 +102,9 @@ def _read_document(path: Path) -> dict[str, Any]:
 
 def _checked(study: Study) -> Study:
     """Check what the model alone cannot, and drop the settings that equal today's defaults."""
-    settings = Settings().updated({**study.settings.values, METHOD: study.settings.method})
-    for method in study.extra_methods:
-        settings.updated({METHOD: method})
+    settings = Settings().restored({**study.settings.values, METHOD: study.settings.method})
     for entry in study.entries:
-        settings.updated(entry.overrides)
+        settings.restored(entry.overrides)
     if len({entry.id for entry in study.entries}) < len(study.entries):
         raise InputError("Two acquisitions have the same id.")
     return study.replace(settings=settings)

@@ -33,8 +33,7 @@ class Model(BaseModel):
 class Parameters(Model):
     """A group of user settings, each declared with `parameter`.
 
-    Names are global: groups that use the same name share one value, and must inherit its
-    declaration from one base class.
+    Built-in methods that use the same name must inherit its declaration from one base class.
     """
 
 

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from swecore.data.acquisition import Acquisition
 from swecore.data.motion import Motion
 from swecore.data.setup import EchoSetup, Spacing
-from swecore.methods import all_methods, auto
+from swecore.methods import auto, built_in_methods
 from swecore.motion.recording import record
 from swecore.motion.survey import survey
 from swecore.motion.timing import even_motion
@@ -57,7 +57,7 @@ def _map_otherwise() -> None:
     _estimate(_motion(_corner("needle-vibration")), auto.INVERSION)
     push = _motion(_corner("push-liver"))
     radon_speed(push, survey(push), EXAMPLES["push-liver"].rois[0])
-    _estimate(push, *all_methods())
+    _estimate(push, *built_in_methods())
 
 
 PARTS = {
@@ -90,7 +90,7 @@ def _motion(acquisition: Acquisition, tracking: TrackingParameters | None = None
 
 def _estimate(motion: Motion, *names: str) -> None:
     wave = survey(motion)
-    for method in (all_methods()[name] for name in names):
+    for method in (built_in_methods()[name] for name in names):
         if not method.objection(motion):
             method.estimate(motion, wave, method.parameters(), SILENT)
 

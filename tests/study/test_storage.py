@@ -118,7 +118,6 @@ def test_every_file_of_an_input_is_hashed(tmp_path):
         (lambda d: d.pop("study"), "damaged"),
         (lambda d: d["study"]["rois"][0]["shape"].update(diameter_m=-1), "damaged.*diameter_m"),
         (lambda d: d["study"]["settings"]["values"].update(min_confidence=7), "min_confidence"),
-        (lambda d: d["study"].update(extra_methods=["magic"]), "magic"),
         (lambda d: d["study"]["entries"][0].update(overrides={"magic": 1}), "magic"),
         (lambda d: d["study"]["entries"].append(d["study"]["entries"][0]), "same id"),
     ],

@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Mapping
 
 from shearscope.session import Session
+from swecore.settings import qualified
 from swecore.study.respacing import following_the_tissue
 from swecore.support.parameters import Scalar
 
@@ -23,8 +24,10 @@ def change_settings(
     if shared or entry is None:
         study = study.replace(settings=study.settings.updated(changes))
     if entry:
-        common = {"method": study.settings.method, **study.settings.all_values()}
-        kept = {name: value for name, value in entry.overrides.items() if name not in changes}
+        study.settings_for(entry).updated(changes)  # Stricter than overrides are read.
+        common = {"method": study.settings.method, **study.settings.qualified_values()}
+        earlier, changes = qualified(entry.overrides, kept=True), qualified(changes)
+        kept = {name: value for name, value in earlier.items() if name not in changes}
         own = {name: value for name, value in changes.items() if value != common[name]}
         study = study.with_entry(entry.id, overrides=kept | own)
     study = following_the_tissue(session.study, study, session.scheduler.own_spacings)
@@ -35,5 +38,5 @@ def change_settings(
 
 def revert_setting(session: Session, label: str, name: str) -> None:
     """Give the acquisition on screen the study's value again."""
-    common = session.study.settings.all_values()[name]
+    common = session.study.settings.qualified_values()[name]
     change_settings(session, label, {name: common}, shared=False)

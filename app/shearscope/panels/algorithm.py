@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Mapping
 from functools import partial
+from typing import cast
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -15,8 +16,8 @@ from shearscope.widgets.controls import Choice, Fold
 from shearscope.widgets.parameter import ParameterRow
 from swecore.data.grid import CartesianGrid, step
 from swecore.data.setup import Setup, Spacing, Timing
-from swecore.methods import AUTO, all_methods
-from swecore.settings import METHOD, PRESETS, Settings, Trust, parameter_groups
+from swecore.methods import AUTO, all_methods, plugin_failures
+from swecore.settings import METHOD, PRESETS, Settings, Trust, declared, parameter_groups, qualified
 from swecore.support.errors import InputError
 from swecore.support.parameters import Declaration, Scalar, declarations
 
@@ -24,6 +25,7 @@ from swecore.support.parameters import Declaration, Scalar, declarations
 _CORRECTION_GROUPS = Timing, Setup, Spacing
 _CORRECTIONS = {each.name: each for group in _CORRECTION_GROUPS for each in declarations(group)}
 _AUTO_SUMMARY = "Chooses a method from the data, and says why."
+_ABSENT = "This method is not installed. The study keeps its settings."
 
 
 class AlgorithmPanel(QScrollArea):
@@ -55,21 +57,25 @@ class AlgorithmPanel(QScrollArea):
 
     def _build(self) -> None:
         session = self._session
+        self._extras_column = _column()
         self._fill_choices()
         cut_off = self._row(declarations(Trust)[0])
         cut_off.add_slider()
-        groups = parameter_groups()
         self._sections = {
-            name: self._section(method.title, declarations(groups[method.title]))
+            name: self._section(method.title, method.declarations)
             for name, method in all_methods().items()
+            if method.declarations
         }
-        placed = {Trust, *_CORRECTION_GROUPS, *(each.parameters for each in all_methods().values())}
-        general = {title: group for title, group in groups.items() if group not in placed}
-        self.also_run = Fold("Also run on every acquisition", _column(*self.extras.values()))
+        placed = {Trust, *_CORRECTION_GROUPS}
+        general = {
+            title: group for title, group in parameter_groups().items() if group not in placed
+        }
+        self.also_run = Fold("Also run on every acquisition", self._extras_column)
         body = _column(
             _line("Settings for", self.scope),
             _line("Method", self.method),
             self.summary,
+            *(theme.label(each, "warning", wrap=True) for each in plugin_failures()),
             _line("Preset", self.preset),
             cut_off,
             self.also_run,
@@ -89,9 +95,8 @@ class AlgorithmPanel(QScrollArea):
         self.method.addItem("Automatic", AUTO)
         for name, method in all_methods().items():
             self.method.addItem(method.title, name)
-            self.extras[name] = box = QCheckBox(method.title)
-            box.setToolTip(theme.literal(f"{method.summary}\nAdds it to tables and comparisons."))
-            box.clicked.connect(self._choose_extras)
+            tip = f"{method.summary}\nAdds it to tables and comparisons."
+            self._offer_extra(name, method.title, tip)
         self.method.activated.connect(
             lambda: self._change("Change method", {METHOD: self.method.currentData()})
         )
@@ -101,10 +106,16 @@ class AlgorithmPanel(QScrollArea):
         self.preset.addItems(list(self._presets))
         self.preset.textActivated.connect(self._apply_preset)
 
+    def _offer_extra(self, name: str, title: str, tip: str) -> None:
+        self.extras[name] = box = QCheckBox(title.replace("&", "&&"))
+        box.setToolTip(theme.literal(tip))
+        box.clicked.connect(self._choose_extras)
+        cast(QVBoxLayout, self._extras_column.layout()).addWidget(box)
+
     def _section(
-        self, title: str, declared: Iterable[Declaration], scope: Choice | None = None
+        self, title: str, group: Iterable[Declaration], scope: Choice | None = None
     ) -> QWidget:
-        rows = [self._row(each) for each in declared]
+        rows = [self._row(each) for each in group]
         parts: list[QWidget] = [_line("Correct", scope)] if scope else []
         parts += [row for row in rows if not row.declaration.advanced]
         if folded := [row for row in rows if row.declaration.advanced]:
@@ -113,8 +124,8 @@ class AlgorithmPanel(QScrollArea):
         section.button.setChecked(len(folded) < len(rows))
         return section
 
-    def _row(self, declared: Declaration) -> ParameterRow:
-        row = ParameterRow(declared)
+    def _row(self, declaration: Declaration) -> ParameterRow:
+        row = ParameterRow(declaration)
         row.edited.connect(partial(self._edit, row))
         row.released.connect(self._session.end_gesture)
         row.reverted.connect(lambda: self._revert(row))
@@ -151,7 +162,7 @@ class AlgorithmPanel(QScrollArea):
             self._show_problem("")
 
     def _apply_preset(self, name: str) -> None:
-        self._change("Apply preset", _choices(Settings()) | self._presets[name])
+        self._change("Apply preset", _choices(Settings().updated(self._presets[name])))
 
     def _choose_extras(self) -> None:
         chosen = tuple(name for name, box in self.extras.items() if box.isChecked())
@@ -173,7 +184,8 @@ class AlgorithmPanel(QScrollArea):
         if state == self._shown:  # As at every step of an ROI's drag.
             return
         self._shown, settings = state, session.settings
-        values, facts = settings.all_values(), _facts(session)
+        values, facts = settings.qualified_values(), _facts(session)
+        overrides = qualified(overrides, kept=True)
         for row in self.rows:
             name = row.declaration.name
             row.show_value(values[name], facts.get(name), is_own=name in overrides)
@@ -184,8 +196,10 @@ class AlgorithmPanel(QScrollArea):
 
     def _show_methods(self, settings: Settings, *, is_own: bool) -> None:
         session, method = self._session, settings.method
+        self.method.setPlaceholderText(method)
         self.method.show_value(method)
-        summary = _AUTO_SUMMARY if method == AUTO else all_methods()[method].summary
+        summaries = {AUTO: _AUTO_SUMMARY} | {n: each.summary for n, each in all_methods().items()}
+        summary = summaries.get(method, _ABSENT)
         self.summary.setText(summary + " Chosen for this acquisition alone." * is_own)
         in_use = {method, *session.study.extra_methods}
         if method == AUTO:
@@ -198,14 +212,19 @@ class AlgorithmPanel(QScrollArea):
             self.also_run.button.setChecked(True)
         for name, section in self._sections.items():
             section.setVisible(name in in_use)
+        for name in session.study.extra_methods:
+            if name not in self.extras:
+                self._offer_extra(name, f"{name} (not installed)", _ABSENT)
+        for name in self.extras:
             is_extra = name in session.study.extra_methods
             self.extras[name].setChecked(is_extra)
             self.extras[name].setVisible(is_extra or name != session.study.settings.method)
 
 
 def _choices(settings: Settings) -> dict[str, Scalar]:
-    values = {name: v for name, v in settings.all_values().items() if name not in _CORRECTIONS}
-    return {METHOD: settings.method, **values}
+    values = settings.qualified_values()
+    names = (each.name for group in declared().values() for each in group)
+    return {METHOD: settings.method} | {n: values[n] for n in names if n not in _CORRECTIONS}
 
 
 def _facts(session: Session) -> dict[str, Scalar]:

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QSlider, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QSlider, QWidget
 
 from shearscope import theme
 from shearscope.widgets.controls import Choice, NumberField, tool_button
@@ -65,6 +65,8 @@ class ParameterRow(QWidget):
             if self.declaration.optional:
                 control.setItemText(0, f"Auto ({fallback})" if fallback else "Auto")
             control.show_value(value)
+        elif not isinstance(control, NumberField):
+            control.setText(str(value or ""))
         else:
             control.show_value(None if value is None else float(value))
             known = "Auto" if fallback is None else control.in_unit(float(fallback))
@@ -73,7 +75,7 @@ class ParameterRow(QWidget):
             with QSignalBlocker(self.slider):
                 self.slider.setValue(round(value * _SLIDER_STEPS))
 
-    def _control(self) -> QCheckBox | Choice | NumberField:
+    def _control(self) -> QCheckBox | Choice | QLineEdit:
         declared = self.declaration
         if declared.kind is bool:
             box = QCheckBox()
@@ -85,10 +87,18 @@ class ParameterRow(QWidget):
                 choice.addItem(each or "", each)
             choice.activated.connect(lambda: self.edited.emit(choice.currentData(), False))
             return choice
+        if declared.kind is str:
+            line = QLineEdit()
+            line.editingFinished.connect(lambda: self._text_entered(line))
+            return line
         field = NumberField(declared.unit, declared.low, declared.high)
         field.entered.connect(self._number_entered)
         field.refused.connect(lambda why: self.refused.emit(f"{declared.label}: {why}"))
         return field
+
+    def _text_entered(self, line: QLineEdit) -> None:
+        if line.isModified():
+            self.edited.emit(line.text() or self.declaration.default, False)
 
     def _number_entered(self, value: float | None) -> None:
         if value is None:

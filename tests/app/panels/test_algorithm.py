@@ -19,7 +19,7 @@ def panel(user, window, session, pulse_file):
 
 
 def row_named(panel, name):
-    return next(row for row in panel.rows if row.declaration.name == name)
+    return next(row for row in panel.rows if row.declaration.name.endswith(name))
 
 
 def set_another_value(user, row):
@@ -45,11 +45,13 @@ def set_another_value(user, row):
 
 def test_every_parameter_has_a_control_that_reaches_the_settings(user, session, panel):
     session.close()  # The values matter here, not their maps.
-    assert {row.declaration.name for row in panel.rows} == set(Settings().all_values())
+    assert {row.declaration.name for row in panel.rows} == set(Settings().qualified_values())
     before = session.study
     for row in panel.rows:
         expected = set_another_value(user, row)
-        assert session.settings.all_values()[row.declaration.name] == expected, row.declaration.name
+        assert session.settings.qualified_values()[row.declaration.name] == expected, (
+            row.declaration
+        )
         assert row.declaration.unit in row.toolTip()
         session.document.undo_stack.undo()
         assert session.study == before
