@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from swecore.data.acquisition import Signal
+from swecore.data.findings import Finding
 from swecore.data.grid import CartesianGrid, Grid, step
 from swecore.data.setup import Setup
 from swecore.support.arrays import FloatArray
@@ -28,6 +29,7 @@ class Motion:
     beam_angle_rad: per pixel, the direction of the measured component from the depth axis,
         positive to the right: u = u_z cos(angle) + u_x sin(angle). None where it is 0 throughout,
         as under a linear probe.
+    findings: what was mended in the record.
     """
 
     values: FloatArray
@@ -37,6 +39,7 @@ class Motion:
     t_s: FloatArray
     setup: Setup
     beam_angle_rad: FloatArray | None = None
+    findings: tuple[Finding, ...] = ()
 
     @property
     def image_grid(self) -> CartesianGrid:

@@ -17,8 +17,6 @@ from swecore.support.progress import Progress
 from swecore.support.units import MHZ, MS
 
 _MICROSECOND = 1e-6
-# The QIBA analysis discards this many frames after the push, which still reverberates.
-_REVERBERANT_FRAMES = 2
 # Old sequences give the tracking frequency as a count of this clock's cycles.
 _CLOCK_MHZ = 90
 
@@ -77,14 +75,13 @@ def read_qiba(root: Group, real: Path, imaginary: Path, push: int) -> Draft:
         )
     pushes = size // push_bytes
     offset = _push_index(push, pushes) * push_bytes
-    kept = np.delete(np.arange(len(t_s)), np.flatnonzero(t_s > 0)[:_REVERBERANT_FRAMES])
     i, q = (np.memmap(path, "<i4", "r", offset, shape) for path in (real, imaginary))
-    iq = np.empty((len(kept), lines, depths), np.complex64)
-    for frame, index in zip(iq, kept, strict=True):
+    iq = np.empty(shape, np.complex64)
+    for index, frame in enumerate(iq):
         frame.real, frame.imag = i[index], q[index]
     draft = _on_pixel_grid("QIBA phantom sequence" + _which_push(push, pushes), iq.T, root, grid)
     scalars = {**draft.scalars, "source": "push", "source_x_m": 0.0}
-    return replace(draft, t_s=t_s[kept], scalars=scalars)
+    return replace(draft, t_s=t_s, scalars=scalars)
 
 
 def _five_axes(shape: tuple[int, ...]) -> tuple[int, ...]:

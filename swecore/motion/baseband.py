@@ -43,13 +43,15 @@ class Carrier:
         return max(int(self.period / _SAMPLES_PER_PERIOD), 1)
 
 
-def as_single(echoes: Array) -> Array:
-    """A C-ordered copy in single precision, with zeros where data are missing."""
+def as_single(echoes: Array, offset: complex = 0) -> Array:
+    """A C-ordered copy in single precision, less an offset, with zeros where data are missing."""
     # Converting in the input's own order first keeps a transposition within the cache.
     single = echoes.astype(np.complex64 if np.iscomplexobj(echoes) else np.float32)
     single = np.ascontiguousarray(single)
     if echoes.dtype.kind in "fc" and not np.isfinite(single.view(np.float32)).all():
         single[~np.isfinite(single)] = 0
+    if offset:
+        np.subtract(single, np.complex64(offset), out=single, where=single != 0)
     return single
 
 

@@ -5,6 +5,7 @@ import numpy as np
 from swecore.data.acquisition import Frames
 from swecore.data.grid import CartesianGrid, Image
 from swecore.motion.baseband import as_single
+from swecore.motion.echoes import iq_offset
 from swecore.support.arrays import Array, FloatArray
 
 DYNAMIC_RANGE_DB = 55.0
@@ -46,7 +47,7 @@ def _typical_frame(values: Array) -> Array:
 
 def _power(frame: Array) -> FloatArray:
     if np.iscomplexobj(frame):
-        return np.abs(frame) ** 2
+        return np.abs(as_single(frame, iq_offset(frame))) ** 2
     lines = np.ascontiguousarray((frame - frame.mean(axis=0)).T)
     # The padding keeps the transmit pulse's ringing from wrapping round to the deepest samples.
     length = 256 * (len(frame) // 256 + 2)

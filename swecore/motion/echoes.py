@@ -6,14 +6,14 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from swecore.motion.baseband import Carrier, as_single, envelope_of
-from swecore.support.arrays import Array, ComplexArray, FloatArray, Mask
+from swecore.motion.frames import echo_mismatch, sound_frames, stale_frames
+from swecore.support.arrays import Array, ComplexArray, Mask
 from swecore.support.errors import InputError
 
 _SAMPLED_LINES = 8
 _WINDOW_SAMPLES = 16
 _SWELL_CYCLES = 4
-# A frame is garbled when it matches both neighbours less than this share of what frames usually do.
-_GARBLED = 0.65
+_OFFSET_GROUPS, _OFFSET_STANDARD_ERRORS = 8, 4.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,12 +21,14 @@ class Echoes:
     """What tracking must know of a recording.
 
     recorded: per frame, whether it holds any echo.
-    usable: per frame, whether it also resembles a neighbour, as one taken during a push does not.
+    usable: per frame, whether it is also free of interference, as one taken during a push is not.
+    offset: a constant that the electronics added to IQ. It would pass for tissue that stands still.
     """
 
     carrier: Carrier
     recorded: Mask
     usable: Mask
+    offset: complex
 
 
 def examine(values: Array, stated_wavenumber: float | None) -> Echoes:
@@ -38,21 +40,48 @@ def examine(values: Array, stated_wavenumber: float | None) -> Echoes:
             "Tracking needs at least two frames with echoes in them, and a wave takes many more. "
             "Check that the whole recording was saved."
         )
-    if not recorded.all():
-        sample = np.ascontiguousarray(sample[..., recorded])
+    offset = iq_offset(values[..., np.flatnonzero(recorded)[recorded.sum() // 2]])
+    usable = recorded & ~stale_frames(sample)
+    sample = as_single(sample[..., usable], offset)
+    carrier, windows = _first_look(sample, stated_wavenumber)
+    is_sound = sound_frames(echo_mismatch(windows), sample.shape[-1])
+    if not is_sound.all():
+        # Interference has a spectrum of its own, which would shift the carrier.
+        usable[usable] = is_sound
+        sample = np.ascontiguousarray(sample[..., is_sound])
+        carrier, windows = _first_look(sample, stated_wavenumber)
+    if np.iscomplexobj(sample):
+        carrier = _true_carrier(sample, carrier, _is_conjugate(windows), stated_wavenumber)
+    return Echoes(carrier, recorded, usable, offset)
+
+
+def _first_look(sample: Array, stated_wavenumber: float | None) -> tuple[Carrier, ComplexArray]:
     carrier = stored_carrier(sample)
     if np.iscomplexobj(sample):
         carrier = replace(carrier, wavenumber=stated_wavenumber or carrier.wavenumber)
-    windows = _windows(envelope_of(sample, carrier))
-    products, coherence = _between_frames(windows)
-    is_sound = _resembles_a_neighbour(coherence)
-    if np.iscomplexobj(sample):
-        trust = coherence**4 * (is_sound[1:] & is_sound[:-1])[:, None]
-        conjugate = _is_conjugate(windows, products, trust)
-        carrier = _true_carrier(sample, carrier, conjugate, stated_wavenumber)
-    usable = recorded.copy()
-    usable[recorded] = is_sound
-    return Echoes(carrier, recorded, usable)
+    return carrier, _windows(envelope_of(sample, carrier))
+
+
+def iq_offset(frame: Array) -> complex:
+    """The constant in one frame (depth, line) of IQ, or 0 if speckle could explain its mean."""
+    if not np.iscomplexobj(frame):
+        return 0
+    echoes = as_single(frame).astype(complex)
+    echoes = echoes[echoes.any(axis=1)][:, echoes.any(axis=0)]
+    if min(echoes.shape) < _OFFSET_GROUPS:
+        return 0
+    # Faint depths show a constant best, and a flat reflector, which is bright, least.
+    is_echo = echoes != 0
+    power = np.mean(np.abs(echoes - echoes[is_echo].mean()) ** 2, axis=1, where=is_echo)
+    weights = is_echo / (power[:, None] + 1e-6 * power.mean() + 1e-300)
+    offset = np.average(echoes, weights=weights)
+    # Interleaved runs of depths are independent trials, which a single reflector cannot all sway.
+    trial = np.arange(len(echoes)) // max(len(echoes) // (4 * _OFFSET_GROUPS), 1) % _OFFSET_GROUPS
+    means = [
+        np.average(echoes[trial == n], weights=weights[trial == n]) for n in range(_OFFSET_GROUPS)
+    ]
+    standard_error = np.std(means, ddof=1) / np.sqrt(_OFFSET_GROUPS)
+    return complex(offset) if abs(offset) > _OFFSET_STANDARD_ERRORS * standard_error else 0
 
 
 def sampled_lines(values: Array) -> Array:
@@ -95,21 +124,11 @@ def _windows(envelope: ComplexArray) -> ComplexArray:
     return envelope[..., : depths // length * length].reshape(lines, frames, -1, length)
 
 
-def _between_frames(windows: ComplexArray) -> tuple[ComplexArray, FloatArray]:
-    """Each window's correlation with the next frame's, and its normalised magnitude."""
+def _is_conjugate(windows: ComplexArray) -> bool:
+    """Whether phase rises as speckle moves deeper. Brightness moves alike in both conventions."""
     products = np.vecdot(windows[:, :-1], windows[:, 1:])
     level = np.sqrt(np.vecdot(windows, windows).real)
-    return products, np.abs(products) / (level[:, :-1] * level[:, 1:] + 1e-20)
-
-
-def _resembles_a_neighbour(coherence: FloatArray) -> Mask:
-    match = np.pad(coherence.mean(axis=(0, 2)), 1)
-    best = np.maximum(match[:-1], match[1:])
-    return best >= _GARBLED * np.median(best)
-
-
-def _is_conjugate(windows: ComplexArray, products: ComplexArray, trust: FloatArray) -> bool:
-    """Whether phase rises as speckle moves deeper. Brightness moves alike in both conventions."""
+    trust = (np.abs(products) / (level[:, :-1] * level[:, 1:] + 1e-20)) ** 4
     brightness = np.abs(windows)
     before, after = brightness[:, :-1], brightness[:, 1:]
     both = before + after

@@ -1,6 +1,6 @@
 """A first look at the motion: is there a wave, where does it start, and how fast is it?"""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -99,6 +99,11 @@ class _View:
 
 def survey(motion: Motion) -> Survey:
     """Look for a travelling wave, and check it against what the file states."""
+    found = _survey(motion)
+    return replace(found, findings=(*motion.findings, *found.findings))
+
+
+def _survey(motion: Motion) -> Survey:
     stated = _stated(motion)
     if np.mean(motion.quality >= POOR_QUALITY) < _MIN_TRACKED_SHARE and motion.values.any():
         return Survey(stated, fault=_DECORRELATED)

@@ -4,10 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from swecore.data.findings import Finding, Problem
 from swecore.data.grid import PolarGrid, step, usual_step
-from swecore.data.motion import Motion
+from swecore.data.motion import POOR_QUALITY, Motion
 from swecore.data.setup import Setup
 from swecore.motion.blanks import is_whole, mended, recorded_frames
+from swecore.motion.frames import sound_motion_frames, spoilt_frames_note
+from swecore.motion.gaps import coarse_traces, first_frame_after_push, with_lost_time
 from swecore.motion.phasor import vibration_basis
 from swecore.motion.tracking import Tracked
 from swecore.support.arrays import Array, FloatArray, Mask
@@ -21,6 +24,8 @@ _EVEN_TOLERANCE = 0.01
 _MAX_STRETCH = 4
 # Up to this share of the frames, long before or after the rest, are references and not the wave.
 _REFERENCE_SHARE = 0.25
+# In intervals. Across a longer gap, a cubic magnifies the noise of the frames beside it.
+_LONGEST_CURVED_GAP = 3.5
 _SAMPLES_PER_CHUNK = 2**19
 
 
@@ -66,7 +71,7 @@ def even_motion(
     setup: Setup,
     progress: Progress = SILENT,
 ) -> Motion:
-    """Bridge gaps and blank frames, undo firing delays, and give blank pixels no quality."""
+    """Drop spoilt frames, bridge gaps, undo firing delays, and give blank pixels no quality."""
     if isinstance(tracked.frames.grid, PolarGrid) and setup.source is None:
         setup = setup.replace(source="needle-across")
     stored = tracked.frames.values
@@ -75,8 +80,8 @@ def even_motion(
         raise InputError(reason)
     if t_s is None:
         raise InputError("The file gives no frame times. Set the frame rate (frame_rate_hz).")
-    kept[kept] = _main_burst(t_s[kept])
-    clock = _Clock(t_s[kept], _even_times(t_s[kept]), setup.vibration_frequency_hz)
+    kept, t_s, findings = _sound_record(tracked, kept, t_s, setup)
+    clock = _Clock(t_s, _even_times(t_s), setup.vibration_frequency_hz)
     is_ready = clock.is_even and kept.all() and line_delay_s is None and stored.dtype == np.float32
     # A movie that needs nothing is shared, since a copy would double the memory that it takes.
     if is_ready and all(is_whole(stored[rows]) for rows in _bands(stored)):
@@ -92,7 +97,34 @@ def even_motion(
         grid=tracked.frames.grid,
         t_s=clock.even_t_s,
         setup=setup,
+        findings=findings,
     )
+
+
+def _sound_record(
+    tracked: Tracked, recorded: Mask, t_s: FloatArray, setup: Setup
+) -> tuple[Mask, FloatArray, tuple[Finding, ...]]:
+    """The frames that hold the wave, their true times, and what the user is told of the rest."""
+    stored, frequency_hz = tracked.frames.values, setup.vibration_frequency_hz
+    kept = recorded.copy() if tracked.is_judged else sound_motion_frames(stored, recorded)
+    findings = spoilt_frames_note(recorded, kept)
+    kept[kept] = _main_burst(t_s[kept])
+    traces = coarse_traces(stored, tracked.quality >= POOR_QUALITY, kept)
+    first = 0 if frequency_hz else first_frame_after_push(traces, t_s[kept])
+    kept[np.flatnonzero(kept)[:first]] = False
+    if reason := too_few_frames(int(kept.sum())):
+        raise InputError(reason)
+    t_s, jumps = with_lost_time(
+        traces[..., first:], t_s[kept], (frequency_hz,) if frequency_hz else ()
+    )
+    if jumps:
+        places = ", ".join(map(str, np.flatnonzero(kept)[jumps]))
+        message = (
+            f"The motion jumps after frame {places}, as it does when frames are lost. "
+            "The gap was bridged, and later frames were given their true times."
+        )
+        findings += (Finding(Problem.CORRECTED, message),)
+    return kept, t_s, findings
 
 
 def _bands(values: Array) -> list[slice]:
@@ -149,7 +181,7 @@ def _interpolated(values: FloatArray, t_s: FloatArray, new_t_s: FloatArray) -> F
     smooth = make_interp_spline(t_s, values, axis=-1, check_finite=False)(times)
     before = (np.searchsorted(t_s, times, "right") - 1).clip(max=len(t_s) - 2)
     spans = np.diff(t_s)[before]
-    in_gap = spans > 2.5 * usual_step(t_s)
+    in_gap = spans > _LONGEST_CURVED_GAP * usual_step(t_s)
     share, before = ((times - t_s[before]) / spans)[in_gap], before[in_gap]
     smooth[..., in_gap] = (1 - share) * values[..., before] + share * values[..., before + 1]
     return smooth

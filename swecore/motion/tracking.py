@@ -14,6 +14,7 @@ from swecore.data.setup import Setup
 from swecore.motion import beam, block_matching, loupas
 from swecore.motion.baseband import Carrier, as_single, envelope_of
 from swecore.motion.echoes import Echoes, examine
+from swecore.motion.frames import spoilt_frames_note
 from swecore.support.arrays import Array, FloatArray, Mask
 from swecore.support.errors import InputError
 from swecore.support.parameters import Parameters, parameter
@@ -62,11 +63,15 @@ class TrackingParameters(Parameters):
 
 @dataclass(frozen=True, eq=False)
 class Tracked:
-    """Frames of motion, each pixel's quality from 0 to 1, and what went wrong in tracking."""
+    """Frames of motion, each pixel's quality from 0 to 1, and what went wrong in tracking.
+
+    is_judged: whether spoilt frames have been looked for already, in the echoes, and are NaN.
+    """
 
     frames: Frames
     quality: FloatArray
     findings: tuple[Finding, ...] = ()
+    is_judged: bool = False
 
 
 class _Plan(NamedTuple):
@@ -90,7 +95,7 @@ def track(
 ) -> Tracked:
     """The displacement (depth, line, frame) of tissue since the first frame, away from the probe.
 
-    Blank and garbled frames are NaN. Quality is the echoes' correlation, and 0 where there are no
+    Blank and spoilt frames are NaN. Quality is the echoes' correlation, and 0 where there are no
     echoes or the track was lost.
     """
     grid, values = echoes.grid, echoes.values
@@ -105,13 +110,15 @@ def track(
     seen = examine(values, frequency and 4 * np.pi * frequency * dz / setup.sound_speed)
     progress.check()
     planner = _phase_plan if parameters.tracker == "loupas" else _matching_plan
-    plan = planner(values[..., seen.usable.argmax()], seen.carrier, parameters, dz)
+    plan = planner(
+        as_single(values[..., seen.usable.argmax()], seen.offset), seen.carrier, parameters, dz
+    )
     _, lines, frames = values.shape
     usable = slice(None) if seen.usable.all() else seen.usable
     displacement = np.full((len(plan.centres), lines, frames), np.nan, np.float32)
 
     def run(part: slice) -> list[Array]:
-        shift, *figures = plan.run(as_single(values[:, part][..., usable]))
+        shift, *figures = plan.run(as_single(values[:, part][..., usable], seen.offset))
         displacement[:, part, usable] = shift * np.float32(dz)
         return figures
 
@@ -122,7 +129,8 @@ def track(
         beam.recentre(displacement, plan.offsets, quality >= POOR_QUALITY)
     tracked_grid = CartesianGrid(grid.z_m[0] + plan.centres * dz, grid.x_m)
     findings = _diagnose(seen, correlation, lost, near_limit, plan.limit * dz)
-    return Tracked(Frames(Signal.DISPLACEMENT, displacement, tracked_grid), quality, (*findings,))
+    frames_m = Frames(Signal.DISPLACEMENT, displacement, tracked_grid)
+    return Tracked(frames_m, quality, (*findings,), is_judged=True)
 
 
 def _phase_plan(frame: Array, carrier: Carrier, parameters: TrackingParameters, dz: float) -> _Plan:
@@ -140,7 +148,7 @@ def _phase_plan(frame: Array, carrier: Carrier, parameters: TrackingParameters, 
     # The outermost blocks lose their tissue over the picture's edge.
     inner = slice(1, -1)
     centres = (np.arange(blocks) * block + (block - 1) / 2) * every
-    offsets = beam.lateral_offsets(envelope_of(as_single(frame[..., None]), carrier)[:, 0], block)
+    offsets = beam.lateral_offsets(envelope_of(frame[..., None], carrier)[:, 0], block)
     return _Plan(run, centres[inner], carrier.period / 2, offsets[inner])
 
 
@@ -189,9 +197,4 @@ def _diagnose(
             f"The echoes are decorrelated in {share:.0%} of the picture, which is left out. "
             "Check the probe's contact, the gain, and that probe and tissue keep still.",
         )
-    if garbled := np.count_nonzero(seen.recorded & ~seen.usable):
-        yield Finding(
-            Problem.DECORRELATED,
-            f"{garbled} of {len(seen.usable)} frames matched neither neighbour, as happens during "
-            "a push, and were left out.",
-        )
+    yield from spoilt_frames_note(seen.recorded, seen.usable)

@@ -186,13 +186,12 @@ def test_channel_data_must_be_beamformed_first(tmp_path):
 def test_qiba_opens_from_any_of_its_files(tmp_path, container):
     t_s = np.array([-4, -2, 2, 4, 6, 8, 10, 12, 14]) * 1e-4
     files = Input(path=str(lab_files.qiba(tmp_path, [IQ, -IQ], Z_M, X_M, t_s, container))).files()
-    kept = [0, 1, 4, 5, 6, 7, 8]
     for path in files:
         found = opened(path)
-        assert_array_equal(found.frames.values, IQ[..., kept])
-        assert_allclose(found.t_s, t_s[kept])
+        assert_array_equal(found.frames.values, IQ)
+        assert_allclose(found.t_s, t_s)
         assert_on_the_grid(found)
-    assert_array_equal(opened(files[0], push=2).frames.values, -IQ[..., kept])
+    assert_array_equal(opened(files[0], push=2).frames.values, -IQ)
     files[2].write_bytes(files[2].read_bytes()[:-4])
     with pytest.raises(InputError, match="cut short"):
         opened(files[0])

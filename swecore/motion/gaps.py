@@ -1,0 +1,105 @@
+"""Breaks in a record's time axis: the push itself, and frames that were lost without a trace."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from swecore.data.grid import usual_step
+from swecore.support.arrays import Array, FloatArray, Mask
+
+_COARSE_CELLS = 24, 64
+# Tissue is at rest while it moves at under this share of its greatest speed after the gap.
+_REST_SHARE = 0.3
+# Frames on each side of a suspected loss, through which one smooth curve must pass.
+_REACH = 4
+_MOST_LOST = 3
+# A loss is accepted where the motion jumps by this many frames' worth, and by this multiple of any
+# jump nearby, and if restoring the time leaves under the last. No clean simulation comes near.
+_LEAST_JUMP, _LEAST_PROMINENCE, _MENDED_JUMP = 0.5, 3.0, 0.4
+# The cells that move fastest at the time, as a share of all, speak for the picture.
+_LEADING_SHARE = 0.1
+
+
+def coarse_traces(values: Array, good: Mask, kept: Mask) -> FloatArray:
+    """(cell row, cell column, kept frame): means over blocks of good pixels, to quieten noise."""
+    rows, columns = (max(n // cells, 1) for n, cells in zip(good.shape, _COARSE_CELLS, strict=True))
+    width = good.shape[1] // columns * columns
+    bands = []
+    for top in range(0, len(good), rows):
+        part = values[top : top + rows, :width][..., kept].astype(np.float32)
+        part[~(good[top : top + rows, :width] & np.isfinite(part).all(axis=-1))] = 0
+        bands.append(part.sum(axis=0).reshape(width // columns, columns, -1).sum(axis=1))
+    traces = np.stack(bands).astype(float)
+    return traces / (np.abs(traces).max() or 1)
+
+
+def first_frame_after_push(traces: FloatArray, t_s: FloatArray) -> int:
+    """The end of the gap that holds the push, or 0 if the record has no such gap.
+
+    Before it the tissue is at rest, or the clock is negative. The force acts within it, so no
+    motion that is made up to bridge it would obey the wave equation.
+    """
+    intervals = np.diff(t_s)
+    is_gap = intervals > 1.5 * usual_step(t_s)
+    steps = np.diff(traces)
+    # What a whole row does is the heartbeat's doing, or the hand's.
+    steps -= np.median(steps, axis=1, keepdims=True)
+    speed = np.where(is_gap, 0, np.sqrt(np.mean(np.square(steps), axis=(0, 1))) / intervals)
+    first = 0
+    for gap in np.flatnonzero(is_gap[: len(t_s) // 2]):
+        if t_s[gap] <= 0 or speed[: gap + 1].max() < _REST_SHARE * speed[gap:].max():
+            first = int(gap) + 1
+    return first
+
+
+def with_lost_time(
+    traces: FloatArray, t_s: FloatArray, frequencies_hz: tuple[float, ...]
+) -> tuple[FloatArray, list[int]]:
+    """The times, mended where the motion jumps by whole frames, and the frames after each jump.
+
+    The frames about each instant are projected on the pattern of the motion's rate of change then,
+    which gives one rising curve with little noise. Where k frames are lost, it jumps by k slopes.
+    The pattern is taken from the cells above and below, whose noise is their own.
+    """
+    interval_s, count, reach = usual_step(t_s), len(t_s), _REACH + len(frequencies_hz) // 2
+    if len(traces) < 3 or count < 5 * reach:
+        return t_s, []
+    own = traces[1:-1].reshape(-1, count)
+    beside = (traces[2:] + traces[:-2]).reshape(-1, count)
+    candidates = np.arange(reach, count - reach + 1)
+    rates = sum(beside[:, candidates + n] - beside[:, candidates - 1 - n] for n in range(2))
+    floor = np.quantile(np.abs(rates), 1 - _LEADING_SHARE, axis=0)
+    patterns = np.sign(rates) * (np.abs(rates) - floor).clip(0)
+    curves = (patterns / (np.linalg.norm(patterns, axis=0) + 1e-30)).T @ own
+    turns = tuple(2 * np.pi * interval_s * each for each in frequencies_hz)
+
+    def jump_and_slope(after: int, lost: int = 0) -> FloatArray:
+        near = slice(after - reach, after + reach)
+        ticks = t_s[near] / interval_s + lost * (np.arange(2 * reach) >= reach)
+        times = (ticks - ticks[reach - 1 : reach + 1].mean()).round(2)
+        return curves[after - reach, near] @ _jump_weights(tuple(times), turns)
+
+    jumps, slopes = np.transpose([jump_and_slope(after) for after in candidates.tolist()])
+    is_clear = (jumps > _LEAST_JUMP * slopes) & (slopes > 1e-6)
+    lost = np.zeros(count, int)
+    for after, height in zip(candidates[is_clear].tolist(), jumps[is_clear], strict=True):
+        away = np.abs(candidates - after)
+        nearby = np.abs(jumps[(away >= reach) & (away <= 3 * reach)]).max()
+        if height >= max(np.abs(jumps[away < reach]).max(), _LEAST_PROMINENCE * nearby):
+            trials = np.array([jump_and_slope(after, n) for n in range(1, _MOST_LOST + 1)])
+            left = np.abs(trials[:, 0]) / trials[:, 1].clip(1e-30)
+            lost[after] = (left.argmin() + 1) * (left.min() < _MENDED_JUMP)
+    return t_s + interval_s * lost.cumsum(), np.flatnonzero(lost).tolist()
+
+
+@lru_cache(maxsize=64)
+def _jump_weights(times: tuple[float, ...], turns: tuple[float, ...]) -> FloatArray:
+    """(frame, 2): least squares for a jump at time 0 in a smooth curve, and for its slope there.
+
+    The curve is a quintic, or a drifting vibration of `turns` radians a frame.
+    """
+    t, degree = np.array(times), 1 if turns else 5
+    phase, powers = np.outer(t, turns), np.vander(t / t[-1], degree + 1, increasing=True)
+    solver = np.linalg.pinv(np.column_stack([powers, np.sin(phase), np.cos(phase), t > 0]))
+    slope = np.concatenate([np.eye(degree + 1)[1] / t[-1], turns, np.zeros(len(turns) + 1)])
+    return np.column_stack([solver[-1], slope @ solver])
