@@ -118,5 +118,5 @@ def _pooled(sides: Moduli) -> Moduli:
     total = precision.sum(axis=0, keepdims=True)
     values_pa = (precision * sides.values_pa).sum(axis=0, keepdims=True) / total.clip(1e-30)
     error = np.where(total > 0, total.clip(1e-30) ** -0.5, np.inf)
-    cut_off = np.average(sides.cut_off, weights=precision.sum(axis=1) + 1e-30, keepdims=True)
-    return Moduli(sides.s, values_pa, error, cut_off)
+    truncation = np.average(sides.truncation, weights=precision.sum(axis=1) + 1e-30, keepdims=True)
+    return Moduli(sides.s, values_pa, error, truncation)

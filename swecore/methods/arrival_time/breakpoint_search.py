@@ -13,6 +13,7 @@ from swecore.support.kernel import kernel
 
 # Longer rows are searched at this many of their points, so time grows only with their length.
 _MAX_NODES = 96
+# Enough for the tests to find no row on which SciPy's SLSQP does better.
 _STARTS_PER_BREAKPOINT = 4
 
 
@@ -99,7 +100,7 @@ def _best_line(
             if key not in tried:
                 tried.add(key)
                 best_cost = _try_start(x, sums, edges, 1.0, best_cost, best, best_edges)
-    return _hop(x, sums, best_cost, best, best_edges), best
+    return _basin_hop(x, sums, best_cost, best, best_edges), best
 
 
 @kernel
@@ -115,7 +116,7 @@ def _take_lowest(profile: FloatArray) -> int:
 
 
 @kernel
-def _hop(
+def _basin_hop(
     x: FloatArray, sums: FloatArray, cost: float, best: FloatArray, best_edges: IntArray
 ) -> float:
     """Restart with each breakpoint a point or two away, for as long as that helps."""

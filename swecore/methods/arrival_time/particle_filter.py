@@ -10,7 +10,7 @@ from swecore.methods.arrival_time.particles import random_pool, smooth
 from swecore.methods.arrival_time.time_of_flight import (
     RowFit,
     TimeOfFlightParameters,
-    line_error,
+    slope_error,
     speed_map,
 )
 from swecore.methods.base import Method
@@ -19,11 +19,13 @@ from swecore.motion.pulse import SPECKLE_WIDTH_M, pulse_objection
 from swecore.support.arrays import FloatArray
 from swecore.support.parameters import parameter
 
+# The constants below are our own, not the paper's, and were set on simulated waves.
 # The first guess of q allows one interface in this distance.
 _TYPICAL_LAYER_M = 6e-3
 # Clean data still bend smoothly, so σ is at least this share of the time between two points.
 _LEAST_NOISE = 0.02
-_SHORTEST_STRETCH = 5
+# A slope's error is never that of a line through fewer points than this.
+_MIN_SEGMENT_POINTS = 5
 
 
 class ParticleParameters(TimeOfFlightParameters):
@@ -66,6 +68,13 @@ class Posterior(NamedTuple):
 def fit_row(distance_m: FloatArray, time_s: FloatArray, parameters: ParticleParameters) -> RowFit:
     """The posterior mean of the arrival time and its slope. NaN times are left out.
 
+        X[n] = X[n−1] + S[n−1]              the true arrival time
+        S[n] = S[n−1] with probability q, and otherwise uniform on [a, b]
+        Y[n] = X[n] + w[n],  w ~ N(0, σ²)   the measured time
+
+    `distance_m` and `time_s` are (point,), evenly spaced along the wave's path. a and b are the
+    pitch over the fastest and the slowest speed. From Ingle and Varghese (2013, section 3.2).
+
     The paper only filters. Slopes are smoothed here, since a filtered slope lags each interface.
     """
     pitch_m = step(distance_m)
@@ -76,7 +85,7 @@ def fit_row(distance_m: FloatArray, time_s: FloatArray, parameters: ParticlePara
     stretch = np.searchsorted(changes, changes + 0.5) - np.searchsorted(changes, changes - 0.5)
     # Regularising lets times creep without a slope, so it is the slopes that must explain them.
     explained_s = time_s[0] + pitch_m * np.concatenate([[0], steps.cumsum()])
-    floor = line_error(distance_m, time_s - explained_s, np.maximum(stretch, _SHORTEST_STRETCH))
+    floor = slope_error(distance_m, time_s - explained_s, np.maximum(stretch, _MIN_SEGMENT_POINTS))
     return RowFit(found.time_s, _at_points(steps), np.maximum(_at_points(sd), floor))
 
 
@@ -86,7 +95,7 @@ def estimate_model(
     """σ from second differences, then one step of expectation–maximisation for q and σ."""
     step_s = float(np.nanmax(time_s) - np.nanmin(time_s)) / len(time_s)
     least_s = _LEAST_NOISE * max(step_s, pitch_m / parameters.fastest_speed_m_s)
-    noise_s = max(_scatter(time_s, round(SPECKLE_WIDTH_M / pitch_m)), least_s)
+    noise_s = max(_robust_sd(time_s, round(SPECKLE_WIDTH_M / pitch_m)), least_s)
     guess = MarkovModel(np.exp(-pitch_m / _TYPICAL_LAYER_M), noise_s)
     found = posterior(time_s, pitch_m, guess, parameters)
     # Half a change is added each way, so that q is never 0 or 1. The first slope is no change.
@@ -112,14 +121,16 @@ def posterior(
     )
 
 
-def _scatter(time_s: FloatArray, lag: int) -> float:
+def _robust_sd(time_s: FloatArray, lag: int) -> float:
     """A robust SD, from each time's distance to the line between two `lag` known times away."""
     (x,) = np.isfinite(time_s).nonzero()
     y, lag = time_s[x], min(max(lag, 1), len(x) // 4)
     before, at, after = np.s_[: -2 * lag], np.s_[lag:-lag], np.s_[2 * lag :]
     share = (x[at] - x[before]) / (x[after] - x[before])
-    bends = y[at] - (1 - share) * y[before] - share * y[after]
-    return MAD_TO_SD * float(np.median(np.abs(bends) / np.sqrt(1 + share**2 + (1 - share) ** 2)))
+    residuals = y[at] - (1 - share) * y[before] - share * y[after]
+    return MAD_TO_SD * float(
+        np.median(np.abs(residuals) / np.sqrt(1 + share**2 + (1 - share) ** 2))
+    )
 
 
 def _at_points(steps: FloatArray) -> FloatArray:

@@ -1,5 +1,6 @@
-"""The regularised particle filter (Arulampalam et al. 2002, algorithm 6), and its smoother.
+"""The regularised particle filter and its smoother.
 
+Algorithm 6 of Arulampalam et al. (2002, doi:10.1109/78.978374).
 The state is an arrival time X and a slope S, in units of the noise's SD: X[n] = X[n−1] + S[n−1].
 Loops over particles are float32 and free of branches and calls, so that they compile to SIMD.
 """
@@ -16,8 +17,10 @@ f32 = np.float32
 # Changes of slope are rare, yet only the particles that make one can follow an interface. So
 # this share makes one at every step, to within reach of the next observation, and the weights
 # make up for both.
-_PROPOSED_CHANGES = f32(0.25)
-_REACH = f32(3)
+_PROPOSED_CHANGE_SHARE = f32(0.25)
+# In SDs of the noise, which holds 99.7% of it.
+_PROPOSAL_WIDTH = f32(3)
+# The usual threshold on the effective sample size, as a share of the particles.
 _RESAMPLE_BELOW = 0.5
 # Floors that keep weights clear of subnormal numbers, which are slow.
 _MAX_EXPONENT = f32(30)
@@ -51,7 +54,7 @@ def smooth(y: FloatArray, low: float, high: float, keep: float, pool: FloatArray
     resampled = np.zeros(steps, np.bool_)
     weights, cloud, scratch = np.ones(count, f32), np.empty((3, count), f32), np.empty(count, f32)
     for i in range(count):
-        history[0, 0, i] = _REACH * (2 * pool[0, i] - 1)
+        history[0, 0, i] = _PROPOSAL_WIDTH * (2 * pool[0, i] - 1)
         history[0, 1, i] = low
         history[0, 2, i] = 0
     ancestors = history[0]
@@ -82,7 +85,11 @@ def _propagate(
     weights: FloatArray,
 ) -> None:
     a, b = f32(low), f32(high)
-    target, reach, share = f32(observed), _REACH, max(_PROPOSED_CHANGES, f32(1 - keep))
+    target, reach, share = (
+        f32(observed),
+        _PROPOSAL_WIDTH,
+        max(_PROPOSED_CHANGE_SHARE, f32(1 - keep)),
+    )
     if np.isnan(observed):
         target, reach, share = f32(0), b - a, f32(1 - keep)
     kept, changed = f32(keep / np.maximum(1 - share, 1e-6)), f32((1 - keep) / share / (b - a))

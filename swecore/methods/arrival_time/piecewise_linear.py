@@ -10,7 +10,7 @@ from swecore.methods.arrival_time.breakpoint_search import best_lines
 from swecore.methods.arrival_time.time_of_flight import (
     RowFit,
     TimeOfFlightParameters,
-    line_error,
+    slope_error,
     speed_map,
 )
 from swecore.methods.base import Method
@@ -20,6 +20,7 @@ from swecore.support.parameters import parameter
 
 # Residuals under this share of the row's span of times are rounding, and earn no more segments.
 _EXACT = 1e-5
+# Neighbouring segments whose slopes differ by less share their points for the slope's error.
 _SAME_SLOPE = 0.05
 
 
@@ -48,6 +49,12 @@ class PiecewiseParameters(TimeOfFlightParameters):
 def fit_row(distance_m: FloatArray, time_s: FloatArray, parameters: PiecewiseParameters) -> RowFit:
     """The continuous, rising broken line that the criterion prefers. NaN times are skipped.
 
+        minimise RSS = Σ (t[n] − f(x[n]))²  over lines f of B segments with slopes ≥ 0
+        choose the B with the least  M log(RSS / M) + (2B − 1) log M
+
+    The printed AIC has 1 for the last log M. `distance_m` and `time_s` are (point,), along the
+    wave's path, and M of the times are known. From Ingle and Varghese (2013, section 3.3).
+
     The paper's line starts at the origin. This one has an intercept, since the first arrival
     is as noisy as any other.
     """
@@ -58,7 +65,9 @@ def fit_row(distance_m: FloatArray, time_s: FloatArray, parameters: PiecewisePar
     sizes = range(parameters.fewest_segments, parameters.most_segments + 1)
     _, line = min(
         best_lines(x[known], y, sizes),
-        key=lambda fit: _score(fit[0], len(y), len(fit[1]) // 2, parameters.criterion),
+        key=lambda fit: _information_criterion(
+            fit[0], len(y), len(fit[1]) // 2, parameters.criterion
+        ),
     )
     slopes, breakpoints = line[1 : len(line) // 2 + 1], line[len(line) // 2 + 1 :]
     knots = np.concatenate([[0], breakpoints, [1]])
@@ -71,12 +80,14 @@ def fit_row(distance_m: FloatArray, time_s: FloatArray, parameters: PiecewisePar
     return RowFit(
         time_s=fitted_s,
         slowness_s_m=slopes[segment] * span_s / length_m,
-        slowness_error_s_m=line_error(distance_m, time_s - fitted_s, points),
+        slowness_error_s_m=slope_error(distance_m, time_s - fitted_s, points),
         breakpoints_m=tuple(first_m + length_m * breakpoints),
     )
 
 
-def _score(squared_error: float, points: int, segments: int, criterion: str) -> float:
+def _information_criterion(
+    squared_error: float, points: int, segments: int, criterion: str
+) -> float:
     """The printed AIC divides the mean squared error by M once more, which changes no choice."""
     per_parameter = np.log(points) if criterion == "bic" else 1
     misfit = points * np.log(max(squared_error / points, _EXACT**2))

@@ -20,9 +20,12 @@ from swecore.support.progress import Progress
 
 MIN_POINTS = 8
 
+# The constants below are our own, not the paper's, and were set on simulated waves.
 # A speed within about half this share of a limit is taken to be held there.
-_PINNED_MARGIN = 0.3
-_NOISE_REACH_M = 2.5e-3
+_SATURATION_MARGIN = 0.3
+# Residuals this far to each side of a point give its noise.
+_NOISE_HALF_WINDOW_M = 2.5e-3
+# A longer run of missing times divides a row.
 _LONGEST_GAP_M = 1.5e-3
 
 
@@ -100,7 +103,14 @@ def fit_depth(
 def speed_map(
     fit_row: RowFilter[P], motion: Motion, survey: Survey, parameters: P, progress: Progress
 ) -> Maps:
-    """Group speed from the slope of each depth's arrival-time plot."""
+    """Group speed from the slope of each depth's arrival-time plot (Ingle and Varghese 2013).
+
+        c(z, x) = 1 / (∂t/∂r)
+
+    t is the time to peak in s, as filtered by `fit_row`, and r the distance along the row from the
+    source in m. The maps are (depth, lateral), in m/s. The wave is taken to travel along the rows
+    and never to reflect. Unlike the paper's, each pixel gets a confidence from its slope's error.
+    """
     arrivals = time_to_peak(motion, survey, parameters, progress.part(0, 0.1))
     fitted_s, slowness, error = np.full((3, *arrivals.grid.shape), np.nan)
 
@@ -113,19 +123,19 @@ def speed_map(
     progress.part(0.1, 1).map(fill, range(len(slowness)))
     speed = 1 / np.where(slowness > 0, slowness, np.nan)
     margin = np.minimum(speed / parameters.slowest_speed_m_s, parameters.fastest_speed_m_s / speed)
-    limits = (arrivals.trust, ramp(margin, 1, 1 + _PINNED_MARGIN), precision(error * speed))
+    limits = (arrivals.trust, ramp(margin, 1, 1 + _SATURATION_MARGIN), precision(error * speed))
     layers = {Quantity.SPEED: speed, Quantity.CONFIDENCE: np.nan_to_num(np.min(limits, axis=0))}
     return Maps(arrivals.grid, layers, SpeedKind.GROUP, motion.setup.density)
 
 
-def line_error(distance_m: FloatArray, residual_s: FloatArray, points: IntArray) -> FloatArray:
+def slope_error(distance_m: FloatArray, residual_s: FloatArray, points: IntArray) -> FloatArray:
     """The standard error of the slope of a line through `points` points, at each point of a row.
 
     Noise grows as the wave fades, so it is measured on the residuals near each point. A trend in
     them that noise cannot explain is slope that the fit has missed, and is added.
     """
     pitch_m, known = step(distance_m), np.isfinite(residual_s)
-    reach = min(max(round(_NOISE_REACH_M / pitch_m), 2), (len(known) - 1) // 2)
+    reach = min(max(round(_NOISE_HALF_WINDOW_M / pitch_m), 2), (len(known) - 1) // 2)
     offset_m, r = np.arange(-reach, reach + 1) * pitch_m, np.where(known, residual_s, 0)
     n, x, xx, y, xy, yy = (
         np.correlate(values, offset_m**power, "same")
@@ -133,8 +143,8 @@ def line_error(distance_m: FloatArray, residual_s: FloatArray, points: IntArray)
     )
     n = np.where(n > 2, n, np.nan)
     xx, xy, yy = xx - x * x / n, xy - x * y / n, yy - y * y / n
-    sharing = max(SPECKLE_WIDTH_M / pitch_m, 1)
-    variance = sharing * np.maximum(yy - xy * xy / xx, 0) / (n - 2)
+    correlated_points = max(SPECKLE_WIDTH_M / pitch_m, 1)
+    variance = correlated_points * np.maximum(yy - xy * xy / xx, 0) / (n - 2)
     missed = np.maximum(np.abs(xy / xx) - np.sqrt(variance / xx), 0)
     # Two points fit any line, and so prove nothing.
     spread_m2 = np.where(points > 2, points * (points**2 - 1) / 12 * pitch_m**2, np.nan)

@@ -15,13 +15,15 @@ from swecore.support.kernel import kernel
 from swecore.support.parameters import Parameters, parameter
 from swecore.support.progress import SILENT, Progress, chunks
 
+# The constants below are our own, not the paper's, and were set on simulated waves.
 # Each pair is where trust starts to rise from 0, and where it reaches 1.
 _PEAK_OVER_NOISE = (4.0, 10.0)
-_PEAK_SHARE_OF_SWING = (0.05, 0.25)
+# A step, as drift leaves, is no peak.
+_PEAK_SHARE_OF_RANGE = (0.05, 0.25)
 # The second difference at a peak, as a share of its height: 2 if only one frame caught it.
-_SHARPNESS = (1.1, 1.5)
+_PEAK_CURVATURE = (1.1, 1.5)
 # A time this many typical steps from its neighbours' belongs to some other peak.
-_STRAY_STEPS = (4.0, 12.0)
+_OUTLIER_STEPS = (4.0, 12.0)
 
 _ROWS_PER_CHUNK = 16
 
@@ -65,7 +67,12 @@ class Arrivals:
 def time_to_peak(
     motion: Motion, survey: Survey, parameters: ArrivalParameters, progress: Progress = SILENT
 ) -> Arrivals:
-    """The time of peak displacement at each pixel, refined by a parabola.
+    """The time of peak displacement at each pixel, refined by a parabola (Ingle and Varghese 2013).
+
+        t = argmax over t of ±(u(t) − bt)
+
+    u is the displacement (depth, lateral, time) in m, and b its depth's drift in m/s. The times are
+    (depth, lateral), in s.
 
     The paper's parabola passes through three frames. By default this one is fitted to the whole
     top of the pulse, since noise decides which frame of a broad peak is the highest.
@@ -80,21 +87,21 @@ def time_to_peak(
         return _peaks(traces, np.array(drift), noise_level(traces), parameters.peak_fit_share)
 
     peaks = np.concatenate(progress.map(both_signs, chunks(grid.shape[0], _ROWS_PER_CHUNK)), 2)
-    frame, height, over_noise, share_of_swing, sharpness = peaks.swapaxes(0, 1)
+    frame, height, over_noise, share_of_range, curvature = peaks.swapaxes(0, 1)
     trust = np.minimum(ramp(over_noise, *_PEAK_OVER_NOISE), tracking)
-    trust = np.minimum(ramp(share_of_swing, *_PEAK_SHARE_OF_SWING), trust)
-    trust = np.minimum(1 - ramp(sharpness, *_SHARPNESS), trust)
+    trust = np.minimum(ramp(share_of_range, *_PEAK_SHARE_OF_RANGE), trust)
+    trust = np.minimum(1 - ramp(curvature, *_PEAK_CURVATURE), trust)
     # One sign serves the whole picture: far from the source a dip can outgrow the pulse.
     sign = (height * trust).sum(axis=(1, 2)).argmax()
     time_s = motion.t_s[0] + frame[sign] * motion.frame_interval_s
     time_s[trust[sign] < 0.5] = np.nan
-    trust = np.minimum(trust[sign], 1 - ramp(_stray(time_s), *_STRAY_STEPS))
+    trust = np.minimum(trust[sign], 1 - ramp(_outlier_score(time_s), *_OUTLIER_STEPS))
     time_s[trust < 0.5] = np.nan
     sides = _sides(grid, time_s, survey.source_x_m, motion.setup.source_radius_m or 0.0)
     return Arrivals(grid, time_s, trust, sides)
 
 
-def _stray(time_s: FloatArray) -> FloatArray:
+def _outlier_score(time_s: FloatArray) -> FloatArray:
     """Each time's distance from the median of the five around it, in its row's typical steps."""
     padded = np.pad(time_s, [(0, 0), (2, 2)], constant_values=np.nan)
     distance = np.abs(time_s - _median(sliding_window_view(padded, 5, axis=1)))
@@ -128,7 +135,7 @@ def _peaks(
     traces: FloatArray, drift: FloatArray, noise: FloatArray, fit_share: float
 ) -> FloatArray:
     """(sign, figure, row, column): each peak's frame and height, its height against the noise
-    and against the trace's whole swing, and its sharpness.
+    and against the trace's peak-to-peak range, and its curvature.
 
     Height is the smaller of the rise and the fall, so a peak at the record's edge has none.
     """
@@ -154,8 +161,8 @@ def _peaks(
                     peaks[sign, 1, row, column] = height
                     peaks[sign, 2, row, column] = height / noise[row, column]
                     peaks[sign, 3, row, column] = height / max(rise, fall)
-                    bend = 2 * trace[top] - trace[top - 1] - trace[top + 1]
-                    peaks[sign, 4, row, column] = bend / height
+                    second_difference = 2 * trace[top] - trace[top - 1] - trace[top + 1]
+                    peaks[sign, 4, row, column] = second_difference / height
     return peaks
 
 

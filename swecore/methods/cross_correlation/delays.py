@@ -17,6 +17,8 @@ def delays(
 ) -> tuple[FloatArray, FloatArray]:
     """The delay in frames, up to `longest`, and the correlation of pairs of flat pixel indices.
 
+        delay = argmax over τ of Re Σ conj(V₁(ω)) V₂(ω) exp(iωτ)
+
     The correlation is evaluated from the spectra, so its peak is found without interpolation.
     """
     omega = spectra.omega

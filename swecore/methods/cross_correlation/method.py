@@ -29,12 +29,13 @@ from swecore.support.progress import Progress
 from swecore.support.units import MM
 
 _FWHM_PER_SD = 2.355
+# The constants below are our own, not the paper's, and were set on simulated waves.
 # Delays are sought up to those of tissue this many times slower than the typical speed.
 _SLOWEST = 5.0
 # Rows are averaged until a pair of pixels spans fewer than about twice this many.
 _ROWS_PER_PAIR = 4
 # A wave with under this share of the opposite one's energy would have no say, and is not timed.
-_FAINT_SHARE = 0.1
+_MIN_ENERGY_SHARE = 0.1
 # The expected relative error at which confidence is one half.
 _TOLERATED_ERROR = 0.15
 # The correlations at which trust starts to rise from 0, and at which it reaches 1.
@@ -45,9 +46,9 @@ _SCATTER_ERROR = 0.45
 _NEAR_FIELD_ERROR = 0.25
 _EARLY_ERROR, _LATE_ERROR = 0.13, 0.4
 # Amplitude that grows by a factor e over a length L counts as a source L / this away.
-_GROWTH_NEARNESS = 4.0
+_GROWTH_PER_INVERSE_RANGE = 4.0
 # A push's near field reaches this much further when other pushes' waves pass through it.
-_COMB_NEARNESS = 1.4
+_COMB_NEAR_FIELD = 1.4
 
 
 class CorrelationParameters(Parameters):
@@ -71,7 +72,7 @@ class CorrelationParameters(Parameters):
     )
 
 
-class _Reading(NamedTuple):
+class _Estimate(NamedTuple):
     """What the wave in one direction says, per pixel. Slowness is in s/m."""
 
     slowness: FloatArray
@@ -80,8 +81,8 @@ class _Reading(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class _Gauge:
-    """Measures slowness on one recording."""
+class _SlownessEstimator:
+    """Estimates the slowness vector in one shot."""
 
     motion: Motion
     grid: CartesianGrid
@@ -97,7 +98,9 @@ class _Gauge:
         sds = self.parameters.averaging_window_m / _FWHM_PER_SD / self.steps_m
         return Blur(self.grid.shape, sds)
 
-    def read(self, wave: Spectra, heading: int, wanted: Mask, progress: Progress) -> _Reading:
+    def estimate(
+        self, wave: Spectra, direction: int, wanted: Mask, progress: Progress
+    ) -> _Estimate:
         (down, down_variance, down_match), (across, across_variance, across_match) = (
             self._component(wave, axis, wanted, progress.part(axis / 2, (axis + 1) / 2))
             for axis in (0, 1)
@@ -107,13 +110,15 @@ class _Gauge:
         energy = self.average(wave.energy) + 1e-30
         errors = (
             _SCATTER_ERROR * scatter,
-            self._near_field(wave, slowness, heading * np.gradient(np.log(energy) / 2, axis=1)),
-            *self._cut_off(wave, energy),
+            self._near_field(wave, slowness, direction * np.gradient(np.log(energy) / 2, axis=1)),
+            *self._truncation_errors(wave, energy),
         )
         confidence = precision(np.sqrt(sum(np.square(each) for each in errors)), _TOLERATED_ERROR)
         confidence *= ramp(np.minimum(down_match, across_match), *_CORRELATION)
-        # What travels against the filter's heading has only leaked through it.
-        return _Reading(slowness, confidence, energy * ramp(heading * across / slowness, -0.5, 0))
+        # What travels against the filter's direction has only leaked through it.
+        return _Estimate(
+            slowness, confidence, energy * ramp(direction * across / slowness, -0.5, 0)
+        )
 
     def _component(
         self, wave: Spectra, axis: int, wanted: Mask, progress: Progress
@@ -143,13 +148,13 @@ class _Gauge:
         made, which betrays sources that the survey does not know of.
         """
         wavenumber = wave.mean_omega() / self.motion.frame_interval_s * slowness + 1e-3
-        nearness = _GROWTH_NEARNESS * growth.clip(0) / self.steps_m[1]
-        reach = _COMB_NEARNESS if len(self.survey.sources) > 1 else 1.0
+        inverse_range = _GROWTH_PER_INVERSE_RANGE * growth.clip(0) / self.steps_m[1]
+        reach = _COMB_NEAR_FIELD if len(self.survey.sources) > 1 else 1.0
         for source in self.survey.sources:
-            nearness = np.maximum(nearness, reach / (source.distance_m(self.grid) + 1e-6))
-        return _NEAR_FIELD_ERROR * (nearness / wavenumber) ** 2
+            inverse_range = np.maximum(inverse_range, reach / (source.distance_m(self.grid) + 1e-6))
+        return _NEAR_FIELD_ERROR * (inverse_range / wavenumber) ** 2
 
-    def _cut_off(self, wave: Spectra, energy: FloatArray) -> list[FloatArray]:
+    def _truncation_errors(self, wave: Spectra, energy: FloatArray) -> list[FloatArray]:
         """The relative errors from a pulse that the record's start, or its end, cuts through."""
         # A brief pulse's peak power is about its energy times the frequencies that it fills.
         spectrum = np.square(np.abs(wave.values[::4, ::4])).sum(axis=(0, 1), dtype=float)
@@ -162,6 +167,13 @@ class _Gauge:
 def estimate(
     motion: Motion, survey: Survey, parameters: CorrelationParameters, progress: Progress
 ) -> Maps:
+    """Group speed from the delays between neighbouring pixels (Song et al. 2014).
+
+        s = (τₓ / d, τ_z / d)        c = 1 / |s|
+
+    τ (s) is the lag at which the velocities of two pixels d metres apart correlate best, across
+    and down. The motion is (depth, lateral, time), and the maps are (depth, lateral), in m/s.
+    """
     motion = _with_coarser_rows(motion, parameters.pair_distance_m / _ROWS_PER_PAIR)
     grid = motion.image_grid
     seen = np.flatnonzero((motion.quality >= POOR_QUALITY).any(axis=0))
@@ -175,33 +187,37 @@ def estimate(
     )
     speed, confidence = np.full(grid.shape, np.nan), np.zeros(grid.shape)
     speed[inside], confidence[inside] = _measure(
-        _Gauge(inner, inner_grid, survey, parameters), progress
+        _SlownessEstimator(inner, inner_grid, survey, parameters), progress
     )
     layers = {Quantity.SPEED: speed, Quantity.CONFIDENCE: confidence}
     return Maps(grid, layers, SpeedKind.GROUP, motion.setup.density)
 
 
-def _measure(gauge: _Gauge, progress: Progress) -> tuple[FloatArray, FloatArray]:
-    motion = gauge.motion
+def _measure(estimator: _SlownessEstimator, progress: Progress) -> tuple[FloatArray, FloatArray]:
+    motion = estimator.motion
     good = motion.quality >= POOR_QUALITY
     spectra = wave_spectra(motion.values, motion.signal, good, progress.part(0, 0.3))
     spectra = replace(spectra, values=_blurred(spectra.values))
-    typical = gauge.steps_m[1] / gauge.survey.speed_m_s / motion.frame_interval_s
+    typical = estimator.steps_m[1] / estimator.survey.speed_m_s / motion.frame_interval_s
     right, left = split_by_direction(spectra, typical)
-    rightwards, leftwards = gauge.average(right.energy), gauge.average(left.energy)
-    readings = (
-        gauge.read(right, 1, rightwards > _FAINT_SHARE * leftwards, progress.part(0.4, 0.7)),
-        gauge.read(left, -1, leftwards > _FAINT_SHARE * rightwards, progress.part(0.7, 1)),
+    rightwards, leftwards = estimator.average(right.energy), estimator.average(left.energy)
+    estimates = (
+        estimator.estimate(
+            right, 1, rightwards > _MIN_ENERGY_SHARE * leftwards, progress.part(0.4, 0.7)
+        ),
+        estimator.estimate(
+            left, -1, leftwards > _MIN_ENERGY_SHARE * rightwards, progress.part(0.7, 1)
+        ),
     )
-    slowness, confidence, weight = (np.stack(each) for each in zip(*readings, strict=True))
+    slowness, confidence, weight = (np.stack(each) for each in zip(*estimates, strict=True))
     share = np.square(weight / (weight.max(axis=0) + 1e-30))
-    votes = share * confidence + 1e-12
-    speed = votes.sum(axis=0) / (votes * slowness).sum(axis=0)
+    weighted = share * confidence + 1e-12
+    speed = weighted.sum(axis=0) / (weighted * slowness).sum(axis=0)
     # A hole casts ripples about itself, so trust needs the whole window to be tracked.
     tracking = good * np.minimum(
-        gauge.average(tracking_trust(motion)), ramp(gauge.average(good), 0.7, 0.95)
+        estimator.average(tracking_trust(motion)), ramp(estimator.average(good), 0.7, 0.95)
     )
-    return speed, tracking * votes.sum(axis=0) / (share.sum(axis=0) + 1e-6).clip(1)
+    return speed, tracking * weighted.sum(axis=0) / (share.sum(axis=0) + 1e-6).clip(1)
 
 
 def _blurred(values: Array) -> Array:

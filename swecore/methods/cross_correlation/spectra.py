@@ -12,13 +12,14 @@ from swecore.motion.drift import noise_level
 from swecore.support.arrays import ComplexArray, FloatArray, Mask
 from swecore.support.progress import Progress, chunks
 
+# The constants below were set on simulated waves.
 # Zeros after the record keep the end of a delayed trace from wrapping round to its start.
 _PADDING = 1.2
 # The shares of the record over which it fades in and out.
-_FADE_IN, _FADE_OUT = 0.025, 0.12
+_TAPER_IN, _TAPER_OUT = 0.025, 0.12
 _SAMPLED_PIXELS = 1000
 # The band ends where the wave's power falls under this share of its peak.
-_FAINTEST = 0.02
+_BAND_FLOOR = 0.02
 # A frequency counts half where the wave has this many times the noise's power.
 _HALF_WEIGHT_SNR = 4.0
 # Power is halved again at this multiple of the peak frequency.
@@ -28,7 +29,7 @@ _SLOWEST = 3.0
 # A wave passes whole from this share of the typical wavenumber upwards.
 _FULLY_PASSED = 0.75
 _ROWS_PER_CHUNK = 32
-_CONTINUED_COLUMNS = 32
+_EXTRAPOLATED_COLUMNS = 32
 # Directions cannot be told apart with fewer wavelengths across the picture than the first number,
 # and are fully separated from the second.
 _WAVELENGTHS_TO_SEPARATE = (1.5, 3.0)
@@ -67,7 +68,7 @@ def wave_spectra(values: FloatArray, signal: Signal, good: Mask, progress: Progr
     frames = values.shape[-1] - is_displacement
     length = fft.next_fast_len(round(_PADDING * frames), real=True)
     omega = 2 * np.pi * fft.rfftfreq(length)
-    fade = _fade(frames)
+    fade = _taper(frames)
 
     rows, columns = np.nonzero(good)
     chosen = np.linspace(0, len(rows) - 1, _SAMPLED_PIXELS).astype(int)
@@ -90,9 +91,9 @@ def wave_spectra(values: FloatArray, signal: Signal, good: Mask, progress: Progr
     return Spectra(spectra, omega[band], frames)
 
 
-def _fade(frames: int) -> FloatArray:
+def _taper(frames: int) -> FloatArray:
     middles = np.arange(frames, dtype=np.float32) + 0.5
-    rise, fall = middles / max(_FADE_IN * frames, 1), middles[::-1] / max(_FADE_OUT * frames, 2)
+    rise, fall = middles / max(_TAPER_IN * frames, 1), middles[::-1] / max(_TAPER_OUT * frames, 2)
     return np.sin(np.pi / 2 * np.minimum(rise, fall).clip(max=1)) ** 2
 
 
@@ -108,7 +109,7 @@ def _band(power: FloatArray, noise: FloatArray) -> tuple[slice, FloatArray]:
     # Above the peak, velocity holds ever more noise for the same timing information.
     weights /= np.hypot(1, np.arange(len(weights)) / (_ROLL_OFF * max(peak, 1)))
     passed = wave * weights**2
-    faint = np.flatnonzero(passed[peak:] < _FAINTEST * passed[peak])
+    faint = np.flatnonzero(passed[peak:] < _BAND_FLOOR * passed[peak])
     band = slice(1, max(peak + faint[0], 4) if faint.size else None)
     return band, (weights[band] / np.sqrt(passed[peak] + 1e-60)).astype(np.float32)
 
@@ -116,20 +117,24 @@ def _band(power: FloatArray, noise: FloatArray) -> tuple[slice, FloatArray]:
 def split_by_direction(spectra: Spectra, slowness: float) -> tuple[Spectra, Spectra]:
     """The waves that travel towards higher and lower columns (Manduca and others 2003).
 
+        V±(k, ω) = (1 ∓ g(k, ω)) V(k, ω) / 2,  where g goes from −1 to 1 as k passes through 0
+
     slowness: a typical one, in frames per column. It sets how gently the two halves of the
     wavenumber axis are joined: a sharp cut would ring across the whole picture.
     """
     values, omega = spectra.values, spectra.omega
     rows, columns, _ = values.shape
-    length = fft.next_fast_len(columns + 2 * _CONTINUED_COLUMNS)
+    length = fft.next_fast_len(columns + 2 * _EXTRAPOLATED_COLUMNS)
     wide = np.zeros((rows, length, len(omega)), np.complex64)
     wide[:, :columns] = values
-    wide[:, columns : columns + _CONTINUED_COLUMNS] = _continued(values[:, -5:])
-    wide[:, : -_CONTINUED_COLUMNS - 1 : -1] = _continued(values[:, 4::-1])
+    wide[:, columns : columns + _EXTRAPOLATED_COLUMNS] = _extrapolated(values[:, -5:])
+    wide[:, : -_EXTRAPOLATED_COLUMNS - 1 : -1] = _extrapolated(values[:, 4::-1])
     typical = omega * slowness
     strength = np.interp(typical * columns / (2 * np.pi), _WAVELENGTHS_TO_SEPARATE, (0, 1))
     wavenumber = 2 * np.pi * fft.fftfreq(length)[:, None]
-    lean = strength / 2 * np.sin(np.pi / 2 * (wavenumber / typical / _FULLY_PASSED).clip(-1, 1))
+    half_sign = (
+        strength / 2 * np.sin(np.pi / 2 * (wavenumber / typical / _FULLY_PASSED).clip(-1, 1))
+    )
     # One-way noise would look like a slow wave, so what is far slower than tissue goes too.
     too_slow = strength / (1 + (_SLOWEST * typical / (np.abs(wavenumber) + 1e-6)) ** 4)
     wide = fft.fft(wide, axis=1, overwrite_x=True)
@@ -140,13 +145,13 @@ def split_by_direction(spectra: Spectra, slowness: float) -> tuple[Spectra, Spec
             spectra, values=fft.ifft(masked, axis=1, overwrite_x=True)[:, :columns].copy()
         )
 
-    return passed(0.5 - lean), passed(0.5 + lean)
+    return passed(0.5 - half_sign), passed(0.5 + half_sign)
 
 
-def _continued(edge: ComplexArray) -> ComplexArray:
+def _extrapolated(edge: ComplexArray) -> ComplexArray:
     """Let the wave run on past the last column and fade, since an abrupt end would reflect."""
     turn = (edge[:, 1:] * edge[:, :-1].conj()).sum(axis=1, keepdims=True)
     turn /= np.abs(turn) + np.float32(1e-30)
-    fade = np.cos(np.linspace(0, np.pi / 2, _CONTINUED_COLUMNS + 2, dtype=np.float32)[1:-1]) ** 2
-    onward = accumulate([turn] * _CONTINUED_COLUMNS, np.multiply)
+    fade = np.cos(np.linspace(0, np.pi / 2, _EXTRAPOLATED_COLUMNS + 2, dtype=np.float32)[1:-1]) ** 2
+    onward = accumulate([turn] * _EXTRAPOLATED_COLUMNS, np.multiply)
     return edge[:, -1:] * np.hstack(list(onward)) * fade[:, None]

@@ -35,7 +35,7 @@ def hankel_envelope(argument: ComplexArray) -> ComplexArray:
     return real + 1j * imag
 
 
-def _travelled(phase: ComplexArray, distance: FloatArray) -> ComplexArray:
+def _propagator(phase: ComplexArray, distance: FloatArray) -> ComplexArray:
     """exp(−i · phase · distance) for each phase. NumPy's complex `exp` is not vectorised."""
     angle, gain = phase.real[..., None] * distance, np.exp(phase.imag[..., None] * distance)
     return gain * np.cos(angle) - 1j * (gain * np.sin(angle))
@@ -92,25 +92,25 @@ def fit_wavenumbers(
 
     phase = (_strongest_step(data) * length_m / pitch_m * (1 - 0.2j)).astype(np.complex64)
     for _ in range(_ITERATIONS):
-        shape = hankel_envelope(phase[..., None] * radius) * _travelled(phase, travel)
-        wave, change = detrended(shape), detrended(-1j * travel * shape)
+        shape = hankel_envelope(phase[..., None] * radius) * _propagator(phase, travel)
+        wave, jacobian = detrended(shape), detrended(-1j * travel * shape)
         power = np.vecdot(wave, wave).real + _TINY
         amplitude = np.vecdot(wave, data) / power
         residual = data - amplitude[..., None] * wave
-        change -= (np.vecdot(wave, change) / power)[..., None] * wave
-        change *= amplitude[..., None]
-        information = np.vecdot(change, change).real + _TINY
-        move = np.vecdot(change, residual) / information
-        phase += move / np.maximum(1, np.abs(move) / 1.5)
+        jacobian -= (np.vecdot(wave, jacobian) / power)[..., None] * wave
+        jacobian *= amplitude[..., None]
+        information = np.vecdot(jacobian, jacobian).real + _TINY
+        update = np.vecdot(jacobian, residual) / information
+        phase += update / np.maximum(1, np.abs(update) / 1.5)
         phase = phase.real.clip(0.5) + 1j * phase.imag.clip(-30, 3)
 
     misfit = np.vecdot(residual, residual).real
     variance = misfit / (2 * (count - _UNKNOWNS)) / information
-    error = np.sqrt(variance + np.abs(move) ** 2) / np.abs(phase)
+    error = np.sqrt(variance + np.abs(update) ** 2) / np.abs(phase)
     is_wave = (phase.real > _MIN_PHASE_RAD) & (misfit < np.abs(amplitude) ** 2 * power)
     is_wave &= phase.real * pitch_m / length_m < 0.8 * np.pi
-    bend = np.vecdot(wave, curvatures / scale) / (amplitude * power + _TINY)
-    return Wavenumbers(phase / length_m, -bend, np.where(is_wave, error, np.inf))
+    second_derivative = np.vecdot(wave, curvatures / scale) / (amplitude * power + _TINY)
+    return Wavenumbers(phase / length_m, -second_derivative, np.where(is_wave, error, np.inf))
 
 
 def _strongest_step(profiles: ComplexArray) -> FloatArray:

@@ -20,12 +20,13 @@ NO_SOURCE = (
 MAX_ERROR = 0.1
 MIN_PATCH_M = 4 * MM
 
+# The constants below were set on simulated pushes.
 # The time window falls to 1/e while the wave travels this far, to quieten late noise and echoes.
 _DECAY_PATH_M = 25 * MM
 # The band ends where the motion's spectrum has fallen to this share of its peak.
 _BAND_FLOOR = 0.05
 # Or where it stops falling, once under this share.
-_LEVELLING_SHARE = 0.25
+_PLATEAU_SHARE = 0.25
 _MIN_COLUMNS = 7
 _MIN_FREQUENCIES = 3
 # A frequency is left out when its modulus is less certain than this.
@@ -33,11 +34,11 @@ _MAX_POINT_ERROR = 0.25
 # What the model leaves out costs at least this share, however clean the data.
 _MIN_POINT_ERROR = 0.01
 # The correction for diffraction in depth is of first order, and good to about this share of itself.
-_AXIAL_DOUBT = 0.3
+_AXIAL_CORRECTION_ERROR = 0.3
 # The error for each unit of amplitude that the wave has when the recording starts or stops.
-_CUT_OFF_DOUBT = 0.15
+_TRUNCATION_ERROR = 0.15
 # Neighbouring lines and frequencies share their noise, so formal errors are too small by this.
-_NOISE_SHARING = 2.0
+_ERROR_INFLATION = 2.0
 
 
 def push_objection(motion: Motion) -> str | None:
@@ -69,7 +70,7 @@ def laplace_frequencies(
     is_weak = (signal < 0) | (power < _BAND_FLOOR**2 * power[peak])
     # Smoothing in time takes the noise out of the upper band, but the spectrum still levels off.
     further = np.interp(1.3 * omega, omega, power)
-    is_weak |= (power < 1.2 * further) & (power < _LEVELLING_SHARE * power[peak])
+    is_weak |= (power < 1.2 * further) & (power < _PLATEAU_SHARE * power[peak])
     is_weak[: peak + 1], is_weak[upper] = False, True
     top = omega[is_weak.argmax()]
     duration_s = frames * motion.frame_interval_s
@@ -82,13 +83,13 @@ class Moduli:
     """Complex shear moduli as (patch, frequency), at the Laplace frequencies `s`.
 
     error: each one's standard error as a share of its size; infinite where it was not measured.
-    cut_off: per patch, the wave's amplitude at the first or last frame, as a share of its peak.
+    truncation: per patch, the wave's amplitude at the first or last frame, as a share of its peak.
     """
 
     s: ComplexArray
     values_pa: ComplexArray
     error: FloatArray
-    cut_off: FloatArray
+    truncation: FloatArray
 
 
 def measure_moduli(strip: Strip, patches: Patches, s: ComplexArray, motion: Motion) -> Moduli:
@@ -107,16 +108,16 @@ def measure_moduli(strip: Strip, patches: Patches, s: ComplexArray, motion: Moti
     )
     fit = fit_wavenumbers(profiles, curvatures, radius_m, used)
     k_squared = fit.radial**2 + fit.axial_squared
-    error = np.hypot(2 * fit.error, _AXIAL_DOUBT * np.abs(fit.axial_squared / k_squared))
+    error = np.hypot(2 * fit.error, _AXIAL_CORRECTION_ERROR * np.abs(fit.axial_squared / k_squared))
     is_measured = error < _MAX_POINT_ERROR
     moduli.values_pa[enough] = np.where(is_measured, -motion.setup.density * s**2 / k_squared, 1)
     moduli.error[enough] = np.where(is_measured, np.hypot(error, _MIN_POINT_ERROR), np.inf)
     wave = Detrender(radius_m, used)(strip.velocity[columns].swapaxes(1, 2))
-    moduli.cut_off[enough] = _cut_off(np.square(wave, dtype=float).sum(axis=-1))
+    moduli.truncation[enough] = _truncation(np.square(wave, dtype=float).sum(axis=-1))
     return moduli
 
 
-def _cut_off(energy: FloatArray) -> FloatArray:
+def _truncation(energy: FloatArray) -> FloatArray:
     """From the energy (patch, time), above the noise that its quietest frames show."""
     floor = np.quantile(energy, 0.25, axis=1)
     ends = np.maximum(energy[:, :2].mean(axis=1), energy[:, -2:].mean(axis=1))
@@ -136,26 +137,30 @@ class KelvinVoigt:
 
 
 def fit_kelvin_voigt(moduli: Moduli) -> KelvinVoigt:
-    """Fit μ(s) = μ₁ + sμ₂ with μ₂ ≥ 0, by least squares reweighted against outliers."""
+    """Fit μ(s) = μ₁ + sμ₂ with μ₂ ≥ 0, by iteratively reweighted least squares (Cauchy's loss).
+
+    The moduli are (patch, frequency) in Pa, at s in 1/s; μ₁ (Pa) and μ₂ (Pa·s) are (patch,).
+    """
     s, measured = moduli.s, moduli.values_pa
     count = np.isfinite(moduli.error).sum(axis=1)
-    model, trust = measured, np.ones(measured.shape)
+    model, robust_weights = measured, np.ones(measured.shape)
     for _ in range(5):
-        spread_pa = moduli.error * np.abs(model).clip(1)
-        weights = trust / spread_pa**2 + 1e-30
+        sd_pa = moduli.error * np.abs(model).clip(1)
+        weights = robust_weights / sd_pa**2 + 1e-30
         total = weights.sum(axis=1)
         mean_s, mean_pa = weights @ s.real / total, (weights * measured.real).sum(axis=1) / total
-        lever = s - mean_s[:, None]
+        centred_s = s - mean_s[:, None]
         viscosity = (
-            np.vecdot(lever, weights * measured).real / np.vecdot(lever, weights * lever).real
+            np.vecdot(centred_s, weights * measured).real
+            / np.vecdot(centred_s, weights * centred_s).real
         )
         viscosity = viscosity.clip(0)
         elasticity = mean_pa - mean_s * viscosity
         model = elasticity[:, None] + s * viscosity[:, None]
-        misfit = np.abs(measured - model) ** 2 / spread_pa**2 / 2
-        trust = 1 / (1 + misfit / (2 * _NOISE_SHARING) ** 2)
-    scatter = (trust * misfit).sum(axis=1) / (count - 1).clip(1)
-    error = _NOISE_SHARING * np.sqrt(scatter.clip(1) / total) / elasticity.clip(1)
-    error = np.hypot(error, _CUT_OFF_DOUBT * moduli.cut_off)
+        misfit = np.abs(measured - model) ** 2 / sd_pa**2 / 2
+        robust_weights = 1 / (1 + misfit / (2 * _ERROR_INFLATION) ** 2)
+    reduced_chi_squared = (robust_weights * misfit).sum(axis=1) / (count - 1).clip(1)
+    error = _ERROR_INFLATION * np.sqrt(reduced_chi_squared.clip(1) / total) / elasticity.clip(1)
+    error = np.hypot(error, _TRUNCATION_ERROR * moduli.truncation)
     is_fitted = (count >= _MIN_FREQUENCIES) & (elasticity > 1)
     return KelvinVoigt(elasticity, viscosity, np.where(is_fitted, error, np.inf))

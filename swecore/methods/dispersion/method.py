@@ -26,11 +26,12 @@ from swecore.support.parameters import Parameters, parameter
 from swecore.support.progress import SILENT, Progress
 from swecore.support.units import MM
 
+# The constants below were set on simulated pushes.
 _SIZES_M = 8 * MM, 12 * MM, 16 * MM
 # Patches stop growing once this share of them has so small an error.
-_STEADY_SHARE, _STEADY_ERROR = 0.1, 0.04
+_PRECISE_SHARE, _PRECISE_ERROR = 0.1, 0.04
 # Predicted errors are cautious: noise alone gives about this share of the predicted variance.
-_NOISE_ALLOWANCE = 0.3
+_NOISE_VARIANCE_SHARE = 0.3
 _FREQUENCIES = 14
 # Each cell lies in about this many patches along each axis.
 _OVERLAP_ACROSS, _OVERLAP_DOWN = 6, 4
@@ -61,6 +62,12 @@ def estimate(
 ) -> Maps:
     """Kelvin–Voigt moduli (Pa, Pa·s) in overlapping patches, blended onto the motion's grid.
 
+        V(r, s) = A H₀⁽²⁾(κr) + B + C log r        μ₁ + sμ₂ = −ρs² / (κ² + k_z²)
+
+    V is the Laplace transform of the velocity (depth, lateral, time), averaged over a patch's
+    depth, at r metres from the push; s = σ + iω is in 1/s, and κ and k_z in rad/m. The maps are
+    (depth, lateral). Fitting Kelvin–Voigt moduli to dispersion is due to Chen et al. (2004).
+
     The usual analysis fits a plane wave's phase speed alone. Here the wave is cylindrical and may
     diffract in depth, and its attenuation is fitted together with its speed.
     """
@@ -79,13 +86,15 @@ def estimate(
         )
         attempt = progress.part(index / len(sizes_m), (index + 1) / len(sizes_m))
         fits = _fit_patches(motion, survey, patches, bands, attempt)
-        down = _shares(grid.z_m, np.array([grid.z_m[rows][[0, -1]] for rows in bands]))
-        elasticity, viscosity, confidence = _blended(fits, down, _shares(grid.x_m, spans_m))
+        down = _blending_weights(grid.z_m, np.array([grid.z_m[rows][[0, -1]] for rows in bands]))
+        elasticity, viscosity, confidence = _blended(
+            fits, down, _blending_weights(grid.x_m, spans_m)
+        )
         confidence[motion.quality < GOOD_QUALITY] = 0
         if index:
-            confidence /= 1 + confidence * _contradiction(maps, elasticity)
+            confidence /= 1 + confidence * _excess_variance(maps, elasticity)
         maps = Maps.from_moduli(grid, elasticity, viscosity, confidence, motion.setup.density)
-        if (np.array([fit.error for fit in fits]) < _STEADY_ERROR).mean() >= _STEADY_SHARE:
+        if (np.array([fit.error for fit in fits]) < _PRECISE_ERROR).mean() >= _PRECISE_SHARE:
             break
     return maps
 
@@ -102,10 +111,10 @@ def _fit_patches(
     )
 
 
-def _contradiction(finer: Maps, elasticity_pa: FloatArray) -> FloatArray:
+def _excess_variance(finer: Maps, elasticity_pa: FloatArray) -> FloatArray:
     """How far smaller patches disagree beyond their noise, as where large ones blur a lesion."""
     departure = np.log(elasticity_pa / finer[Quantity.ELASTICITY]) / MAX_ERROR
-    excess = finer[Quantity.CONFIDENCE] * departure**2 / _NOISE_ALLOWANCE - 1
+    excess = finer[Quantity.CONFIDENCE] * departure**2 / _NOISE_VARIANCE_SHARE - 1
     return np.nan_to_num(excess).clip(0)
 
 
@@ -129,7 +138,7 @@ def _bands(z_m: FloatArray, height_m: float) -> list[slice]:
     return [slice(top, top + rows) for top in np.linspace(0, len(z_m) - rows, count, dtype=int)]
 
 
-def _shares(axis_m: FloatArray, spans_m: FloatArray) -> FloatArray:
+def _blending_weights(axis_m: FloatArray, spans_m: FloatArray) -> FloatArray:
     """(cell, patch) weights along one axis: highest at a patch's middle, and 0 beyond its ends."""
     place = (axis_m[:, None] - spans_m[:, 0]) / (spans_m[:, 1] - spans_m[:, 0])
     weights = np.where((place > 0) & (place < 1), np.sin(np.pi * place) ** 2, 0)
@@ -153,11 +162,11 @@ def _blended(
     def mean(values: FloatArray) -> FloatArray:
         return down @ (weights * values) @ across.T / np.where(cover > 0, cover, np.nan)
 
-    level = mean(log_elasticity)
-    disagreement = (mean(log_elasticity**2) - level**2).clip(0)
+    log_mean = mean(log_elasticity)
+    disagreement = (mean(log_elasticity**2) - log_mean**2).clip(0)
     confidence = cover / (1 + cover * np.nan_to_num(disagreement) / MAX_ERROR**2)
     return (
-        np.exp(level),
+        np.exp(log_mean),
         mean(np.array([fit.viscosity_pa_s for fit in fits])),
         confidence.clip(0, 1),
     )

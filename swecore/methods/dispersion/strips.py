@@ -12,10 +12,11 @@ from swecore.motion.pulse import clearance_m, polarity
 from swecore.support.arrays import FloatArray, IntArray, Mask
 from swecore.support.units import MM
 
+# The constants below were set on simulated pushes.
 # A column is left out of a strip when less than this share of it was tracked well.
 _MIN_TRACKED_SHARE = 0.8
 # Or when the first frame already shows this share of its peak velocity: the record began too late.
-_MAX_HEAD_START = 0.1
+_MAX_INITIAL_SHARE = 0.1
 # About four SDs of the smoothed noise, in units of its median second difference.
 _NOISE_MARGIN = 7
 _SMOOTHING_M, _SMOOTHING_S = 0.3 * MM, 1.5e-4
@@ -42,23 +43,23 @@ def strip_of(motion: Motion, source_x_m: float, rows: slice) -> Strip:
     good = motion.quality[rows] >= GOOD_QUALITY
     window = np.hanning(len(good))
     window /= window.sum()
-    bend = np.diff(np.pad(window, 1), 2) / step(motion.image_grid.z_m) ** 2
-    weights = (np.stack([window, bend]) * good.T[:, None]).astype(np.float32)
+    second_derivative = np.diff(np.pad(window, 1), 2) / step(motion.image_grid.z_m) ** 2
+    weights = (np.stack([window, second_derivative]) * good.T[:, None]).astype(np.float32)
     sums = weights @ motion.values[rows].swapaxes(0, 1)
     if motion.signal is Signal.DISPLACEMENT:
         sums = np.diff(sums)
-    share, bend_sum = weights.sum(axis=-1).T
+    share, derivative_sum = weights.sum(axis=-1).T
     velocity = sums[:, 0] / share.clip(_MIN_TRACKED_SHARE)[:, None]
     # Badly tracked cells count as if they held the strip's mean.
-    curvature = sums[:, 1] - bend_sum[:, None] * velocity
+    curvature = sums[:, 1] - derivative_sum[:, None] * velocity
     radius_m = np.abs(motion.image_grid.x_m - source_x_m)
     is_tracked = share >= _MIN_TRACKED_SHARE
     widths = _SMOOTHING_M / step(motion.image_grid.x_m), _SMOOTHING_S / motion.frame_interval_s
-    head_start_m = _head_start(gaussian_filter(velocity * is_tracked[:, None], widths), radius_m)
-    return Strip(velocity, curvature, is_tracked & (radius_m >= head_start_m))
+    front_m = _initial_front_m(gaussian_filter(velocity * is_tracked[:, None], widths), radius_m)
+    return Strip(velocity, curvature, is_tracked & (radius_m >= front_m))
 
 
-def _head_start(velocity: FloatArray, radius_m: FloatArray) -> float:
+def _initial_front_m(velocity: FloatArray, radius_m: FloatArray) -> float:
     """How far from the source the wave's front already is in the first frame.
 
     The front moves tissue the way that the push did, and the flow ahead of it goes the other way.
@@ -67,7 +68,7 @@ def _head_start(velocity: FloatArray, radius_m: FloatArray) -> float:
     forwards = polarity(velocity) * velocity
     first = forwards[:, 0]
     noise = np.median(np.abs(np.diff(first, 2))) if len(first) > 2 else 0.0
-    is_moving = first > _MAX_HEAD_START * forwards.max(axis=1) + _NOISE_MARGIN * noise
+    is_moving = first > _MAX_INITIAL_SHARE * forwards.max(axis=1) + _NOISE_MARGIN * noise
     if not is_moving.any():
         return 0.0
     crest_m = radius_m[np.where(is_moving, first, 0).argmax()]

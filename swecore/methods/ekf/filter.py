@@ -12,7 +12,8 @@ import numpy as np
 from swecore.support.arrays import ComplexArray, FloatArray
 from swecore.support.kernel import kernel
 
-# The process noise of v, as a share of the observation's variance. α and k are constants.
+# The paper gives none. The process noise of v, as a share of the observation's variance.
+# α and k are constants.
 PROCESS_NOISE = 1e-6
 
 # Points are filtered side by side. With offsets that are constants the compiler can see that
@@ -31,7 +32,8 @@ def track_wave(
 ) -> FloatArray:
     """Three rows: each point's correction to αd and to kd, and the mean of their variances.
 
-    observed: (point, time).
+    observed: (point, time), in m/s or m; `phasor` shares its unit, and `noise_variance` (point,)
+        has its square.
     phasor: p exp(iωt[0]), for the starting values of α and k.
     prior_variance: of those values of αd and kd.
     turn_rad: ωΔt.
@@ -69,13 +71,14 @@ def _step(s: FloatArray, cos: float, sin: float) -> None:
         vv = cos * (cos * s[_VV + i] + by_a * s[_VA + i] + by_k * s[_VK + i])
         vv += by_a * va + by_k * vk + PROCESS_NOISE * s[_R + i]
 
-        weight = 1 / (vv + s[_R + i])
-        surprise, unexplained = (s[_Y + i] - v) * weight, s[_R + i] * weight
-        da, dk = va * surprise, vk * surprise
-        s[_V + i], s[_A + i], s[_K + i] = v + vv * surprise, s[_A + i] + da, s[_K + i] + dk
-        s[_VV + i], s[_VA + i], s[_VK + i] = vv * unexplained, va * unexplained, vk * unexplained
-        s[_AA + i], s[_AK + i] = aa - va * va * weight, ak - va * vk * weight
-        s[_KK + i] = kk - vk * vk * weight
+        precision = 1 / (vv + s[_R + i])
+        # The innovation is divided by its variance, so a covariance times it is a correction.
+        innovation, noise_share = (s[_Y + i] - v) * precision, s[_R + i] * precision
+        da, dk = va * innovation, vk * innovation
+        s[_V + i], s[_A + i], s[_K + i] = v + vv * innovation, s[_A + i] + da, s[_K + i] + dk
+        s[_VV + i], s[_VA + i], s[_VK + i] = vv * noise_share, va * noise_share, vk * noise_share
+        s[_AA + i], s[_AK + i] = aa - va * va * precision, ak - va * vk * precision
+        s[_KK + i] = kk - vk * vk * precision
 
         # Corrections are small, so a short series stands in for exp, sin and cos.
         change = complex(-da, -dk)

@@ -24,11 +24,13 @@ from swecore.support.arrays import ComplexArray, FloatArray
 from swecore.support.parameters import Parameters, parameter
 from swecore.support.progress import Progress, chunks
 
+# The constants below are our own, not the paper's, and were set on simulated waves.
 # The amplitude, in standard errors, at which trust starts to rise and at which it is full.
-_SIGNIFICANCE = (3.0, 7.0)
+_AMPLITUDE_SNR = (3.0, 7.0)
+# Beyond this `ray_model.misfit`, the user is told that the model does not fit.
 _TOLERATED_MISFIT = 0.03
 # A stated source is set aside when it makes the misfit this many times larger.
-_CONTRADICTION = 2.0
+_MISFIT_RATIO = 2.0
 # Motion is float32, so nothing is known to better than this share of it.
 _LEAST_ERROR = 1e-7
 # The model is infinite on the needle's surface.
@@ -75,7 +77,15 @@ def objection(motion: Motion) -> str | None:
 def estimate(
     motion: Motion, survey: Survey, parameters: KalmanParameters, progress: Progress
 ) -> Maps:
-    """Maps of k, α, μ₁, μ₂ and the phase speed ω/k."""
+    """Maps of k, α, μ₁, μ₂ and the phase speed ω/k (Tran et al. 2021, doi:10.3934/mbe.2021378).
+
+        v(d, t) = A exp(−αd) cos(ωt − kd − φ) / √d
+        μ₁ = ρω²(k² − α²) / (k² + α²)²        μ₂ = 2ρωkα / (k² + α²)²
+
+    v is the velocity (row, column, time) in m/s, and d the distance from the needle's surface in m.
+    The maps are (row, column): k in rad/m, α in Np/m, μ₁ in Pa and μ₂ in Pa·s. Each point's whole
+    path is taken to be of its own tissue, so the maps of a physical wave are biased.
+    """
     rays, setup = rays_of(motion, survey), motion.setup
     if rays is None:
         return Maps.empty(motion.grid, _NO_NEEDLE)
@@ -86,13 +96,13 @@ def estimate(
     traces = motion.values.reshape(-1, len(motion.t_s))
     wave = fit_phasor(traces, motion.t_s, setup.vibration_frequency_hz)
     error_rad = _phase_error(wave)
-    trust = np.minimum(ramp(1 / error_rad, *_SIGNIFICANCE), tracking_trust(motion).ravel())
+    trust = np.minimum(ramp(1 / error_rad, *_AMPLITUDE_SNR), tracking_trust(motion).ravel())
     velocity = wave.amplitude * (1j * omega if motion.signal is Signal.DISPLACEMENT else 1)
     exponent = -np.log(np.where(trust >= 0.5, velocity, np.nan) * np.sqrt(d_m))
     found = source_exponent(rays.along(exponent), rays.along(d_m))
     if found is None:
         return Maps.empty(motion.grid, _NO_WAVE)
-    start, findings = _start(found, exponent, d_m, error_rad, rays, setup)
+    start, findings = _initial_state(found, exponent, d_m, error_rad, rays, setup)
     prior_sd = np.minimum(parameters.prior_width * error_rad, 1)
     change, error = _filter(traces, omega * motion.t_s, wave, prior_sd, progress)
     with np.errstate(invalid="ignore"):  # Complex division warns of every hole.
@@ -110,7 +120,7 @@ def _phase_error(wave: Phasor) -> FloatArray:
     return np.maximum(error, _LEAST_ERROR)
 
 
-def _start(
+def _initial_state(
     found: complex,
     exponent: ComplexArray,
     d_m: FloatArray,
@@ -124,19 +134,19 @@ def _start(
     if source == found or (share := _misfit(stated, d_m, rays)) <= _TOLERATED_MISFIT:
         return stated, []
     estimated = _state_from(exponent - found, d_m, error_rad, rays)
-    if share < _CONTRADICTION * _misfit(estimated, d_m, rays):
+    if share < _MISFIT_RATIO * _misfit(estimated, d_m, rays):
         return stated, []
     return estimated, [_contradicted(found)]
 
 
 def _as_stated(found: complex, setup: Setup) -> complex:
     """−log A + iφ, with whichever of A and φ is stated in place of the one that was found."""
-    loss = found.real if setup.source_amplitude is None else -np.log(setup.source_amplitude)
+    log_decay = found.real if setup.source_amplitude is None else -np.log(setup.source_amplitude)
     phase = found.imag
     if setup.source_phase_rad is not None:
         # Which direction of motion is positive is a convention, so φ holds only up to π.
         phase = setup.source_phase_rad + np.pi * round((phase - setup.source_phase_rad) / np.pi)
-    return complex(loss, phase)
+    return complex(log_decay, phase)
 
 
 def _state_from(
@@ -181,8 +191,10 @@ def _filter(
             step(phase_rad),
         )
 
-    loss, phase, variance = np.hstack(progress.map(run, chunks(len(traces), _POINTS_PER_CHUNK)))
-    return loss + 1j * phase, np.sqrt(np.abs(variance))
+    log_decay, phase, variance = np.hstack(
+        progress.map(run, chunks(len(traces), _POINTS_PER_CHUNK))
+    )
+    return log_decay + 1j * phase, np.sqrt(np.abs(variance))
 
 
 def _maps(

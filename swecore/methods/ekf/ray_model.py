@@ -10,6 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from swecore.support.arrays import ComplexArray, FloatArray
 
+# The constants below are our own, not the paper's, and were set on simulated waves.
 # The source is estimated from this many points at the start of each ray.
 _SOURCE_POINTS = 5
 # Local slopes span this many steps.
