@@ -23,6 +23,8 @@ class Quantity(StrEnum):
     CONFIDENCE = "confidence"
     # Half the width of the 95% interval for Young's modulus, as a share of its value.
     MODULUS_UNCERTAINTY = "modulus_uncertainty"
+    # 1 where a scanner's colour is that of an end of its bar, and otherwise 0.
+    CLIPPED = "clipped"
     ELASTICITY_CONTRAST = "elasticity_contrast_pa"
     VISCOSITY_CONTRAST = "viscosity_contrast_pa_s"
     WAVENUMBER = "wavenumber_rad_m"
@@ -40,7 +42,7 @@ class Quantity(StrEnum):
     @property
     def describes_tissue(self) -> bool:
         """False for the maps that say how well the others were measured."""
-        return self not in (Quantity.CONFIDENCE, Quantity.MODULUS_UNCERTAINTY)
+        return self not in (Quantity.CONFIDENCE, Quantity.MODULUS_UNCERTAINTY, Quantity.CLIPPED)
 
 
 _DISPLAY = {
@@ -50,6 +52,7 @@ _DISPLAY = {
     Quantity.VISCOSITY: ("Shear viscosity μ₂", "Pa·s"),
     Quantity.CONFIDENCE: ("Confidence", ""),
     Quantity.MODULUS_UNCERTAINTY: ("Modulus uncertainty (95%)", "%"),
+    Quantity.CLIPPED: ("Clipped by the scanner", "%"),
     Quantity.ELASTICITY_CONTRAST: ("Elasticity contrast O₁", "kPa"),
     Quantity.VISCOSITY_CONTRAST: ("Viscosity contrast O₂", "Pa·s"),
     Quantity.WAVENUMBER: ("Wavenumber k", "rad/m"),
@@ -63,6 +66,7 @@ class SpeedKind(StrEnum):
     GROUP = "Group speed"
     PHASE = "Phase speed ω/k"
     ELASTIC = "Elastic speed √(μ₁/ρ)"
+    SCANNER = "Scanner's speed"
     UNSTATED = "Shear wave speed"
 
 

@@ -35,6 +35,7 @@ def test_the_dependencies_are_what_is_imported():
     owners = packages_distributions()
     used = (imported_by(CORE) | imported_by(APPLICATION)) - own
     listed = {canonicalize_name(Requirement(each).name) for each in REQUIRED}
+    used.add("gdcm")  # pydicom imports it.
     assert {canonicalize_name(owners[name][0]) for name in used} == listed
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from swecore.data.grid import Grid, Image
+from swecore.data.picture import Picture
 from swecore.data.provenance import Provenance
 from swecore.data.setup import Setup
 from swecore.maps import Maps
@@ -52,21 +53,13 @@ class Shot:
 
 
 @dataclass(frozen=True, eq=False)
-class TimedMaps:
-    """Finished maps in a sequence, and the time at which they first appear, if that is known."""
-
-    maps: Maps
-    t_s: float | None = None
-
-
-@dataclass(frozen=True, eq=False)
 class Acquisition:
     """One or more shots of the same tissue, finished maps, or only a picture. It gives one map.
 
     setup: what is stated of every shot.
     bmode: brightness from 0 (black) to 1 (white), on a grid of its own.
-    maps: finished maps; of a sequence, those that are measured.
-    sequence: every map of a scanner's loop, each once; empty when there is just one.
+    maps: finished maps; of a scanner's loop, those that are measured.
+    picture: a scanner's own colours, and its loop.
     truth: the tissue that a simulation was given, on a grid of its own.
     calibrated: false when the file gives no pixel size. Each pixel then spans 1 mm of the grid,
         and lengths must be shown as pixels.
@@ -78,7 +71,7 @@ class Acquisition:
     shots: tuple[Shot, ...] = ()
     bmode: Image | None = None
     maps: Maps | None = None
-    sequence: tuple[TimedMaps, ...] = ()
+    picture: Picture | None = None
     truth: Maps | None = None
     calibrated: bool = True
     faults: Mapping[str, str] = field(default_factory=dict)

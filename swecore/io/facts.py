@@ -30,8 +30,12 @@ def facts_of(acquisition: Acquisition) -> list[tuple[str, str]]:
     elif maps:
         facts.append(("Holds", ", ".join(map(maps.title, maps.quantities))))
         facts.append(("Valid pixels", f"{maps.valid.mean():.0%}"))
+    elif acquisition.picture and acquisition.picture.colours is not None:
+        facts.append(("Holds", "A colour picture, with no motion"))
     else:
         facts.append(("Holds", "A B-mode picture, with no motion"))
+    if acquisition.picture:
+        facts += acquisition.picture.facts
     if main := frames or maps or acquisition.bmode:
         pixels = [("Size", f"{dimensions(main.grid.shape)} pixels, not calibrated")]
         facts += _axes(main.grid) if acquisition.calibrated else pixels

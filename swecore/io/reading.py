@@ -9,6 +9,7 @@ from swecore.io.containers import CONTAINER_SUFFIXES, first_bytes, open_containe
 from swecore.io.draft import Draft, finish, no_spacing
 from swecore.io.errors import NeedsRecipe, channel_data, naming, needs_recipe
 from swecore.io.inputs import Input, qiba_files
+from swecore.io.pictures import files as picture_files
 from swecore.io.recipe import Recipe
 from swecore.io.variables import Group, Variable
 from swecore.support.errors import InputError
@@ -16,7 +17,7 @@ from swecore.support.progress import SILENT, Progress
 
 __all__ = ["FILE_SUFFIXES", "NeedsRecipe", "importable_arrays", "read", "read_draft"]
 
-FILE_SUFFIXES = (*CONTAINER_SUFFIXES, *ultrasonix.SUFFIXES, ".dcm", ".bin")
+FILE_SUFFIXES = (*CONTAINER_SUFFIXES, *ultrasonix.SUFFIXES, *picture_files.SUFFIXES, ".bin")
 
 # What Verasonics and zea call echoes that have not been beamformed.
 _CHANNEL_DATA = {"RcvData", "raw_data"}
@@ -27,6 +28,13 @@ _SCANNER_SETTINGS = {"Trans", "TX", "TW", "TGC", "Receive", "Resource", "PData",
 def read(source: Input, progress: Progress = SILENT) -> Acquisition:
     """Raises `NeedsRecipe` if the import dialog can help, and `InputError` if nothing can."""
     with naming(source.name):
+        if picture_files.is_picture(path := Path(source.path)):
+            from swecore.io.pictures.reading import read_picture
+
+            screen = picture_files.open_screen(path)
+            return read_picture(screen, source.recipe or Recipe(), progress)
+        if source.recipe and source.recipe.scale:
+            raise InputError("The recipe is for a scanner's picture, which this file is not.")
         draft = read_draft(source, progress)
         # Echoes open without a spacing, as a mere picture, only once the user has been asked.
         if draft.holds.is_echo and draft.missing_axes and source.recipe is None:
@@ -86,21 +94,16 @@ def _read_strips(path: Path, recipe: Recipe, progress: Progress) -> list[list[Dr
 
 def _read_scanner_file(path: Path, recipe: Recipe, progress: Progress) -> Draft:
     head = first_bytes(path)
-    is_dicom = head[128:132] == b"DICM"
-    if not is_dicom and not ultrasonix.recognises(head):
+    if not ultrasonix.recognises(head):
         if path.suffix.lower() == ".daq":
             raise channel_data()
         raise InputError(
             "This is not a kind of file that ShearScope reads, or its start is damaged. It reads "
-            "NumPy, MATLAB (v5 on), HDF5, USTB, Ultrasonix, QIBA and DICOM files; "
-            "save other data as .npz or .mat."
+            "NumPy, MATLAB (v5 on), HDF5, USTB, Ultrasonix, QIBA and DICOM files, and "
+            "screenshots; save other data as .npz or .mat."
         )
     if recipe.variable is not None:
         raise needs_recipe(f"It has no array named {recipe.variable}, which the recipe asks for.")
-    if is_dicom:
-        from swecore.io.dicom import read_dicom
-
-        return read_dicom(path)
     return ultrasonix.read_ultrasonix(path, recipe.setup.sound_speed, progress)
 
 

@@ -15,6 +15,7 @@ from pydantic import (
 
 from swecore.data.setup import Setup
 from swecore.io.errors import naming
+from swecore.io.pictures.choices import Corrections, DepthRuler, Scale
 from swecore.io.unit_names import (
     ANGLE_UNITS,
     LENGTH_UNITS,
@@ -42,6 +43,7 @@ class Content(StrEnum):
     YOUNGS_MODULUS = "youngs-modulus"
     SHEAR_MODULUS = "shear-modulus"
     BMODE = "bmode"
+    ELASTOGRAM = "elastogram"
 
     @property
     def is_echo(self) -> bool:
@@ -104,6 +106,13 @@ class Recipe(Model):
         first, which is the one opened.
     strips_per_file: how many strips follow one another in time within each file.
     line_delay_s: the time from firing one line of a strip to firing the next on its right.
+
+    For a scanner's picture, which `holds` an elastogram if it is to give numbers:
+    scale: what its colour bar's labels say.
+    frame, first_frame: the frame of a loop to read, counting from 1, or the last and the first of
+        those whose maps' median is read.
+    pane: which of a DICOM file's calibrated regions to read, counting from 1.
+    ruler: the calibration, in place of the file's.
     """
 
     variable: str | None = None
@@ -122,6 +131,12 @@ class Recipe(Model):
     strip_files: tuple[str, ...] = ()
     strips_per_file: PositiveInt = 1
     line_delay_s: Annotated[float, Field(ge=-1, le=1)] = 0.0
+    scale: Scale | None = None
+    frame: PositiveInt | None = None
+    first_frame: PositiveInt | None = None
+    pane: PositiveInt | None = None
+    corrections: Corrections = Field(default_factory=Corrections)
+    ruler: DepthRuler | None = None
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
@@ -132,11 +147,20 @@ class Recipe(Model):
             raise ValueError("Give the frame times or the frame rate, not both")
         if len(set(self.strip_files)) < len(self.strip_files):
             raise ValueError("Name each strip's file once")
+        self._check_picture()
         if self.variable is not None:
             self._check_array()
-        elif self.holds or self.axes or self.q_variable or self.unit:
+        elif (self.holds and not self.scale) or self.axes or self.q_variable or self.unit:
             raise ValueError("Choose the variable to read")
         return self
+
+    def _check_picture(self) -> None:
+        if (self.holds is Content.ELASTOGRAM) != (self.scale is not None):
+            raise ValueError('Give "holds": "elastogram" together with the "scale" of its bar')
+        if self.scale and self.variable is not None:
+            raise ValueError("An elastogram is a picture file, and has no variable")
+        if self.frame and (self.first_frame or 1) > self.frame:
+            raise ValueError("The first frame cannot come after the last")
 
     def _check_array(self) -> None:
         if self.holds is None:

@@ -1,0 +1,1 @@
+"""Hospital scanners' pictures: DICOM and screenshots, and the elastograms painted on them."""

@@ -1,0 +1,145 @@
+"""Find the colour bar: a narrow strip, of one colour across and of many along."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from swecore.io.pictures import masks
+from swecore.io.pictures.box import Box
+from swecore.io.pictures.tint import chroma
+from swecore.support.arrays import Array, FloatArray
+
+# Pixels. The bars of two real screens are 13 by 149 and 18 by 220.
+_WIDEST, _SHORTEST = 64, 40
+# Distances in RGB, of 255 a channel.
+_VIVID = 35.0  # From the tint: more than JPEG leaves beside coloured text.
+_SAME_ACROSS = 28.0  # Between neighbours across a bar, whose edges JPEG smears.
+_GRADUAL = 30.0  # Between rows: a rainbow of 40 rows steps by 26.
+_BAND = 150.0  # Between the bands of a bar of eight colours.
+_LEAST_SPAN = 110.0  # Between a bar's two most unlike colours.
+_MOST_SEEDS = 40
+
+
+@dataclass(frozen=True, eq=False)
+class Bar:
+    """colours: (step, RGB) from its bottom to its top, or from left to right."""
+
+    box: Box
+    colours: FloatArray
+
+    @property
+    def is_upright(self) -> bool:
+        return self.box.shape[0] >= self.box.shape[1]
+
+    @property
+    def span(self) -> float:
+        """The distance between its two most unlike colours."""
+        some = self.colours[:: max(len(self.colours) // 32, 1)]
+        return float(_norm(some[:, None] - some).max())
+
+
+def bar_in(pixels: Array, box: Box) -> Bar:
+    """The bar that fills this box. Its middle is read, since JPEG smears its sides."""
+    strip = pixels[box.slices].astype(np.float32)
+    strip = strip[::-1] if box.shape[0] >= box.shape[1] else strip.swapaxes(0, 1)
+    margin = strip.shape[1] // 3
+    return Bar(box, np.median(strip[:, margin : strip.shape[1] - margin], axis=1))
+
+
+def find_bars(pixels: Array, tint: tuple[float, float, float]) -> list[Bar]:
+    """Every colour bar on a screen, upright or lying, the most colourful first."""
+    vivid = chroma(pixels, tint) > _VIVID
+    boxes = _upright_strips(pixels, vivid) + [
+        Box.of(*box.slices[::-1]) for box in _upright_strips(pixels.swapaxes(0, 1), vivid.T)
+    ]
+    bars = [bar for box in boxes if (bar := bar_in(pixels, box)).span >= _LEAST_SPAN]
+    return sorted(bars, key=lambda bar: -bar.span * len(bar.colours) ** 0.5)
+
+
+def _upright_strips(pixels: Array, vivid: Array) -> list[Box]:
+    # Seeds are stretches of colour that are tall, and too narrow to be a banner or a map.
+    tall = masks.opened(vivid, 6, 1)
+    narrow = masks.opened(tall & ~masks.opened(tall, 0, _WIDEST // 2), 6, 1)
+    labels, seeds = masks.patches(narrow, _MOST_SEEDS)
+    found: list[Box] = []
+    for _, label, seed in seeds:
+        inside = labels[seed.slices] == label
+        heights = inside.sum(axis=0)
+        tallest = np.flatnonzero(heights >= 0.9 * heights.max())
+        # More than the middle is tried, as a seed may hold a second bar or a coloured frame.
+        for column in tallest[[len(tallest) // 2, len(tallest) // 4, 3 * len(tallest) // 4]]:
+            rows = seed.top + np.flatnonzero(inside[:, column])
+            strip = _strip_through(pixels, rows[2:-2], seed.left + int(column))
+            if strip and not any(strip & other for other in found):
+                found.append(strip)
+    return found
+
+
+def _strip_through(pixels: Array, rows: Array, column: int) -> Box | None:
+    left, right = _sides(pixels, rows, column)
+    margin = (right - left) // 3
+    across = pixels[:, left + margin : right - margin].astype(np.float32)
+    colours = np.median(across, axis=1)
+    beside = [at for at in (left - 3, right + 2) if 0 <= at < pixels.shape[1]]
+    start = int(rows[len(rows) // 2])
+    top = start + 1 - _reach(colours[start::-1], pixels[start::-1, beside])
+    bottom = start + _reach(colours[start:], pixels[start:, beside])
+    if not (3 <= right - left <= _WIDEST and bottom - top >= max(_SHORTEST, 3 * (right - left))):
+        return None
+    own = colours[top:bottom, None]
+    is_even = np.median(_norm(across[top:bottom] - own).max(axis=1)) < _SAME_ACROSS
+    stands_out = (_norm(pixels[top:bottom, beside] - own) > _VIVID).mean(axis=0) > 0.6
+    is_strip = is_even and stands_out.all()
+    return Box.of(slice(top, bottom), slice(left, right)) if is_strip else None
+
+
+def _sides(pixels: Array, rows: Array, column: int) -> tuple[int, int]:
+    """The columns about this one that have its colours, or are nearer them than the outside."""
+    first = max(column - _WIDEST, 0)
+    near = pixels[rows, first : column + _WIDEST + 1].astype(np.float32)
+    unlike = np.median(_norm(near - near[:, [column - first]]), axis=0)
+
+    def reach(outward: FloatArray) -> int:
+        if not (outward > _SAME_ACROSS).any():
+            return len(outward)
+        edge = int(np.argmax(outward > _SAME_ACROSS))
+        return edge + int(np.argmax(outward[edge:] >= outward[edge : edge + 3].max() / 2))
+
+    at = column - first
+    return column + 1 - reach(unlike[at::-1]), column + reach(unlike[at:])
+
+
+def _reach(colours: FloatArray, beside: Array) -> int:
+    """How many of these rows, the first being within a bar, still belong to it."""
+    steps = _norm(np.diff(colours, axis=0))
+    is_background = _norm(beside - colours[:, None]).min(axis=1) < _GRADUAL / 2
+    end = len(colours)
+    for row in np.flatnonzero(steps > _GRADUAL) + 1:
+        if not _is_band(colours, steps, is_background, int(row)):
+            # A blurred end is where most of the change happens.
+            end = int(row + np.argmax(steps[row - 1 : row + 2]))
+            break
+    # A bar that fades into the background ends where its colour stops changing.
+    ahead = _norm(colours[8:end] - colours[: max(end - 8, 0)])
+    settled = np.flatnonzero((ahead < 4) & is_background[: len(ahead)])
+    if settled.size:
+        beyond = int(settled[0]) + 8
+        away = _norm(colours[:beyond] - colours[beyond]) > 3
+        end = int(np.flatnonzero(away)[-1]) + 2 if away.any() else 1
+    return end
+
+
+def _is_band(colours: FloatArray, steps: FloatArray, is_background: Array, row: int) -> bool:
+    """Whether the bar goes on past a step, as it does past a tick or into a band of one colour."""
+    after = slice(row + 2, row + 6)
+    return bool(
+        row + 6 <= len(colours)
+        and not is_background[after].any()
+        and (steps[row + 2 : row + 5] < _GRADUAL).all()
+        and _norm(colours[row + 2] - colours[max(row - 3, 0)]) < _BAND
+        and np.ptp(colours[row + 3]) > _VIVID
+    )
+
+
+def _norm(differences: Array) -> FloatArray:
+    return np.sqrt(np.einsum("...c,...c", differences, differences, dtype=np.float32))

@@ -1,0 +1,184 @@
+"""Turn a pane's colours back into places on its colour bar.
+
+A scanner paints p = a·C(s) + (1 − a)·b, where C(s) is the bar's colour at the share s of its
+length, a is the opacity, and b is the B-mode's pixel, a shade of its tint. Decoding finds the s
+that minimises |W(p − a·C(s) − (1 − a)·b̂)|, where b̂ is the plain pane's pixel or else a middling
+shade, and W shrinks the tint's direction by as much as b̂ is in doubt. So an opaque map is matched
+in all of RGB, and one over an unknown B-mode by hue and saturation alone.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage
+
+from swecore.io.pictures import masks
+from swecore.io.pictures.box import Box
+from swecore.io.pictures.matching import empty_memory, match_colours
+from swecore.io.pictures.palette import KNOTS, Palette
+from swecore.io.pictures.tint import COLOURED, chroma, direction
+from swecore.support.arrays import Array, FloatArray, Mask
+
+# A B-mode's grey levels: their middle, and a spread that holds both fluid and fascia.
+_TYPICAL_GREY, _GREY_SPREAD = 110.0, 80.0
+# How far a plain pane's pixel may be from the one under the colour, as on a resized screenshot.
+_COPY_SPREAD = 10.0
+# Levels of colour noise, against which those spreads are weighed.
+_NOISE = 2.0
+# A pixel this many times as far from the bar as the median pixel has a confidence of a half.
+# Gaussian noise puts one pixel in a million there. The limits are in levels.
+_TOLERANCE, _TOLERANCE_LIMITS = 6.0, (9.0, 30.0)
+# Ink bends the map by more than this share of the curve from one pixel to the next. An edge
+# across the whole bar, blurred over four pixels, bends it by 0.015.
+_SHARPEST_BEND = 0.035
+# Where noise alone moves a value by this share of the bar, confidence is a half.
+_VAGUEST = 0.04
+
+
+@dataclass(frozen=True)
+class Blend:
+    """How the map was laid over the B-mode. `tint` is as `find_tint` gives it."""
+
+    opacity: float
+    tint: tuple[float, float, float]
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """A decoded part of a pane.
+
+    shares: places on the bar, from 0 to 1, and NaN in holes.
+    confidence: from 0 to 1, by how well each pixel matches the bar.
+    clipped: whether the colour is that of an end of the bar, so that the value may lie beyond.
+    """
+
+    box: Box
+    shares: FloatArray
+    confidence: FloatArray
+    clipped: Mask
+
+
+class Decoder:
+    """Decodes any number of frames of one blend, from any thread."""
+
+    def __init__(self, palette: Palette, blend: Blend, has_plain_pane: bool) -> None:
+        self.palette, self.blend = palette, blend
+        spread = _COPY_SPREAD if has_plain_pane else _GREY_SPREAD
+        doubt = (1 - blend.opacity) * spread * np.linalg.norm(blend.tint)
+        along = direction(blend.tint)
+        shrink = 1 - _NOISE / np.hypot(_NOISE, doubt)
+        self._weights = (np.eye(3) - shrink * np.outer(along, along)).astype(np.float32)
+        self._knots = np.float32(blend.opacity) * palette.colours @ self._weights
+        # Chords over several knots are steadier than the curve's own, noisy steps.
+        chords = ndimage.uniform_filter1d(np.gradient(self._knots, axis=0), 5, 0, mode="nearest")
+        speed = np.linalg.norm(chords, axis=1).clip(1e-3)
+        self._steps = (chords / speed[:, None] ** 2).astype(np.float32)
+        self._share_per_level = ndimage.uniform_filter1d(np.gradient(palette.shares), 5) / speed
+        self._nearest = empty_memory()
+        self._has_greys = chroma(palette.colours, blend.tint).min() * blend.opacity < COLOURED
+
+    def match(self, pixels: Array, plain: Array | None) -> FloatArray:
+        """For (row, column, RGB) bytes: the nearest place among the knots, the distance to it, and
+        the distance to the bare B-mode, each (row, column)."""
+        if plain is None:
+            plain = np.rint(_TYPICAL_GREY * np.array([[self.blend.tint]])).astype(np.uint8)
+        found = np.empty((3, *pixels.shape[:2]), np.float32)
+        match_colours(
+            _owned(pixels),
+            _owned(plain),
+            1 - self.blend.opacity,
+            direction(self.blend.tint),
+            self._weights,
+            self._knots,
+            self._steps,
+            self._nearest,
+            found,
+        )
+        return found
+
+    def read(self, box: Box, pixels: Array, plain: Array | None, hidden: Mask) -> Reading:
+        """`pixels`, `plain` and `hidden` cover `box`. What is hidden is no part of the map."""
+        place, distance, colour = self.match(pixels, plain)
+        is_coloured = (colour > np.maximum(COLOURED, distance)) & ~hidden
+        sample = distance[::3, ::3][is_coloured[::3, ::3]]
+        noise = float(np.median(sample)) if sample.size else 0.0
+        tolerance = np.float32(np.clip(_TOLERANCE * noise, *_TOLERANCE_LIMITS))
+        knot = np.minimum(place.astype(np.intp), KNOTS - 2)
+        vagueness = (max(noise, 0.5) * self._share_per_level / _VAGUEST).astype(np.float32)
+        confidence = 1 / (1 + np.square(distance / tolerance) + np.square(vagueness)[knot])
+        fits = distance < tolerance
+        bent = _bent(place, fits & is_coloured)
+        painted = fits & is_coloured
+        if self._has_greys:
+            painted |= self._painted_greys(pixels, plain, place, fits & ~hidden, painted, bent)
+        # The rim of a hole is mixed with what is in it. What is then too thin to be map is ink.
+        keep = masks.opened(masks.eroded(painted, 1) & ~bent, 2)
+        shares = self.palette.shares
+        between = shares[knot] + (place - knot.astype(np.float32)) * np.diff(shares)[knot]
+        slack = max(2 * noise, 1) * float(np.linalg.norm(self._steps[[0, -1]], axis=1).max())
+        is_at_end = np.abs(place - (KNOTS - 1) / 2) >= (KNOTS - 1) / 2 - min(slack, 3)
+        return Reading(box, np.where(keep, between, np.nan), confidence * keep, is_at_end & keep)
+
+    def _painted_greys(
+        self,
+        pixels: Array,
+        plain: Array | None,
+        place: FloatArray,
+        fits: Mask,
+        coloured: Mask,
+        bent: Mask,
+    ) -> Mask:
+        """Which pixels without colour are the bar's own black, grey or white, and not B-mode.
+
+        They must be nearer to that than to a void, and in a patch that the map runs into smoothly.
+        """
+        opacity, level = self.blend.opacity, pixels.mean(axis=-1)
+        bar = opacity * self.palette.colours.mean(axis=1)[place.astype(np.intp)]
+        if plain is None:
+            under = level - bar
+            likely = (under > -8) & (under < (1 - opacity) * 255 + 8)
+        else:
+            under = plain.mean(axis=-1)
+            likely = np.abs(level - bar - (1 - opacity) * under) <= np.abs(level - under) + 2
+        greys = fits & likely & ~coloured
+        labels, count = ndimage.label(greys)
+        solid = masks.opened(coloured, 1)
+        is_smooth = masks.dilated(solid, 1) & ~masks.dilated(bent, 1)
+        border = greys & ~masks.eroded(greys, 1)
+        smooth = np.bincount(labels[border & is_smooth], minlength=count + 1)
+        rough = np.bincount(labels[border & ~is_smooth], minlength=count + 1)
+        return greys & (smooth > rough)[labels]
+
+    def paint(self, bmode: Array, reading: Reading) -> Array:
+        """The pane as the scanner would paint these values on this B-mode."""
+        picture = bmode.copy()
+        shown, opacity = np.isfinite(reading.shares), self.blend.opacity
+        part = picture[reading.box.slices]
+        colours = self.palette.colours_at(reading.shares[shown])
+        part[shown] = np.rint(opacity * colours + (1 - opacity) * part[shown])
+        return picture
+
+    def without_colour(self, pixels: Array, plain: Array | None, reading: Reading) -> Array:
+        """The B-mode alone: the plain pane, or else what shows through the map."""
+        tint, opacity = np.array(self.blend.tint, np.float32), self.blend.opacity
+        level = (pixels if plain is None else plain) @ (tint / (tint @ tint))
+        if plain is None and opacity < 0.9:
+            shown, part = np.isfinite(reading.shares), level[reading.box.slices]
+            painted = self.palette.colours_at(reading.shares[shown]) @ (tint / (tint @ tint))
+            part[shown] = (part[shown] - opacity * painted) / (1 - opacity)
+        return np.rint(level[..., None] * tint).clip(0, 255).astype(np.uint8)
+
+
+def _owned(pixels: Array) -> Array:
+    """In the one layout for which the kernel is compiled."""
+    return np.require(pixels, np.uint8, ["C", "W"])
+
+
+def _bent(place: FloatArray, painted: Mask) -> Mask:
+    """Where the map has a step or a ridge, as ink in one of the bar's own colours makes."""
+    bend = np.zeros_like(place)
+    for out, values in ((bend, place), (bend.T, place.T)):
+        np.maximum(out[1:-1], np.abs(values[2:] - 2 * values[1:-1] + values[:-2]), out=out[1:-1])
+    sample = bend[::3, ::3][painted[::3, ::3]]
+    usual = np.quantile(sample, 0.75) if sample.size else 0
+    return bend > max(_SHARPEST_BEND * KNOTS, 4 * usual)

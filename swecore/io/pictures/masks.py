@@ -1,0 +1,34 @@
+"""Morphology on masks. Shifted slices are tens of times as fast as `scipy.ndimage` on these."""
+
+import numpy as np
+from scipy import ndimage
+
+from swecore.io.pictures.box import Box
+from swecore.support.arrays import IntArray, Mask
+
+
+def dilated(mask: Mask, down: int, across: int | None = None) -> Mask:
+    """Spread by this many pixels each way, `across` being as `down` unless given."""
+    spread = mask.copy()
+    for lines, reach in ((spread, down), (spread.T, down if across is None else across)):
+        for _ in range(reach):
+            lines[1:] |= lines[:-1].copy()
+            lines[:-1] |= lines[1:].copy()
+    return spread
+
+
+def eroded(mask: Mask, down: int, across: int | None = None) -> Mask:
+    return ~dilated(~mask, down, across)
+
+
+def opened(mask: Mask, down: int, across: int | None = None) -> Mask:
+    """Without the parts too thin to hold a rectangle that reaches this far from its centre."""
+    return dilated(eroded(mask, down, across), down, across)
+
+
+def patches(mask: Mask, most: int) -> tuple[IntArray, list[tuple[int, int, Box]]]:
+    """Each pixel's label, and the (area, label, box) of the largest connected parts, in order."""
+    labels, _ = ndimage.label(mask)
+    areas, places = np.bincount(labels[mask]), ndimage.find_objects(labels)
+    largest = [int(label) for label in np.argsort(-areas)[:most] if areas[label]]
+    return labels, [(int(areas[label]), label, Box.of(*places[label - 1])) for label in largest]
