@@ -3,6 +3,7 @@
 It runs the same pipeline as the window. Results are in SI; ROIs are typed in mm.
 """
 
+import os
 import tempfile
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -38,12 +39,14 @@ from swecore.support.units import MM
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+Files = str | Path | Sequence[str | Path]
+
 # Shared by all calls, so that trying another method or ROI does not track the echoes again.
 _pipeline = Pipeline()
 
 
 def reconstruct(
-    acquisition: str | Path | Mapping[str, Any],
+    acquisition: Files | Mapping[str, Any],
     /,
     method: str | Method[Any] | None = None,
     *,
@@ -54,6 +57,7 @@ def reconstruct(
 ) -> Result:
     """The maps of a file, of "example:NAME", or of arrays named as in the plain layout.
 
+    A list of files is one acquisition, whose shots they are.
     Further keywords are settings, as `swecore settings` lists them. Raises `InputError` for what
     cannot be processed; data with no trustworthy wave give NaN maps and `Result.findings`.
     """
@@ -99,7 +103,7 @@ def polygon(name: str, corners_mm: Sequence[Sequence[float]]) -> Roi:
 
 
 def new_study(
-    sources: Iterable[str | Path],
+    sources: Iterable[Files],
     rois: Iterable[Roi] = (),
     methods: Sequence[str | Method[Any]] | Method[Any] = (),
     *,
@@ -109,7 +113,10 @@ def new_study(
     recipe: Recipe | str | Path | None = None,
     **settings: Scalar,
 ) -> Study:
-    """A study whose ROIs, methods and settings are shared. Each acquisition enters it once."""
+    """A study whose ROIs, methods and settings are shared. Each acquisition enters it once.
+
+    A list of files among the sources is one acquisition, whose shots they are.
+    """
     names = list(map(name_of, [methods] if isinstance(methods, str | Method) else methods))
     require_few_enough(rois := tuple(rois))
     study = Study(
@@ -193,8 +200,9 @@ class Analysis:
         from swecore.export.movie import save_movie
 
         entry = self._entry(acquisition)
-        motion = _pipeline.motion(entry.input, self.measured.study.settings_for(entry))
-        save_movie(self._output(path), motion, self.results(acquisition)[0].bmode)
+        waves = _pipeline.waves(entry.input, self.measured.study.settings_for(entry))
+        shots = {wave.name: wave.motion for wave in waves}
+        save_movie(self._output(path), shots, self.results(acquisition)[0].bmode)
 
     def save_everything(self, folder: str | Path, *, overwrite: bool = False) -> None:
         """The workbook, the figure, the report and every acquisition's maps."""
@@ -213,9 +221,11 @@ class Analysis:
         return self.measured.typical_entry() if position is None else entries[position]
 
 
-def _input(path: str | Path, recipe: Recipe | str | Path | None) -> Input:
+def _input(path: Files, recipe: Recipe | str | Path | None) -> Input:
     if isinstance(recipe, str | Path):
         recipe = load_recipe(Path(recipe))
+    if not isinstance(path, str | os.PathLike):
+        return Input.combining([_input(each, recipe) for each in path])
     source = Input(path=str(path), recipe=recipe)
     return source if source.example else source.replace(path=str(Path(path).absolute()))
 

@@ -3,10 +3,12 @@
 from dataclasses import replace
 
 import numpy as np
+import PIL.Image
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import swecore
+from swecore.analysis.radon import pooled_radon_speed
 from swecore.data.findings import Problem
 from swecore.data.grid import CartesianGrid
 from swecore.export.plain import ARRAY_SUFFIXES, write_acquisition
@@ -14,6 +16,8 @@ from swecore.io.inputs import Input
 from swecore.io.reading import read
 from swecore.maps import Maps, Quantity, SpeedKind
 from swecore.methods.combining import combined_by_confidence
+from swecore.pipeline import Pipeline
+from swecore.settings import Settings
 from swecore.support.errors import InputError
 from swecore.support.units import MM
 
@@ -95,3 +99,47 @@ def test_uncertainty_has_the_maps_holes_and_survives_a_result_file(tmp_path):
     )
     again = swecore.reconstruct(tmp_path / "maps.npz").maps["modulus_uncertainty"]
     assert_allclose(again, np.where(maps.valid, 0.12, np.nan))
+
+
+def test_files_on_different_grids_give_one_map_that_covers_both(tmp_path):
+    shifted_m = np.arange(0, 50) * 0.4 * MM
+    files = tmp_path / "left.npz", tmp_path / "right.npz"
+    saved(files[0], arrays(pulse(-5 * MM)))
+    saved(files[1], arrays(pulse(6 * MM, x_m=shifted_m), x_m=shifted_m))
+    result = swecore.reconstruct(files, "cross-correlation")
+    assert [sources[0].x_m for sources in result.sources] == pytest.approx([-5e-3, 6e-3], abs=2e-4)
+    for x_mm in (-8.5, 1, 14):
+        found = swecore.measure(result.maps, swecore.rectangle("", x_mm, 16, 2, 4))
+        assert found["swv_m_s"].mean == pytest.approx(SPEED_M_S, rel=0.02)
+
+
+def test_one_shots_source_is_corrected_without_tracking_or_moving_the_others(tmp_path):
+    source = saved(tmp_path / "scan.npz", arrays(pulse(-5 * MM), pulse(5 * MM)))
+    pipeline, settings = Pipeline(), Settings(method=FIT)
+    before = pipeline.waves(source, settings)
+    after = pipeline.waves(source, settings.updated({"shot-2.source_x_m": "0.0052"}))
+    assert after[0] is before[0]
+    assert after[1].survey.source_x_m == 0.0052
+    with pytest.raises(InputError, match="In shot 2, source_x_m cannot be"):
+        settings.updated({"shot-2.source_x_m": 7})
+
+
+def test_the_group_speed_is_pooled_unless_the_shots_disagree(tmp_path):
+    roi = swecore.rectangle("Liver", 0, 16, 5, 6)
+
+    def pooled(*shots):
+        source = saved(tmp_path / f"{len(shots)}.npz", arrays(*shots))
+        return pooled_radon_speed(Pipeline().waves(source, Settings()), roi)
+
+    left, slow = pulse(-7 * MM), pulse(7 * MM, 0.7 * T_S)
+    assert pooled(left, pulse(7 * MM), slow).speed_m_s == pytest.approx(SPEED_M_S, rel=0.01)
+    assert "disagree" in pooled(left, slow).reason
+
+
+def test_the_movie_plays_each_shot_in_turn(tmp_path):
+    short = T_S[:30]
+    shots = pulse(-2 * MM, short), pulse(2 * MM, short)
+    source = saved(tmp_path / "scan.npz", arrays(*shots, t_s=short))
+    swecore.analyse(swecore.new_study([source.path], methods=[FIT])).save_movie(tmp_path / "a.gif")
+    with PIL.Image.open(tmp_path / "a.gif") as movie:
+        assert movie.n_frames == 60

@@ -1,5 +1,6 @@
 """The single group speed of an ROI that liver studies report: the Radon sum (Rouze 2010)."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -11,6 +12,7 @@ from swecore.data.roi import Roi
 from swecore.motion.drift import MAD_TO_SD, lasting_drift
 from swecore.motion.pulse import SPECKLE_WIDTH_M, clearance_m, polarity, pulse_objection
 from swecore.motion.survey import Survey
+from swecore.motion.wave import Wave
 from swecore.support.arrays import FloatArray, IntArray, Mask
 from swecore.support.kernel import kernel
 from swecore.support.units import MM
@@ -31,6 +33,8 @@ _MAX_FIRST_HEIGHT = 0.7
 _MAX_STANDARD_ERROR = 0.04
 # A front at this slope (18°) crosses the lines 5% faster than it travels.
 _MAX_TILT = 0.33
+# Half of the IQR/median, 15%, that a liver exam allows between acquisitions.
+_MAX_DISAGREEMENT = 0.075
 
 _NOT_RECORDED = "No wave crosses the whole ROI within the recording. Move the ROI."
 
@@ -91,6 +95,20 @@ def radon_speed(motion: Motion, survey: Survey, roi: Roi, basis: Basis = "veloci
     if sides := [_side(motion, m, basis, distance_m) for m in masks if _is_wide(motion, m)]:
         return _judged_speed(motion, sides, basis, either_way=survey.source_x_m is None)
     return RadonSpeed(np.nan, basis, reason=_NOT_RECORDED)
+
+
+def pooled_radon_speed(waves: Sequence[Wave], roi: Roi, basis: Basis = "velocity") -> RadonSpeed:
+    """The median over the shots whose wave crosses the ROI cleanly, if most of them agree."""
+    each = [radon_speed(wave.motion, wave.survey, roi, basis) for wave in waves]
+    if not (clean := [found for found in each if not found.reason]):
+        return max(each, key=lambda found: found.coherence)
+    speeds = np.array([found.speed_m_s for found in clean])
+    speed = float(np.median(speeds))
+    coherence = float(np.mean([found.coherence for found in clean]))
+    if np.median(np.abs(speeds / speed - 1)) > _MAX_DISAGREEMENT:
+        reason = "The shots disagree on the speed in the ROI. Move it to uniform tissue."
+        return RadonSpeed(np.nan, basis, coherence, reason)
+    return RadonSpeed(speed, basis, coherence)
 
 
 def _judged_speed(motion: Motion, sides: list[_Side], basis: Basis, either_way: bool) -> RadonSpeed:

@@ -34,13 +34,18 @@ _ROI_FORMS = (
 
 
 def reconstruct(
-    input: Annotated[str, typer.Argument(metavar="INPUT", help="A file, or example:NAME[:SEED].")],
+    inputs: Annotated[
+        list[str], typer.Argument(metavar="INPUT", help="A file, or example:NAME[:SEED].")
+    ],
     output: Annotated[
         Path,
         typer.Option(
             "--output", "-o", metavar="FILE", help="The maps: .npz, .mat, .h5, .nrrd, .tif."
         ),
     ],
+    combine: Annotated[
+        bool, typer.Option("--combine", help="Take several inputs as shots of the same tissue.")
+    ] = False,
     method: MethodOption = None,
     assignments: SetOption = None,
     preset: PresetOption = None,
@@ -75,7 +80,13 @@ def reconstruct(
     from swecore.settings import Settings
     from swecore.study.storage import SUFFIX
 
-    source = Input(path=input, recipe=load_recipe(recipe) if recipe else None)
+    if len(inputs) > 1 and not combine:
+        raise InputError(
+            f"There are {len(inputs)} inputs. Add --combine if they are shots of the same tissue, "
+            "or use `swecore batch` for a map of each."
+        )
+    source = Input.combining([Input(path=each) for each in inputs])
+    source = source.with_recipe(load_recipe(recipe) if recipe else None)
     rois = [_parse_roi(text, number) for number, text in enumerate(typed_rois or [], start=1)]
     chosen = load_preset(thresholds) if thresholds else None
 
@@ -102,7 +113,7 @@ def reconstruct(
 
         marks = read_imagej_marks(roi_file, raster_grid(result.maps.grid))
         rois += marks.rois
-    measurements = roi_table(result, rois, source.name)
+    measurements = roi_table(result, rois, source.title)
     write_maps(output, result, chosen or default_thresholds(result.maps), rois, overwrite=overwrite)
     if table:
         measurements.save(table)
@@ -187,6 +198,6 @@ def _as_in_study(path: Path, source: "Input", changed: "Callable[[Settings], Set
     saved = study.replace(
         settings=study.settings_for(entry), entries=(entry.replace(overrides={}),)
     )
-    reread = entry.input.replace(recipe=source.recipe or entry.input.recipe)
+    reread = entry.input.with_recipe(source.recipe) if source.recipe else entry.input
     asked = saved.replace(settings=changed(saved.settings)).with_entry(entry.id, input=reread)
     return following_the_tissue(saved, asked)

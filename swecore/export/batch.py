@@ -96,7 +96,7 @@ def _reread(entry: Entry, sharing: list[Entry], recipe: Recipe | None) -> Input:
     if recipe is None:
         return entry.input
     others = [each.input.recipe for each in sharing if each is not entry]
-    return entry.input.replace(recipe=choosing_as(recipe, entry.input.recipe, others))
+    return entry.input.with_recipe(choosing_as(recipe, entry.input.recipe, others))
 
 
 def run_batch(
@@ -216,7 +216,7 @@ def _key(study: Study, entry: Entry, progress: Progress = SILENT) -> str:
         [_revision(name) for name in study.methods_for(entry)],
         sorted(study.settings_for(entry).values.items()),
         study.liver_exam,
-        source.recipe,
+        [part.recipe for part in source.parts],
         study.thresholds,
         [(roi.name, roi.shape) for roi in study.rois_for(entry)],
     ]

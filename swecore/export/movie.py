@@ -1,5 +1,6 @@
 """The wave as an animated GIF, over the B-mode."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
@@ -23,20 +24,33 @@ from swecore.support.progress import SILENT, Progress
 from swecore.support.units import MM, MS
 
 _MAX_FRAMES = 150
+_MIN_FRAMES_A_SHOT = 24
 _FRAME_MS = 50
 # Fewer frames to a cycle would make a vibration seem to stand still or run backwards.
 _MIN_FRAMES_A_CYCLE = 8
 
 
 def save_movie(
-    path: str | Path, motion: Motion, bmode: Image | None = None, progress: Progress = SILENT
+    path: str | Path,
+    shots: Mapping[str, Motion],
+    bmode: Image | None = None,
+    progress: Progress = SILENT,
 ) -> None:
-    """Particle velocity on one scale throughout, with mm axes, a colour bar and the time."""
+    """Particle velocity on one scale throughout, with mm axes, a colour bar and the time.
+
+    shots: by name, all on one grid. They play one after another.
+    """
     path = MOVIE.require(path)
-    shown = _frames_to_show(motion)
-    movie = movie_of(motion, "velocity")
-    tracked = motion.quality[..., None] >= min(GOOD_QUALITY, motion.quality.max())
-    velocity, reach = np.where(tracked, movie.values[..., shown] / MM, np.nan), movie.limit / MM
+    parts, limits, captions = [], [], []
+    for name, motion in shots.items():
+        shown = _frames_to_show(motion, max(_MAX_FRAMES // len(shots), _MIN_FRAMES_A_SHOT))
+        movie = movie_of(motion, "velocity")
+        tracked = motion.quality[..., None] >= min(GOOD_QUALITY, motion.quality.max())
+        parts.append(np.where(tracked, movie.values[..., shown] / MM, np.nan))
+        limits.append(movie.limit / MM)
+        heading = f"{name}: " if len(shots) > 1 else ""
+        captions += [f"{heading}{t_s / MS:.2f} ms" for t_s in motion.t_s[shown]]
+    velocity, reach = np.concatenate(parts, axis=-1), float(np.median(limits))
     with house_style():
         canvas = FigureCanvasAgg(Figure(figsize=(4.8, 4), dpi=100, layout="compressed"))
         axes = canvas.figure.add_subplot()
@@ -48,7 +62,7 @@ def save_movie(
         wave = draw_image(axes, first, (-reach, reach), DIFFERENCE_COLOURS)
         frame_axes(axes, motion.grid.bounds)
         add_colour_bar(axes, [wave], "Particle velocity (mm/s)")
-        clock = axes.set_title("0 ms")
+        clock = axes.set_title("0 ms", parse_math=False)
         # Animated artists are left out of the background, which is then drawn only once.
         wave.set_animated(True)
         canvas.draw()
@@ -57,14 +71,14 @@ def save_movie(
         canvas.draw()
         background = canvas.copy_from_bbox(canvas.figure.bbox)
         pictures: list[PIL.Image.Image] = []
-        for index, t_s in enumerate(motion.t_s[shown]):
+        for index, caption in enumerate(captions):
             progress.report(index / velocity.shape[-1])
             wave.set_array(velocity[..., index])
             if bmode:  # Tissue at rest is see-through.
                 wave.set_alpha(
                     np.nan_to_num(3 * np.abs(velocity[..., index]) / reach - 0.2).clip(0, 1)
                 )
-            clock.set_text(f"{t_s / MS:.2f} ms")
+            clock.set_text(caption)
             canvas.restore_region(background)
             axes.draw_artist(wave)
             axes.draw_artist(clock)
@@ -86,11 +100,11 @@ def _paletted(picture: PIL.Image.Image, like: PIL.Image.Image | None) -> PIL.Ima
     return picture.quantize(method=method, palette=like, dither=PIL.Image.Dither.NONE)
 
 
-def _frames_to_show(motion: Motion) -> slice:
+def _frames_to_show(motion: Motion, most: int) -> slice:
     """All of a pulse, thinned if need be; the last cycles of a vibration."""
     count = len(motion.t_s)
-    stride = -(-count // _MAX_FRAMES)
+    stride = -(-count // most)
     if frequency_hz := motion.setup.vibration_frequency_hz:
         frames_a_cycle = 1 / (frequency_hz * motion.frame_interval_s)
         stride = min(stride, max(int(frames_a_cycle / _MIN_FRAMES_A_CYCLE), 1))
-    return slice(max(count - stride * _MAX_FRAMES, 0), None, stride)
+    return slice(max(count - stride * most, 0), None, stride)

@@ -28,6 +28,8 @@ _RISE_AT_BREAK, _SMOOTH_RISE = 1.6, 4.0
 # A diverging wave that returns has well under this share of the strength that it started with.
 _STRONGEST_ECHO = 0.4
 _EDGE_SHARE = 0.1
+# A pulse has begun some frames before it shows in the level, which is smoothed.
+_LEAD = 3
 # One frequency holds over this share of a vibration's power. Pulses far enough apart to be shots
 # spread theirs over many harmonics.
 _STEADY_SHARE = 0.6
@@ -108,7 +110,8 @@ class _Record:
             is_calm[start:stop] = False
         velocity = (velocity - np.median(velocity, axis=1, keepdims=True)) * is_calm
         # The fourth power follows the wave's crest, which fades faster than its energy.
-        level = np.square(np.square(velocity[..., is_calm])).mean(axis=(0, 1)) ** 0.25
+        smooth = uniform_filter1d(velocity[..., is_calm], 3)
+        level = np.square(np.square(smooth)).mean(axis=(0, 1)) ** 0.25
         return cls(velocity, breaks, np.flatnonzero(is_calm), median_filter(level, 5))
 
     def pulses(self) -> list[tuple[int, int]]:
@@ -128,7 +131,8 @@ class _Record:
             last_side, side = side, self._side_of_entry(trough, peak)
             is_new = min(high, strength) >= _SMOOTH_RISE * low and side in (0, last_side)
             if is_abrupt or (is_new and high >= _STRONGEST_ECHO * strength):
-                stop, start = passed[-1] if passed else (int(self.calm[foot]),) * 2
+                before_onset = int(self.calm[max(foot - _LEAD, trough)])
+                stop, start = passed[-1] if passed else (before_onset, before_onset)
                 stops.append(stop)
                 starts.append(start)
                 strength = high

@@ -52,6 +52,8 @@ def _choices(recipe: Recipe | None) -> dict[str, Any]:
     if recipe is None:
         return {}
     choices = {name: getattr(recipe, name, None) for name in _OTHER_CHOICES}
+    if recipe.push == "all":
+        del choices["push"]
     if recipe.variable is not None:
         choices["variable"], choices["q_variable"] = recipe.variable, recipe.q_variable
         choices["axes"] = tuple(axis for axis in recipe.axes if isinstance(axis, int)) or None

@@ -33,8 +33,9 @@ class BrokenLink:
         source = self.entry.input
         if self.is_missing:
             return f"{_absent(source)} is missing or cannot be read. Relink it to where it is now."
+        changed = " or ".join(part.path for part in source.parts)
         return (
-            f"{source.path} has changed since the study was saved. "
+            f"{changed} has changed since the study was saved. "
             "Relink it to the original, or accept the new contents."
         )
 
@@ -90,7 +91,7 @@ def relink(
     Neighbours are only ever relinked to their recorded contents.
     """
     entry, new_path = study.entry(entry_id), Path(path).absolute()
-    source = entry.input.replace(path=str(new_path))
+    source = _moved(entry.input, new_path)
     found = content_hash(source, progress)
     if found is None:
         raise InputError(f"{_absent(source)} is missing or cannot be read. Check the path.")
@@ -103,7 +104,7 @@ def relink(
     for link in check_inputs(study, progress):
         neighbour = link.entry
         for place in _likely_places(neighbour, Path(entry.input.path).parent, new_path.parent):
-            moved = neighbour.replace(input=neighbour.input.replace(path=place))
+            moved = neighbour.replace(input=_moved(neighbour.input, Path(place)))
             if check_input(moved, progress) is None:
                 study = study.with_entry(neighbour.id, input=moved.input)
                 break
@@ -112,6 +113,8 @@ def relink(
 
 def identity_of(source: Input) -> str:
     """The same for every way of naming an input, and for each file of a QIBA acquisition."""
+    if source.others:
+        return " + ".join(sorted(map(identity_of, source.parts)))
     if example := source.example:
         return f"{EXAMPLE_PREFIX}{example[0]}:{example[1]}"
     return str(min(Input(path=source.path).files()).resolve())
@@ -123,9 +126,9 @@ def hold_the_same(first: Input, second: Input) -> bool:
 
 
 def entries_reading(study: Study, source: Input) -> list[Entry]:
-    """The acquisitions made from this file, however it is named, or with it as a strip."""
+    """The acquisitions made from this file, however it is named, or with it as a strip or shot."""
     if source.example:
-        return [entry for entry in study.entries if entry.input.example == source.example]
+        return [e for e in study.entries if source.example in (p.example for p in e.input.parts)]
     file = Path(source.path).resolve()
     return [entry for entry in study.entries if file in map(Path.resolve, entry.input.files())]
 
@@ -136,9 +139,11 @@ def entry_holding(study: Study, source: Input) -> Entry | None:
     Raises `InputError` if the file is no longer the one that the study was saved with.
     """
     held = entries_reading(study, source)
+    if source.others or any(each.input.others for each in held):
+        held = [each for each in held if identity_of(each.input) == identity_of(source)]
     if not held and (found := content_hash(source)):
         copied = (entry for entry in study.entries if entry.sha256 == found)
-        held = [each.replace(input=each.input.replace(path=source.path)) for each in copied]
+        held = [each.replace(input=_at_paths_of(each.input, source)) for each in copied]
     chosen = [each for each in held if choose_alike(each.input.recipe, source.recipe)]
     entry = next(iter(chosen or held), None)
     if entry and (broken := check_input(entry)):
@@ -151,6 +156,21 @@ def relative_path(path: str | Path, folder: Path) -> str:
     if Path(path).absolute().anchor != folder.absolute().anchor:
         return Path(path).absolute().as_posix()
     return Path(os.path.relpath(path, folder)).as_posix()
+
+
+def _moved(source: Input, path: Path) -> Input:
+    """The input at `path`. Files that are combined with it are sought where they would now be."""
+    old_folder, others = Path(source.path).parent, []
+    for part in source.others:
+        beside = os.path.normpath(path.parent / relative_path(part.path, old_folder))
+        places = beside, str(path.parent / part.name), part.path
+        others.append(part.replace(path=next(filter(os.path.isfile, places), beside)))
+    return source.replace(path=str(path), others=tuple(others))
+
+
+def _at_paths_of(held: Input, copy: Input) -> Input:
+    pairs = zip(held.parts, copy.parts, strict=False)
+    return Input.combining([own.replace(path=other.path) for own, other in pairs])
 
 
 def _absent(source: Input) -> str:

@@ -118,7 +118,7 @@ class Study(Model):
         entries = list(self.entries)
         taken = {entry.name for entry in entries}
         for each in inputs:
-            entries.append(Entry(name=unused_name(each.name, taken), input=each))
+            entries.append(Entry(name=unused_name(each.title, taken), input=each))
             taken.add(entries[-1].name)
         return self.replace(entries=tuple(entries))
 

@@ -112,8 +112,7 @@ def _checked(study: Study) -> Study:
 
 def _with_paths(study: Study, convert: Callable[[Path], str]) -> Study:
     entries = (
-        e if e.input.example else e.replace(input=e.input.replace(path=convert(Path(e.input.path))))
-        for e in study.entries
+        e.replace(input=e.input.with_paths(lambda path: convert(Path(path)))) for e in study.entries
     )
     return study.replace(entries=tuple(entries))
 

@@ -106,9 +106,11 @@ class Exports(QObject):
         def write(path: Path, progress: Progress) -> None:
             from swecore.export.movie import save_movie
 
-            motion = pipeline().motion(source, settings, progress.part(0, 0.2))
+            waves = pipeline().waves(source, settings, progress.part(0, 0.2))
             bmode = pipeline().recording(source, settings, progress.part(0, 0.2)).acquisition.bmode
-            save_movie(path, motion, bmode, progress.part(0.2, 1))
+            save_movie(
+                path, {wave.name: wave.motion for wave in waves}, bmode, progress.part(0.2, 1)
+            )
 
         self._saver.save(self._stem("wave"), formats.MOVIE, write)
 
