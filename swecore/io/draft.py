@@ -16,6 +16,7 @@ from swecore.io.errors import NeedsRecipe, dimensions, needs_recipe
 from swecore.io.pixels import brightness
 from swecore.io.recipe import Content
 from swecore.maps import Maps, Quantity, SpeedKind
+from swecore.motion.compounding import compounded, steering_of
 from swecore.support.arrays import Array, FloatArray
 from swecore.support.errors import InputError
 from swecore.support.parameters import reason_for
@@ -39,6 +40,7 @@ class Draft:
 
     values: (row, column) for a picture, and (row, column, frame or layer) otherwise.
     rows, columns: depth and lateral position, or angle and radius when `is_polar`.
+    angles_rad: at which each frame of echoes was fired; None where the file does not say.
     scalars: values for `Setup`, not yet checked.
     faults: as in `Acquisition`.
     layers: for maps, the quantity in each layer; empty for one map of what `holds` says.
@@ -54,6 +56,7 @@ class Draft:
     is_polar: bool = False
     t_s: FloatArray | None = None
     line_delay_s: FloatArray | None = None
+    angles_rad: FloatArray | None = None
     scalars: Mapping[str, Any] = field(default_factory=dict)
     faults: Mapping[str, str] = field(default_factory=dict)
     layers: tuple[Quantity, ...] = ()
@@ -72,6 +75,11 @@ class Draft:
     def shots(self) -> "tuple[Draft, ...]":
         """Each shot by itself."""
         return replace(self, later_shots=()), *self.later_shots
+
+    def as_sector(self, range_m: FloatArray, azimuth_rad: FloatArray) -> "Draft":
+        """Values of (range from the apex, beam, …), on the polar grid that has a ray to a row."""
+        values, angle_rad = self.values.swapaxes(0, 1), np.pi / 2 - azimuth_rad
+        return replace(self, values=values, rows=angle_rad, columns=range_m, is_polar=True)
 
     @property
     def axis_names(self) -> tuple[str, str]:
@@ -192,13 +200,30 @@ def _with_frames(acquisition: Acquisition, draft: Draft, grid: Grid) -> Acquisit
         raise needs_recipe(f"The {draft.holds} data are {kind}; IQ, and only IQ, is complex.")
     if draft.is_polar and draft.holds.is_echo:
         raise InputError("A ray scan cannot hold echoes. Save its displacement or velocity.")
-    t_s = None if t_s is None else without_rounding(t_s)
+    t_s, angles = None if t_s is None else without_rounding(t_s), draft.angles_rad
     if t_s is not None and len(t_s) > 1 and (np.diff(t_s) < 0).all():
         values, t_s = values[..., ::-1], t_s[::-1].copy()
+        angles = None if angles is None else angles[::-1]
     if t_s is not None and (cause := _time_fault(t_s, values.shape[-1])):
         t_s, faults["frame_rate_hz"] = None, f"{cause} Correct them, or set frame_rate_hz."
     shot = Shot(Frames(SIGNALS[draft.holds], values, grid), t_s, draft.line_delay_s)
-    return replace(acquisition, shots=(shot,), faults=faults)
+    acquisition = replace(acquisition, shots=(shot,), faults=faults)
+    return _with_angles_compounded(acquisition, angles) if draft.holds.is_echo else acquisition
+
+
+def _with_angles_compounded(acquisition: Acquisition, angles: Array | None) -> Acquisition:
+    (shot,) = acquisition.shots
+    echoes = shot.frames.values
+    along_beams = echoes.swapaxes(0, 1) if isinstance(shot.frames.grid, PolarGrid) else echoes
+    angles = steering_of(along_beams) if angles is None else np.resize(angles, echoes.shape[-1])
+    if (count := len(np.unique(angles))) == 1:
+        return acquisition
+    echoes, t_s = compounded(echoes, shot.t_s, angles)
+    return replace(
+        acquisition,
+        format_name=f"{acquisition.format_name}, {count} angles compounded",
+        shots=(replace(shot, frames=replace(shot.frames, values=echoes), t_s=t_s),),
+    )
 
 
 def _time_fault(t_s: FloatArray, frames: int) -> str | None:

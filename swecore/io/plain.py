@@ -1,5 +1,6 @@
 """The plain array layout, whose names carry their units, and result files, which share it."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -25,6 +26,7 @@ from swecore.support.progress import Progress
 _MOVIES = {signal.value: content for content, signal in SIGNALS.items()}
 _MAPS = {Quantity.SPEED.value: Content.SPEED, "youngs_modulus_pa": Content.YOUNGS_MODULUS}
 TRUTH_PREFIX = "truth_"
+_ANGLES = "transmit_angle_rad"
 # Scanners round their frame rates by up to this share.
 _RATE_TOLERANCE = 0.01
 
@@ -158,7 +160,40 @@ def _movie(root: Group, name: str, progress: Progress) -> Draft:
         raise InputError("line_delay_s does not fit the data. Give one delay for each line.")
     draft = Draft("Plain arrays", _MOVIES[name], values, rows, columns, is_polar)
     shots = [values] if values.ndim == 3 else _shots_along_an_axis(root, name, values)
-    return Draft.of_shots([replace(draft, values=each, line_delay_s=delays) for each in shots])
+    drafts = [replace(draft, values=each, line_delay_s=delays) for each in shots]
+    if not draft.holds.is_echo or not root.has(_ANGLES):
+        return Draft.of_shots(drafts)
+    angles = transmit_angles(root, shots[0].shape[-1], len(shots))
+    return as_shots_or_angles(
+        [replace(d, angles_rad=a) for d, a in zip(drafts, angles, strict=True)]
+    )
+
+
+def for_each_frame(root: Group, name: str, frames: int) -> FloatArray:
+    """A variable that holds one value, or one for each frame; zeros if it is absent."""
+    values = root.vector(name) if root.has(name) else np.zeros(1)
+    if len(values) not in (1, frames) or not np.isfinite(values).all():
+        raise InputError(
+            f"{name} does not fit the {frames} frames. Give one number, or one for each frame."
+        )
+    return np.resize(values, frames)
+
+
+def transmit_angles(root: Group, frames: int, slices: int) -> FloatArray:
+    """(slice of the fourth axis, frame): the angles may differ along either."""
+    if slices not in (1, frames) and root.has(_ANGLES) and len(root.vector(_ANGLES)) == slices:
+        return np.tile(for_each_frame(root, _ANGLES, slices)[:, None], frames)
+    return np.tile(for_each_frame(root, _ANGLES, frames), (slices, 1))
+
+
+def as_shots_or_angles(slices: Sequence[Draft]) -> Draft:
+    """The slices of a fourth axis are shots, unless each was fired at an angle of its own."""
+    first = slices[0]
+    if len({each.angles_rad[0] for each in slices if each.angles_rad is not None}) < 2:
+        return Draft.of_shots(slices)
+    total = sum((each.values for each in slices[1:]), first.values * np.float32(1))
+    name = f"{first.format_name}, {len(slices)} angles summed"
+    return replace(first, format_name=name, values=total)
 
 
 def _shots_along_an_axis(root: Group, name: str, values: Array) -> list[Array]:

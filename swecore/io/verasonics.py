@@ -1,66 +1,131 @@
 """Verasonics Vantage workspaces with beamformed IQ, and the QIBA phantom sequences' files."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any, Literal
 
 import numpy as np
 
-from swecore.data.setup import DEFAULT_SOUND_SPEED_M_S
+from swecore.data.acquisition import MAX_SHOTS
+from swecore.data.setup import EchoSetup
+from swecore.io import verasonics_channels
 from swecore.io.draft import Draft
 from swecore.io.errors import COPY_AGAIN, dimensions, needs_recipe, require_within_limit
 from swecore.io.recipe import Content
 from swecore.io.variables import Group, Variable, complex_from
+from swecore.io.verasonics_events import (
+    Firing,
+    by_push,
+    element,
+    firings_of,
+    probe_hz,
+    push_scalars,
+    sound_speed_m_s,
+    times_of,
+    wavelength_m,
+)
 from swecore.support.arrays import Array, FloatArray
 from swecore.support.errors import InputError
 from swecore.support.progress import Progress
 from swecore.support.units import MHZ, MS
 
-_MICROSECOND = 1e-6
+PushChoice = int | Literal["all"]
+
 # Old sequences give the tracking frequency as a count of this clock's cycles.
 _CLOCK_MHZ = 90
 
 
 def recognises(root: Group) -> bool:
-    has_iq = "IQData" in root or ("IData" in root and "QData" in root)
-    return has_iq and "PData" in root and "Trans" in root
+    return _has_iq(root) or verasonics_channels.recognises(root)
 
 
-def read_workspace(root: Group, push: int, progress: Progress) -> Draft:
-    """The buffer with the most pages. A page is one tracking instant, and a frame one push."""
+def read_workspace(
+    root: Group, push: PushChoice, progress: Progress, stated: EchoSetup | None = None
+) -> Draft:
+    """The IQ buffer with the most pages or, where that is only a picture, the channel data.
+
+    A page is one tracking instant, and a frame one push.
+    """
     name = "IQData" if "IQData" in root else "IData"
     buffers = {
         number: each
-        for number, each in enumerate(root.elements(name), 1)
+        for number, each in enumerate(root.elements(name) if _has_iq(root) else (), 1)
         if isinstance(each, Variable) and 2 <= len(each.shape) <= 5 and 0 not in each.shape
     }
     pages = {number: _five_axes(each.shape)[3] for number, each in buffers.items()}
+    if max(pages.values(), default=1) == 1 and verasonics_channels.recognises(root):
+        shots = verasonics_channels.shots_in(root)
+        if not buffers or any(shot[-1].push for shot in shots):
+            chosen = [shots[index] for index in _chosen(push, len(shots))]
+            draft = verasonics_channels.read_rcv_data(root, chosen, stated or EchoSetup(), progress)
+            return replace(draft, format_name=draft.format_name + _which_push(push, len(shots)))
     longest = [number for number in pages if pages[number] == max(pages.values())]
     if len(longest) != 1:
         raise needs_recipe(f"It is not clear which buffer of {name} follows the wave.")
     (number,) = longest
-    buffer = buffers[number]
-    depths, lines, sections, _, frames = shape = _five_axes(buffer.shape)
-    is_paged = pages[number] > 1
+    drafts = _shots_of_buffer(root, number, _iq_of(root, buffers[number], progress))
+    title = f"Verasonics workspace, buffer {number}" + _which_push(push, len(drafts))
+    return Draft.of_shots(
+        [replace(drafts[n], format_name=title) for n in _chosen(push, len(drafts))]
+    )
+
+
+def _has_iq(root: Group) -> bool:
+    has_iq = "IQData" in root or ("IData" in root and "QData" in root)
+    return has_iq and "PData" in root and "Trans" in root
+
+
+def _iq_of(root: Group, buffer: Variable, progress: Progress) -> Array:
+    """(z, x, page, frame)."""
 
     def movie(variable: Variable) -> Array:
-        if variable.shape != buffer.shape or sections > 1:
+        if variable.shape != buffer.shape or _five_axes(buffer.shape)[2] > 1:
             raise needs_recipe(f"{variable.name} is {dimensions(variable.shape)}: not one plane.")
-        values = variable.numbers(progress).reshape(shape)[:, :, 0]
-        return values[..., _push_index(push, frames)] if is_paged else values[:, :, 0]
+        return variable.numbers(progress).reshape(_five_axes(buffer.shape))[:, :, 0]
 
-    iq = movie(buffer)
-    if name == "IData":
-        iq = complex_from(iq, movie(root.variable("Q" + buffer.name[1:])))
-    recon = next((r for r in root.structs("Recon") if number in r.vector("IntBufDest")[:1]), None)
-    title = f"Verasonics workspace, buffer {number}" + _which_push(push, frames if is_paged else 1)
-    draft = _on_pixel_grid(title, iq, root, _pixel_grid(root, recon, (depths, lines)))
-    return replace(draft, t_s=_page_times(root, recon, pages[number]) if is_paged else None)
+    if "IQData" in root:
+        return movie(buffer)
+    return complex_from(movie(buffer), movie(root.variable("Q" + buffer.name[1:])))
 
 
-def read_qiba(root: Group, real: Path, imaginary: Path, push: int) -> Draft:
+def _shots_of_buffer(root: Group, number: int, iq: Array) -> list[Draft]:
+    recons = [r for r in root.structs("Recon") if number in r.vector("IntBufDest")[:1]]
+    grid = _pixel_grid(root, recons[0] if recons else None, iq)
+    iq = iq[: int(_triple(grid, "Size")[0])]
+    if iq.shape[2] == 1:
+        return [_on_pixel_grid(iq[:, :, 0], root, grid)]
+    firings, drafts = firings_of(root), []
+    # A buffer may have more frames than the sequence had filled when it was stopped.
+    for frame in [n for n in range(iq.shape[3]) if iq[..., n].any()] or [0]:
+        draft = _on_pixel_grid(iq[..., frame], root, grid)
+        own = next((r for r in recons if frame + 1 in r.vector("IntBufDest")[1:2]), None)
+        paged = _firings_of_pages(root, own or next(iter(recons), None), firings)
+        if len(paged) != iq.shape[2]:
+            drafts.append(replace(draft, scalars={**draft.scalars, **_every_push(root, firings)}))
+            continue
+        for places in by_push(paged):
+            shot = [paged[place] for place in places]
+            source = push_scalars(root, shot) if own else _every_push(root, firings)
+            if draft.is_polar and source.get("source_x_m"):
+                # The beam leans with the probe's curve, so its origin is not where it runs.
+                source = source | {"source_x_m": None}
+            values = draft.values if len(shot) == len(paged) else draft.values[..., places]
+            scalars = {**draft.scalars, **source}
+            drafts.append(replace(draft, values=values, t_s=times_of(shot), scalars=scalars))
+    return drafts
+
+
+def _every_push(root: Group, firings: Sequence[Firing]) -> dict[str, Any]:
+    """What is true of all the sequence's pushes, for pages that could follow any of them."""
+    each = [push_scalars(root, [firings[places[-1]]]) for places in by_push(firings)]
+    return {n: v for n, v in next(iter(each), {}).items() if all(other[n] == v for other in each)}
+
+
+def read_qiba(root: Group, real: Path, imaginary: Path, push: PushChoice) -> Draft:
     """`root` holds the parameters. Each .bin file is int32 (push, frame, lateral, depth)."""
-    grid = _element(root, "PData", 2)
+    grid = element(root, "PData", 2)
     t_s = root.vector("T") * MS
     depths, lines, _ = _triple(grid, "Size").astype(int).tolist()
     shape = len(t_s), lines, depths
@@ -74,14 +139,17 @@ def read_qiba(root: Group, real: Path, imaginary: Path, push: int) -> Draft:
             f"acquisition. {COPY_AGAIN}"
         )
     pushes = size // push_bytes
-    offset = _push_index(push, pushes) * push_bytes
-    i, q = (np.memmap(path, "<i4", "r", offset, shape) for path in (real, imaginary))
-    iq = np.empty(shape, np.complex64)
-    for index, frame in enumerate(iq):
-        frame.real, frame.imag = i[index], q[index]
-    draft = _on_pixel_grid("QIBA phantom sequence" + _which_push(push, pushes), iq.T, root, grid)
-    scalars = {**draft.scalars, "source": "push", "source_x_m": 0.0}
-    return replace(draft, t_s=t_s, scalars=scalars)
+    chosen, drafts = _chosen(push, pushes), []
+    require_within_limit((*shape, len(chosen)), np.dtype(np.complex64).itemsize)
+    for index in chosen:
+        i, q = (
+            np.memmap(path, "<i4", "r", index * push_bytes, shape) for path in (real, imaginary)
+        )
+        draft = _on_pixel_grid(np.asarray(complex_from(i, q)).T, root, grid)
+        title = "QIBA phantom sequence" + _which_push(push, pushes)
+        scalars = {**draft.scalars, "source": "push", "source_x_m": 0.0}
+        drafts.append(replace(draft, format_name=title, t_s=t_s, scalars=scalars))
+    return Draft.of_shots(drafts)
 
 
 def _five_axes(shape: tuple[int, ...]) -> tuple[int, ...]:
@@ -92,21 +160,16 @@ def _five_axes(shape: tuple[int, ...]) -> tuple[int, ...]:
     return (*shape, 1, 1, 1)[:5]
 
 
-def _push_index(push: int, pushes: int) -> int:
-    if push > pushes:
+def _chosen(push: PushChoice, pushes: int) -> range:
+    if push != "all" and push > pushes:
         raise InputError(f"There is no push {push}. Choose one from 1 to {pushes}.")
-    return push - 1
+    if push == "all" and pushes > MAX_SHOTS:
+        raise needs_recipe(f"It holds {pushes} pushes, and at most {MAX_SHOTS} make one map.")
+    return range(pushes) if push == "all" else range(push - 1, push)
 
 
-def _which_push(push: int, pushes: int) -> str:
-    return f", push {push} of {pushes}" if pushes > 1 else ""
-
-
-def _element(root: Group, name: str, number: float | None) -> Group:
-    structs = root.structs(name)
-    if number is None or not 1 <= number <= len(structs):
-        raise InputError(f"It lacks element {number or 1:g} of {name}. Save the whole workspace.")
-    return structs[int(number) - 1]
+def _which_push(push: PushChoice, pushes: int) -> str:
+    return f", push {push} of {pushes}" if pushes > 1 and push != "all" else ""
 
 
 def _triple(grid: Group, name: str) -> FloatArray:
@@ -116,36 +179,54 @@ def _triple(grid: Group, name: str) -> FloatArray:
     return np.append(values, 1)[:3]
 
 
-def _pixel_grid(root: Group, recon: Group | None, shape: tuple[int, int]) -> Group:
-    if recon is not None:
-        grids = [_element(root, "PData", recon.number("pdatanum"))]
-    else:
-        grids = root.structs("PData")
-    fitting = [grid for grid in grids if tuple(_triple(grid, "Size")) == (*shape, 1)]
-    if len({tuple(_triple(grid, "PDelta")) for grid in fitting if "PDelta" in grid}) != 1:
-        raise needs_recipe(f"No one PData gives the spacing of its {dimensions(shape)} pixels.")
+def _steps(grid: Group) -> tuple[float, float] | None:
+    """Across and down, from the first of the fields that the vendor's own code looks for."""
+    # Names are matched in any case, so the older `pdelta`, of one value, is found as `PDelta`.
+    steps = grid.vector("PDelta") if grid.has("PDelta") else ()
+    if len(steps) > 1:
+        across, second, third = _triple(grid, "PDelta").tolist()
+        return across, second if grid.scalar("Coord") == "polar" else third
+    either = float(steps[0]) if len(steps) else None
+    across, down = (either or grid.number(name) for name in ("pdeltaX", "pdeltaZ"))
+    return (across, down) if across and down else None
+
+
+def _pixel_grid(root: Group, recon: Group | None, iq: Array) -> Group:
+    def fits(grid: Group) -> bool:
+        """A buffer may have more rows than its PData, if they are empty."""
+        rows, *rest = _triple(grid, "Size")
+        return rest == [iq.shape[1], 1] and 0 < rows <= len(iq) and not iq[int(rows) :].any()
+
+    grids = [element(root, "PData", recon.number("pdatanum"))] if recon else root.structs("PData")
+    fitting = [grid for grid in grids if fits(grid) and _steps(grid)]
+    if len(set(map(_steps, fitting))) != 1:
+        size = dimensions(iq.shape[:2])
+        raise needs_recipe(f"No one PData gives the spacing of its {size} pixels.")
     return fitting[-1]
 
 
-def _on_pixel_grid(title: str, iq: Array, root: Group, grid: Group) -> Draft:
+def _on_pixel_grid(iq: Array, root: Group, grid: Group) -> Draft:
     """PData gives its origin and steps as (x, y, z) in wavelengths, but its size as (z, x, y)."""
-    if (grid.scalar("Coord") or "rectangular") != "rectangular":
-        raise InputError("Its PData is polar or spherical. Reconstruct onto a rectangular grid.")
-    probe_mhz = root.number("Trans/frequency")
-    if not probe_mhz or probe_mhz < 0:
-        raise needs_recipe("Trans.frequency, which sets the size of its pixels, is missing.")
-    sound_speed = root.number("Resource/Parameters/speedOfSound") or DEFAULT_SOUND_SPEED_M_S
-    wavelength = sound_speed / (probe_mhz * MHZ)
-    (x0, _, z0), (dx, _, dz) = (_triple(grid, name) * wavelength for name in ("Origin", "PDelta"))
-    frequency = _tracking_mhz(root, probe_mhz) * MHZ
-    return Draft(
-        title,
-        Content.IQ,
-        iq,
-        rows=z0 + dz * np.arange(iq.shape[0]),
-        columns=x0 + dx * np.arange(iq.shape[1]),
-        scalars={"center_frequency_hz": frequency, "sound_speed_m_s": sound_speed},
-    )
+    coordinates = grid.scalar("Coord") or "rectangular"
+    if coordinates not in ("rectangular", "polar"):
+        raise InputError(
+            f"Its PData is {coordinates}. Reconstruct onto a rectangular or polar grid."
+        )
+    if (steps := _steps(grid)) is None:
+        raise needs_recipe(f"{grid.name} does not give the spacing of its pixels.")
+    (x0, _, z0), (across, down), unit_m = _triple(grid, "Origin"), steps, wavelength_m(root)
+    rows, columns = map(np.arange, iq.shape[:2])
+    frequency = _tracking_mhz(root, probe_hz(root) / MHZ) * MHZ
+    scalars = {"center_frequency_hz": frequency, "sound_speed_m_s": sound_speed_m_s(root)}
+    draft = Draft("Verasonics IQ", Content.IQ, iq, scalars=scalars)
+    if coordinates == "rectangular":
+        return replace(
+            draft, rows=(z0 + down * rows) * unit_m, columns=(x0 + across * columns) * unit_m
+        )
+    # Rows count from the apex, which is the origin, and so begin inside a curved probe.
+    face = int(np.searchsorted(down * rows, -z0))
+    azimuth = across * (columns - columns.mean())
+    return replace(draft, values=iq[face:]).as_sector(down * rows[face:] * unit_m, azimuth)
 
 
 def _tracking_mhz(root: Group, probe_mhz: float) -> float:
@@ -157,40 +238,18 @@ def _tracking_mhz(root: Group, probe_mhz: float) -> float:
     return min(readings, key=lambda mhz: abs(mhz - probe_mhz))
 
 
-def _page_times(root: Group, recon: Group | None, pages: int) -> FloatArray | None:
-    """Follow the event list through the acquisitions that fill the pages; None if unclear."""
-    receives = _receives_of_pages(root, recon)
-    if len(receives) != pages:
-        return None
-    waits = {
-        number: control.number("argument")
-        for number, control in enumerate(root.structs("SeqControl"), 1)
-        if control.scalar("command") == "timeToNextAcq"
-    }
-    times: dict[float | None, float] = {}
-    now = 0.0
-    for event in root.structs("Event"):
-        if (receive := event.number("rcv")) in receives:
-            times.setdefault(receive, now)
-            if len(times) == pages:
-                return np.array([times[each] for each in receives]) * _MICROSECOND
-        if times and (receive or event.number("tx")):
-            controls = event.vector("seqControl").tolist()
-            wait = next((waits[each] for each in controls if each in waits), None)
-            if wait is None:
-                return None
-            now += wait
-    return None
-
-
-def _receives_of_pages(root: Group, recon: Group | None) -> list[float | None]:
-    """The number of the first Receive of each page; with compounding, a page has several."""
+def _firings_of_pages(root: Group, recon: Group | None, firings: Sequence[Firing]) -> list[Firing]:
+    """The first firing of each page, since with compounding it has several; none if unclear."""
     if recon is None or "RINums" not in recon:
         return []
     infos = dict(enumerate(root.structs("ReconInfo"), 1))
-    first: dict[float, float | None] = {}
+    by_receive: dict[float | None, Firing] = {each.receive: each for each in reversed(firings)}
+    first: dict[float, Firing] = {}
     for number in recon.variable("RINums").numbers().ravel("F").tolist():
-        if number not in infos:
+        if (
+            number not in infos
+            or (firing := by_receive.get(infos[number].number("rcvnum"))) is None
+        ):
             return []
-        first.setdefault(infos[number].number("pagenum") or 1, infos[number].number("rcvnum"))
+        first.setdefault(infos[number].number("pagenum") or 1, firing)
     return [first[page] for page in sorted(first)]

@@ -10,10 +10,14 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import numpy as np
+
 from swecore.data.acquisition import Acquisition
+from swecore.data.channels import Channels
 from swecore.data.motion import Motion
 from swecore.data.setup import EchoSetup, Spacing
 from swecore.methods import auto, built_in_methods
+from swecore.motion.beamforming import beamform, grid_for
 from swecore.motion.recording import record
 from swecore.motion.survey import survey
 from swecore.motion.timing import even_motion
@@ -42,6 +46,9 @@ def _track_by_default() -> None:
 
 
 def _track_otherwise() -> None:
+    still = np.zeros(2)
+    channels = Channels(np.zeros((256, 2, 2)), np.array([0, 3e-4]), 2e7, still, still, 5e6, 1540.0)
+    beamform(channels, grid_for(channels))
     echoes = _corner("needle-phantom", Scanner(signal="rf"))
     _estimate(_motion(echoes, TrackingParameters(tracker="cross-correlation")), "particle-filter")
     _estimate(_motion(load_example("liver-wave")), auto.INVERSION, "ekf")

@@ -3,13 +3,13 @@
 from threadpoolctl import threadpool_limits
 
 from swecore.support import progress
-from tests.benchmarks.peers import correlation_map, published_filters, tracking
+from tests.benchmarks.peers import beamforming, correlation_map, published_filters, tracking
 from tests.benchmarks.peers.comparison import HEADER, row
 
 if __name__ == "__main__":
     progress.CORES = 1
     print(HEADER)
     with threadpool_limits(1):
-        for module in (tracking, correlation_map, published_filters):
+        for module in (beamforming, tracking, correlation_map, published_filters):
             for comparison in module.comparisons():
                 print(row(comparison))
