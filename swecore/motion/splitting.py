@@ -4,10 +4,12 @@ With no source at work a wave only fades, so a shot begins where the motion in t
 strong again. A reflection can do that too, but it comes smoothly, and weakened or from the edge.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy.ndimage import median_filter, uniform_filter1d
 
 from swecore.data.acquisition import Signal
@@ -28,6 +30,8 @@ _RISE_AT_BREAK, _SMOOTH_RISE = 1.6, 4.0
 # A diverging wave that returns has well under this share of the strength that it started with.
 _STRONGEST_ECHO = 0.4
 _EDGE_SHARE = 0.1
+# The correlation at which the frames after a disturbance are a repeat of earlier ones.
+_REPEAT = 0.8
 # A pulse has begun some frames before it shows in the level, which is smoothed.
 _LEAD = 3
 # One frequency holds over this share of a vibration's power. Pulses far enough apart to be shots
@@ -116,11 +120,24 @@ class _Record:
 
     def pulses(self) -> list[tuple[int, int]]:
         """The start and stop of each."""
+        cuts = sorted({*self._rises(), *filter(self._starts_again, self.breaks)})
+        first = next((stop for start, stop in self.breaks if start < _SHORTEST), 0)
+        edges = [first, *chain(*cuts), self.velocity.shape[-1]]
+        return list(zip(edges[::2], edges[1::2], strict=True))
+
+    def holding_waves(self, spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
+        """Noise and jolts rise and fall too, but do not travel."""
+        return [
+            (start, stop)
+            for start, stop in spans
+            if stop - start >= _SHORTEST and find_flow(self.velocity[..., start:stop], False)
+        ]
+
+    def _rises(self) -> Iterator[tuple[int, int]]:
+        """Where one pulse stops and the next starts, wherever the motion grows strong again."""
         peaks = _peaks(self.level)
         if len(peaks) < 2:
-            return []
-        first = next((stop for start, stop in self.breaks if start < _SHORTEST), 0)
-        starts, stops = [first], []
+            return
         strength, side = self.level[peaks[0]], self._side_of_entry(0, peaks[0])
         for last, peak in pairwise(peaks):
             trough = last + int(self.level[last:peak].argmin())
@@ -132,19 +149,20 @@ class _Record:
             is_new = min(high, strength) >= _SMOOTH_RISE * low and side in (0, last_side)
             if is_abrupt or (is_new and high >= _STRONGEST_ECHO * strength):
                 before_onset = int(self.calm[max(foot - _LEAD, trough)])
-                stop, start = passed[-1] if passed else (before_onset, before_onset)
-                stops.append(stop)
-                starts.append(start)
+                yield passed[-1] if passed else (before_onset, before_onset)
                 strength = high
-        return list(zip(starts, [*stops, self.velocity.shape[-1]], strict=True))
 
-    def holding_waves(self, spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
-        """Noise and jolts rise and fall too, but do not travel."""
-        return [
-            (start, stop)
-            for start, stop in spans
-            if stop - start >= _SHORTEST and find_flow(self.velocity[..., start:stop], False)
-        ]
+    def _starts_again(self, disturbed: tuple[int, int]) -> bool:
+        """Whether what follows a break repeats an earlier moment, as a wave that goes on cannot."""
+        start, stop = disturbed
+        if start < 2 * _SHORTEST or stop + _SHORTEST > self.velocity.shape[-1]:
+            return False
+        profiles = self.velocity.sum(axis=0)
+        after = profiles[:, stop : stop + _SHORTEST]
+        earlier = sliding_window_view(profiles[:, :start], _SHORTEST, axis=1)
+        size = np.sqrt(np.einsum("cwt,cwt->w", earlier, earlier)) * np.linalg.norm(after)
+        likeness = np.einsum("cwt,ct->w", earlier, after) / size.clip(1e-300)
+        return bool(likeness.max() > _REPEAT and likeness[-1] < _REPEAT / 2)
 
     def _side_of_entry(self, trough: int, peak: int) -> int:
         """−1 or 1 for a wave that first shows at the left or right edge, and else 0."""
