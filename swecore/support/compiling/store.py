@@ -1,7 +1,11 @@
 """Compiled kernels on disk, in place of Numba's own cache.
 
 Numba's notices a change only in a kernel's own file, so after an upgrade it would run the old code
-of a kernel called from another; and its index files are unsafe with several processes writing.
+of a kernel called from another. A folder for each version of the source would cure that, and starts
+as quickly. But two processes that compile a kernel for different types at once, as a batch's do,
+can leave one's code under the other's name, which then returns wrong numbers on every later run;
+and it loads damaged code unchecked.
+
 Here each kernel and signature is one file, named after all that it depends on.
 """
 
