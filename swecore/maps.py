@@ -64,6 +64,7 @@ class SpeedKind(StrEnum):
     """In viscous tissue "speed" has several meanings, so every map names its own."""
 
     GROUP = "Group speed"
+    PUSH_GROUP = "Group speed of a push"
     PHASE = "Phase speed ω/k"
     ELASTIC = "Elastic speed √(μ₁/ρ)"
     SCANNER = "Scanner's speed"
@@ -129,9 +130,18 @@ class Maps:
     def image(self, quantity: Quantity) -> Image:
         return Image(self.grid, self[quantity])
 
+    def label(self, quantity: Quantity) -> str:
+        """A scanner's 3ρc² is well above 3μ₁ in viscous tissue, so the two never share a name."""
+        if quantity is Quantity.SPEED:
+            return self.speed_kind.value
+        is_scanners = self.speed_kind in (SpeedKind.PUSH_GROUP, SpeedKind.SCANNER)
+        return (
+            "Stiffness" if is_scanners and quantity is Quantity.YOUNGS_MODULUS else quantity.label
+        )
+
     def title(self, quantity: Quantity) -> str:
         """The words for a colour bar or column, with the unit and the kind of speed."""
-        label = self.speed_kind.value if quantity is Quantity.SPEED else quantity.label
+        label = self.label(quantity)
         return f"{label} ({quantity.unit})" if quantity.unit else label
 
     def noting(self, *findings: Finding) -> "Maps":

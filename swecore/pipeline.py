@@ -16,6 +16,7 @@ from swecore.methods import AUTO, auto, method_named
 from swecore.methods.base import Method, P
 from swecore.methods.combining import combined_by_confidence
 from swecore.methods.contrast import NormalTissue, with_contrast
+from swecore.methods.group_speed import Reporting, as_reported
 from swecore.motion.joining import aligned, joined, placements
 from swecore.motion.recording import Recording, record
 from swecore.motion.survey import Survey
@@ -118,6 +119,11 @@ class Pipeline:
             waves, findings = self._sorted(source, settings, recording, early)
             choice = self._choose(source, settings, waves, late)
         maps = choice.maps.trusted(settings.of(Trust).min_confidence)
+        setup, reporting = (
+            acquisition.setup.overridden_by(settings.of(WaveSetup)),
+            settings.of(Reporting),
+        )
+        maps = as_reported(maps, setup, reporting)
         maps = with_contrast(maps, settings.of(NormalTissue))
         if not maps.valid.any() and not maps.findings:
             maps = maps.noting(_NOTHING_TRUSTED)
@@ -130,11 +136,11 @@ class Pipeline:
             method=choice.method,
             reason=choice.reason,
             bmode=acquisition.bmode,
-            truth=acquisition.truth,
+            truth=acquisition.truth and as_reported(acquisition.truth, setup, reporting),
             source_x_m=first.source_x_m,
             source_z_m=first.source_z_m,
             sources=tuple(sources.get(shot, ()) for shot in range(len(recording.shots))),
-            source_kind=acquisition.setup.overridden_by(settings.of(WaveSetup)).source,
+            source_kind=setup.source,
             provenance=None if waves else provenance,
             is_simulated=provenance.is_simulated or acquisition.truth is not None,
         )

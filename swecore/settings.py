@@ -12,6 +12,7 @@ from pydantic import ValidationError
 from swecore.data.setup import Setup, Spacing, Timing, WaveSetup
 from swecore.methods import AUTO, all_methods, built_in_methods, method_named
 from swecore.methods.contrast import NormalTissue
+from swecore.methods.group_speed import Reporting
 from swecore.support.errors import InputError
 from swecore.support.parameters import (
     Declaration,
@@ -184,6 +185,7 @@ def parameter_groups() -> dict[str, type[Parameters]]:
         "Tracking": TrackingParameters,
         "Shots": Shots,
         "Trust": Trust,
+        "Reporting": Reporting,
         "Normal tissue": NormalTissue,
     }
 

@@ -12,7 +12,7 @@ from swecore.support.progress import Progress
 def unfinished(session: Session) -> str:
     """Why the study cannot be summarised or exported now; empty when it can."""
     entries = session.study.entries
-    if not entries:
+    if not (entries or session.study.typed_values):
         return "Open some acquisitions first."
     outcomes = [each for entry in entries for each in session.scheduler.outcomes(entry.id).values()]
     if waiting := sum(outcome.is_pending for outcome in outcomes):

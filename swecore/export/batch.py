@@ -25,7 +25,7 @@ from swecore.pipeline import Pipeline
 from swecore.study.contents import choosing_as
 from swecore.study.links import content_hash, entries_reading, identity_of, relative_path
 from swecore.study.model import Entry, Study, unused_name
-from swecore.study.outcomes import Measured, Outcome, PushSpeed
+from swecore.study.outcomes import LiverValue, Measured, Outcome
 from swecore.study.respacing import following_the_tissue
 from swecore.study.running import measure_entry, results_in, run_entry
 from swecore.support.errors import InputError
@@ -53,12 +53,12 @@ class _Receipt(Model):
 
     key: str
     outcomes: tuple[Outcome, ...]
-    push_speeds: tuple[PushSpeed, ...]
+    liver_values: tuple[LiverValue, ...]
 
     def of(self, entry: Entry) -> "_Receipt":
         outcomes = tuple(replace(each, entry=entry) for each in self.outcomes)
-        speeds = tuple(replace(each, entry=entry) for each in self.push_speeds)
-        return _Receipt(key=self.key, outcomes=outcomes, push_speeds=speeds)
+        values = tuple(replace(each, entry=entry) for each in self.liver_values)
+        return _Receipt(key=self.key, outcomes=outcomes, liver_values=values)
 
 
 def applied_to(
@@ -183,7 +183,7 @@ def _process(
         attempts = run_entry(study, entry, pipeline)
         part = measure_entry(study, entry, attempts, pipeline)
         if not part.failures:
-            made = _Receipt(key=key, outcomes=part.outcomes, push_speeds=part.push_speeds)
+            made = _Receipt(key=key, outcomes=part.outcomes, liver_values=part.liver_values)
             # Unlike pydantic, this writer takes names that are not valid UTF-8.
             receipt = json.dumps(made.of(_NAMELESS).model_dump())
         save_maps(folder, study, entry, results_in(attempts), receipt, overwrite=overwrite)
@@ -201,7 +201,7 @@ def _finished(study: Study, entry: Entry, folder: Path, progress: Progress) -> M
         files = (maps_path(folder, entry, each.method) for each in receipt.outcomes)
         if receipt.key == _key(study, entry, progress) and all(map(Path.is_file, files)):
             own = receipt.of(entry)
-            return Measured(study, own.outcomes, own.push_speeds)
+            return Measured(study, own.outcomes, own.liver_values)
     return None
 
 

@@ -4,12 +4,15 @@ import re
 from collections.abc import Sequence
 
 from swecore.maps import Quantity
-from swecore.study import liver
-from swecore.study.outcomes import Measured
+from swecore.study.outcomes import Basis, Measured
 from swecore.study.summary import LeftOut, Series
 from swecore.support.units import KPA
 
 _NOTEWORTHY_VALID_SHARE = 0.8
+
+_NOT_FOR_LIVER = (
+    "The rule of four is not for the maps by {}, which in viscous tissue differ from a scanner's."
+)
 
 
 def cautions(measured: Measured, summary: Sequence[Series]) -> tuple[str, ...]:
@@ -21,8 +24,13 @@ def cautions(measured: Measured, summary: Sequence[Series]) -> tuple[str, ...]:
         for each in measured.outcomes
         if each.failure and each.method not in summarised and each.entry.id in mapped
     )
-    not_for_liver = [liver.NOT_FOR_MAPS] if measured.push_speeds else []
-    left_out = left_out_notes(summary)
+    others = dict.fromkeys(
+        each.method for each in summary if not Basis.of(each.method, each.speed_kind)
+    )
+    not_for_liver = [_NOT_FOR_LIVER.format(" and ".join(others))] * bool(
+        others and measured.study.liver_exam
+    )
+    left_out = _left_out_notes(summary)
     first = *simulation_notes(measured), *not_for_liver, *_outlier_notes(summary)
     return *first, *_diagnoses(measured), *left_out, *refusals, *_hole_notes(summary)
 
@@ -40,9 +48,9 @@ def _diagnoses(measured: Measured) -> list[str]:
     ]
 
 
-def left_out_notes(summary: Sequence[Series | liver.LiverReading]) -> tuple[str, ...]:
+def _left_out_notes(summary: Sequence[Series]) -> tuple[str, ...]:
     """Each acquisition that was left out and why, naming the ROIs unless it was all of them."""
-    places: dict[tuple[str, str], list[Series | liver.LiverReading]] = {}
+    places: dict[tuple[str, str], list[Series]] = {}
     cases: dict[tuple[str, str], LeftOut] = {}
     for series in summary:
         for case in series.left_out:

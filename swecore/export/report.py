@@ -9,10 +9,10 @@ from swecore.data.result import Result
 from swecore.export.drawing import house_style, save_figure, shortened
 from swecore.export.figures import draw_maps, method_title
 from swecore.export.formats import REPORT
+from swecore.export.liver_tables import liver_table
 from swecore.export.page import GREY, LEADING, SMALL, TEXT_WIDTH, Page, wrapped
 from swecore.export.tables import (
     cautions,
-    liver_table,
     measurement_table,
     methods_table,
     summary_table,
@@ -100,7 +100,7 @@ def _set_pictures(page: Page, measured: Measured, entry: Entry, results: Sequenc
     rejected = " (rejected)" if entry.rejection is not None else ""
     page.heading(f"Maps of {shortened(entry.name, 45)}{rejected}")
     page.reserve_for_axes(
-        _PICTURES_HEIGHT_UNDER_A_READING if measured.push_speeds else _PICTURES_HEIGHT
+        _PICTURES_HEIGHT_UNDER_A_READING if measured.study.liver_exam else _PICTURES_HEIGHT
     )
     panels = [(method_title(result.method), result.maps) for result in results[:_MAX_MAPS]]
     rois = measured.study.rois_for(entry)
@@ -114,8 +114,8 @@ def _set_pictures(page: Page, measured: Measured, entry: Entry, results: Sequenc
 def _set_tables(page: Page, measured: Measured) -> None:
     """In order of importance, since what does not fit is cut short."""
     summary = summarise(measured)
-    if measured.push_speeds:
-        page.table("Group speed in each acquisition", liver_table(measured), keep_free=110)
+    if measured.study.liver_exam:
+        page.table("Stiffness in each acquisition", liver_table(measured), keep_free=110)
     if len(measured.study.entries) > 1:
         page.table("Maps: summary across acquisitions", summary_table(measured), keep_free=40)
         page.text(" ".join(cautions(measured, summary)), SMALL, GREY)

@@ -1,19 +1,18 @@
-"""The tables of a study: every measurement, the summary, methods side by side, the liver."""
+"""The tables of a study: every measurement, the summary, and methods side by side."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import astuple, replace
-from datetime import date
 from math import nan
 
 from swecore.analysis.map_comparison import overlap_means
 from swecore.analysis.statistics import Measurement, Statistics, measure
 from swecore.data.result import Result
 from swecore.data.roi import Roi
-from swecore.export.cautions import cautions, diagnosis_of, left_out_notes, simulation_notes
+from swecore.export.cautions import cautions, diagnosis_of, simulation_notes
+from swecore.export.cells import COUNTED, OUTLIER, condition_cells
+from swecore.export.liver_tables import liver_tables
 from swecore.export.table import Column, Row, Table
-from swecore.io.inputs import Input
 from swecore.maps import Maps, Quantity
-from swecore.study import liver
 from swecore.study.groups import Condition
 from swecore.study.model import Entry, Study
 from swecore.study.outcomes import (
@@ -22,12 +21,9 @@ from swecore.study.outcomes import (
     Outcome,
     distinctly_named,
     outcome_of,
-    rejection_note,
 )
-from swecore.study.summary import QUARTILE_RULE, RULES, Series, Spread, summarise
+from swecore.study.summary import RULES, Series, Spread, summarise
 from swecore.support.units import MM, si_per
-
-COUNTED, OUTLIER = "Counted", "Counted; an outlier"
 
 SPEED, MODULUS = Quantity.SPEED, Quantity.YOUNGS_MODULUS
 
@@ -52,12 +48,12 @@ _STATISTICS = {
 def study_tables(measured: Measured) -> list[Table]:
     """Every table that applies, measurements first."""
     tables = [measurement_table(measured), summary_table(measured), methods_table(measured)]
-    return [*tables, liver_table(measured)] if measured.push_speeds else tables
+    return [*tables, *liver_tables(measured)]
 
 
 def roi_table(result: Result, rois: Sequence[Roi], name: str = "") -> Table:
     """The statistics of some ROIs on one result. `name` fills the Acquisition column."""
-    outcome = outcome_of(Entry(name=name, input=Input(path=name)), result, rois)
+    outcome = outcome_of(Entry.standing_for(name), result, rois)
     table = measurement_table(Measured(Study(), (outcome,)))
     same_in_every_row = "Acquisition", "Method", "Status"
     columns = (
@@ -81,23 +77,6 @@ def measurement_table(measured: Measured) -> Table:
             row |= _measurement_row(outcome, each, quantities) | {Column("Status"): status}
             rows.append(row | {Column("Diagnosis", is_detail=True): " ".join(outcome.notes)})
     return Table.of("Measurements", rows, simulation_notes(measured))
-
-
-def condition_cells(study: Study, condition: Condition) -> Row:
-    """A column for the group, and one for the position, if the study uses them."""
-    members, axis, row = (*study.entries, *study.typed_values), study.position_axis, Row()
-    if any(each.group for each in members):
-        row[Column("Group")] = condition.group or ""
-    positions = [each.position for each in members if each.position is not None]
-    if any(isinstance(each, date) for each in positions):
-        name = "Date" if all(isinstance(each, date) for each in positions) else "Position"
-        row[Column(name)] = "" if condition.position is None else axis.in_words(condition.position)
-    elif positions:
-        name = f"{axis.label or 'Position'}{f' ({axis.unit})' if axis.unit else ''}"
-        decimals = max(len(f"{each:f}".rstrip("0").partition(".")[2]) for each in positions)
-        place = condition.position
-        row[Column(name, decimals)] = place if isinstance(place, float) else nan
-    return row
 
 
 def _measurement_row(outcome: Outcome, each: Measurement | None, quantities: list[Quantity]) -> Row:
@@ -134,7 +113,7 @@ def summary_table(measured: Measured) -> Table:
             Column("Method"): series.method,
             Column("Kind of speed", is_detail=True): series.speed_kind.value,
             Column("n", 0): series.n,
-            Column("Agreement"): series.agreement,
+            Column("Verdict"): series.agreement,
         }
         for quantity in quantities:
             row |= _spread_cells(quantity, series[quantity])
@@ -188,25 +167,6 @@ def _mean_and_sd(series: Series, quantity: Quantity) -> str:
     mean, sd = series[quantity].mean, series.sd_within(quantity)
     scale = si_per(quantity.unit)
     return f"{mean / scale:.2f} ± {sd / scale:.2f}"
-
-
-def liver_table(measured: Measured) -> Table:
-    """Each acquisition's group speed, with the exam's reading in the notes."""
-    rows: list[Row] = [
-        {
-            Column("Acquisition"): each.entry.name,
-            Column("ROI"): each.roi_name,
-            Column("Group speed (m/s)", 2): each.speed_m_s,
-            Column("E (kPa)", 2): each.youngs_modulus_pa / si_per(MODULUS.unit),
-            Column("Summed", is_detail=True): each.signal,
-            Column("Status"): (each.failure or COUNTED)
-            if each.entry.rejection is None
-            else rejection_note(each.entry),
-        }
-        for each in measured.push_speeds
-    ]
-    readings = liver.read_liver(measured)
-    return Table.of("Liver", rows, (*map(str, readings), *left_out_notes(readings), QUARTILE_RULE))
 
 
 def difference_table(

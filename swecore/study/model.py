@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Iterable, Mapping
 from itertools import chain, count
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import AfterValidator, Field, model_validator
 
@@ -10,11 +10,13 @@ from swecore.analysis.alignment import Alignment
 from swecore.analysis.thresholds import Thresholds
 from swecore.data.roi import Line, Roi, new_id, require_few_enough
 from swecore.io.inputs import Input
+from swecore.methods.group_speed import Reporting
 from swecore.settings import Settings
 from swecore.study.colors import Colors
 from swecore.study.exam import Exam, Job, Patient, TypedValue
-from swecore.study.groups import Condition, Grouped, PositionAxis, conditions_of
+from swecore.study.groups import Condition, Grouped, PositionAxis, SeriesPosition, conditions_of
 from swecore.study.respacing import following_the_tissue
+from swecore.study.typing_in import typed_value
 from swecore.support.parameters import Model, Scalar
 
 Identified = TypeVar("Identified", Roi, Line, TypedValue)
@@ -51,6 +53,11 @@ class Entry(Grouped):
     rejection: str | None = None
     sha256: str | None = None
     id: str = Field(default_factory=new_id)
+
+    @classmethod
+    def standing_for(cls, name: str) -> "Entry":
+        """For numbers that have no file in a study."""
+        return cls(name=name, input=Input(path=name))
 
 
 class Study(Model):
@@ -102,7 +109,11 @@ class Study(Model):
         return {entry.id: entry for entry in self.entries}[entry_id]
 
     def settings_for(self, entry: Entry) -> Settings:
-        return self.settings.restored(entry.overrides)
+        """A liver exam's maps show the speed that a scanner would, unless the user says not."""
+        settings = self.settings.restored(entry.overrides)
+        if self.liver_exam and settings.of(Reporting).reported_speed is None:
+            return settings.restored({"reported_speed": "group"})
+        return settings
 
     def methods_for(self, entry: Entry) -> tuple[str, ...]:
         return tuple(dict.fromkeys([self.settings_for(entry).method, *self.extra_methods]))
@@ -121,6 +132,18 @@ class Study(Model):
             entries.append(Entry(name=unused_name(each.title, taken), input=each))
             taken.add(entries[-1].name)
         return self.replace(entries=tuple(entries))
+
+    def adding_typed(
+        self,
+        values: Iterable[float],
+        unit: Literal["kPa", "m/s"] = "kPa",
+        *,
+        group: str | None = None,
+        position: SeriesPosition | None = None,
+    ) -> "Study":
+        """Add a liver exam's readings as a scanner showed them, one for each acquisition."""
+        typed = (typed_value(each, unit).replace(group=group, position=position) for each in values)
+        return self.replace(typed_values=(*self.typed_values, *typed))
 
     def with_group(self, group: str | None, entry_ids: Iterable[str]) -> "Study":
         chosen = set(entry_ids)

@@ -1,8 +1,11 @@
 """What each method gave on each acquisition, reduced to the numbers in its ROIs."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
 from functools import cached_property
+from math import nan
+from typing import Any
 
 from swecore.analysis.map_comparison import Extents, extents_of
 from swecore.analysis.statistics import Measurement, measure
@@ -26,6 +29,7 @@ class Outcome:
     method: the one that ran, or the one asked for if it failed.
     notes: the diagnosis, in words.
     failure: why there are no maps at all.
+    is_from_file: whether the maps were read finished, with no wave behind them.
     extents: the span of each quantity over the whole map, for the study's colour scale.
     """
 
@@ -38,6 +42,7 @@ class Outcome:
     contents: Contents = field(default_factory=Contents)
     source_kind: SourceKind | None = None
     is_simulated: bool = False
+    is_from_file: bool = False
     extents: Extents = field(default_factory=dict)
 
     @property
@@ -71,19 +76,55 @@ class Outcome:
         return None
 
 
-@dataclass(frozen=True)
-class PushSpeed:
-    """The Radon-sum group speed in one ROI of one acquisition, or why there is none.
+class Basis(StrEnum):
+    """Where a liver value's group speed comes from."""
 
-    signal: "displacement" or "velocity", whichever was summed.
+    FITTED = "Fitted wave"
+    CORRELATED = "Correlated wave"
+    TIMED = "Timed wave"
+    SCANNER = "Scanner's picture"
+    TYPED = "Typed in"
+
+    @classmethod
+    def of(cls, method: str, kind: SpeedKind) -> "Basis | None":
+        """That of a map, or None if its speed is not the one that a scanner would report."""
+        # It times the particle velocity, as many scanners do. The arrival-time methods time the
+        # displacement, which in viscous liver is slower by a fifth or more.
+        if method == "cross-correlation":
+            return cls.CORRELATED
+        return {SpeedKind.PUSH_GROUP: cls.FITTED, SpeedKind.SCANNER: cls.SCANNER}.get(kind)
+
+    @property
+    def in_full(self) -> str:
+        return {
+            Basis.FITTED: "the group speed that the fitted elasticity and viscosity give a push",
+            Basis.CORRELATED: "the group speed from cross-correlation",
+            Basis.TIMED: "the Radon-sum group speed from velocity",
+            Basis.SCANNER: "the scanner's own, read from its picture",
+            Basis.TYPED: "the scanner's own, typed in",
+        }[self]
+
+
+@dataclass(frozen=True)
+class LiverValue:
+    """The stiffness 3ρc² in one ROI of one acquisition, or why there is none. NaN where unknown.
+
+    is_source_known: false if nothing says that the wave came from a push.
     """
 
     entry: Entry
     roi_name: str
-    speed_m_s: float = float("nan")
-    youngs_modulus_pa: float = float("nan")
-    signal: str = ""
+    speed_m_s: float = nan
+    youngs_modulus_pa: float = nan
+    basis: Basis | None = None
+    depth_m: float = nan
+    elasticity_pa: float = nan
+    viscosity_pa_s: float = nan
+    is_source_known: bool = True
     failure: str | None = None
+
+    def replace(self, **changes: Any) -> "LiverValue":
+        return replace(self, **changes)
 
 
 @dataclass(frozen=True)
@@ -92,12 +133,12 @@ class Measured:
 
     study: Study
     outcomes: tuple[Outcome, ...]
-    push_speeds: tuple[PushSpeed, ...] = ()
+    liver_values: tuple[LiverValue, ...] = ()
 
     @classmethod
     def joining(cls, study: Study, parts: Sequence["Measured"]) -> "Measured":
         outcomes = tuple(each for part in parts for each in part.outcomes)
-        return cls(study, outcomes, tuple(each for part in parts for each in part.push_speeds))
+        return cls(study, outcomes, tuple(each for part in parts for each in part.liver_values))
 
     @property
     def failures(self) -> list[str]:
@@ -179,6 +220,7 @@ def outcome_of(
         contents=Contents(file_hash, maps_digest(result.maps)),
         source_kind=result.source_kind,
         is_simulated=result.is_simulated,
+        is_from_file=result.provenance is not None,
         extents=extents_of(result.maps),
     )
 

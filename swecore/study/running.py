@@ -2,27 +2,18 @@
 
 from collections.abc import Mapping
 
-import numpy as np
-
-from swecore.analysis.radon import radon_speed
 from swecore.data.result import Result
-from swecore.data.roi import Roi
-from swecore.maps import youngs_modulus
-from swecore.methods import AUTO
 from swecore.pipeline import Pipeline
 from swecore.settings import METHOD
 from swecore.study.links import check_input, content_hash, identity_of
+from swecore.study.liver_values import liver_value
 from swecore.study.model import Entry, Study
-from swecore.study.outcomes import Measured, Outcome, PushSpeed, distinctly_named, outcome_of
+from swecore.study.outcomes import Measured, Outcome, distinctly_named, outcome_of
 from swecore.support.errors import InputError
 from swecore.support.progress import SILENT, Progress
 
 # One acquisition's result, or why there is none, for each of `Study.methods_for`.
 Attempts = Mapping[str, Result | str]
-
-_NOT_A_PUSH = (
-    "The rule of four is only for a radiation force push. If this is one, set Source to push."
-)
 
 
 def run_method(
@@ -66,16 +57,10 @@ def measure_entry(
     source = entry.input
     file_hash = identity_of(source) if source.example else content_hash(source, progress)
     outcomes = [outcome_of(entry, result, rois, file_hash) for result in results_in(attempts)]
-    failures = [Outcome(entry, m, failure=a) for m, a in attempts.items() if isinstance(a, str)]
-    speeds = []
-    for roi in rois if study.liver_exam else ():
-        try:
-            if failures and not outcomes:
-                raise InputError(f"Failed: {failures[0].cause}")
-            speeds.append(_push_speed(study, entry, roi, pipeline, progress))
-        except InputError as error:
-            speeds.append(PushSpeed(entry, roi.name, failure=str(error)))
-    return Measured(study, (*outcomes, *failures), tuple(speeds))
+    outcomes += [Outcome(entry, m, failure=a) for m, a in attempts.items() if isinstance(a, str)]
+    liver_rois = rois if study.liver_exam else ()
+    values = (liver_value(study, entry, roi, outcomes, pipeline, progress) for roi in liver_rois)
+    return Measured(study, tuple(outcomes), tuple(values))
 
 
 def measure_study(study: Study, pipeline: Pipeline, progress: Progress = SILENT) -> Measured:
@@ -91,20 +76,3 @@ def measure_study(study: Study, pipeline: Pipeline, progress: Progress = SILENT)
 def _broken_link(entry: Entry, progress: Progress) -> str | None:
     link = check_input(entry, progress) if entry.sha256 else None
     return link.message if link else None
-
-
-def _push_speed(
-    study: Study, entry: Entry, roi: Roi, pipeline: Pipeline, progress: Progress
-) -> PushSpeed:
-    source, settings = entry.input, study.settings_for(entry).replace(method=AUTO)
-
-    def compute() -> tuple[float, float, str, str | None]:
-        motion = pipeline.motion(source, settings, progress)
-        if motion.setup.source != "push":
-            return np.nan, np.nan, "", _NOT_A_PUSH
-        found = radon_speed(motion, pipeline.survey(source, settings, progress), roi)
-        modulus = youngs_modulus(np.array(found.speed_m_s), motion.setup.density)
-        return found.speed_m_s, float(modulus), found.basis, found.reason or None
-
-    key = "push speed", source.fingerprint(), settings, roi.shape
-    return PushSpeed(entry, roi.name, *pipeline.cache.get(key, compute, progress))

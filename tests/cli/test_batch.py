@@ -10,7 +10,7 @@ from tests.study.studies import CIRCLE
 def study(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "exam").mkdir()
-    files = [write_pulse(tmp_path / f"exam/{n}.npz", 1.5 + n / 50) for n in range(3)]
+    files = [write_pulse(tmp_path / f"exam/{n}.npz", 1.5 + n / 50) for n in range(5)]
     study = swecore.new_study(
         files, [CIRCLE], ["piecewise-linear", "particle-filter"], liver_exam=True
     )
@@ -38,12 +38,12 @@ def test_a_study_gives_the_scripts_numbers_and_every_file(study, tmp_path):
         "report.pdf",
     }
     assert expected < {each.name for each in (tmp_path / "out").iterdir()}
-    assert len(list(tmp_path.glob("out/maps/*.npz"))) == 6
+    assert len(list(tmp_path.glob("out/maps/*.npz"))) == 10
 
     again = batch()
     assert again.out == run.out
-    assert "0 computed, 3 already done" in again.errors
-    assert "3 computed" in batch("--set", "density_kg_m3=1060").errors
+    assert "0 computed, 5 already done" in again.errors
+    assert "5 computed" in batch("--set", "density_kg_m3=1060").errors
 
 
 def test_one_bad_file_is_named_and_the_rest_are_done(study, tmp_path):
@@ -51,8 +51,8 @@ def test_one_bad_file_is_named_and_the_rest_are_done(study, tmp_path):
     run = batch("exam")
     assert run.status == 1
     assert run.errors.count("broken.mat") == 1
-    assert "3 computed, 0 already done, 1 failed" in run.errors
-    assert "Reliable: n = 3" in run.out
+    assert "5 computed, 0 already done, 1 failed" in run.errors
+    assert "Reliable: n = 5" in run.out
 
 
 def test_a_rerun_remakes_its_own_figure_and_leaves_the_users_files(study, tmp_path):

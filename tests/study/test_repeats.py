@@ -55,14 +55,14 @@ def test_an_outlier_is_named_in_every_table(stray):
     kpa = [*np.random.default_rng(1).normal(36, 0.7, 10), stray]
     measured = measured_of([np.sqrt(each / 3) for each in kpa])
     summary = summary_table(measured)
-    assert (summary["Agreement"], summary["Outliers"]) == (["1 outlier"], ["scan10.npz"])
+    assert (summary["Verdict"], summary["Outliers"]) == (["1 outlier"], ["scan10.npz"])
     assert f"scan10.npz reads {stray}.0 kPa" in " ".join(summary.notes)
     assert measurement_table(measured)["Status"][-2:] == ["Counted", "Counted; an outlier"]
 
 
 def test_close_repeats_agree_and_are_not_called_reliable():
     table = summary_table(measured_of([2, 2, 2, 2.1]))
-    assert table["Agreement"] == ["Consistent"]
+    assert table["Verdict"] == ["Consistent"]
     assert "reliable" not in str(table).lower()
 
 

@@ -6,10 +6,8 @@ import pytest
 
 import swecore
 from swecore.maps import Quantity, SpeedKind
-from swecore.study.liver import rule_of_four
 from swecore.study.outcomes import Outcome, outcome_of
 from swecore.study.summary import Spread, Verdict, summarise, verdict
-from tests.app.acquisitions import write_pulse
 from tests.study.studies import CIRCLE, GRID, measured_of, result_of, study_of
 
 
@@ -76,48 +74,3 @@ def test_kinds_of_speed_are_never_pooled():
 def test_a_preview_is_never_measured():
     with pytest.raises(ValueError, match="preview"):
         outcome_of(study_of(1).entries[0], replace(result_of(2), is_preview=True), [CIRCLE])
-
-
-@pytest.mark.parametrize(
-    ("kpa", "start"),
-    [
-        (5, "Up to 5"),
-        (5.1, "Under 9"),
-        (8.96, "9 to 13"),
-        (13, "9 to 13"),
-        (17, "Over 13"),
-        (17.1, "Over 17"),
-    ],
-)
-def test_rule_of_four(kpa, start):
-    assert rule_of_four(1000 * kpa).startswith(start)
-
-
-def liver_exam(folder, speeds, **variables):
-    files = [write_pulse(folder / f"{n}.npz", each, **variables) for n, each in enumerate(speeds)]
-    return swecore.new_study(files, [CIRCLE], "piecewise-linear", liver_exam=True)
-
-
-def test_an_exam_gets_a_category_only_once_it_is_reliable(tmp_path):
-    study = liver_exam(tmp_path, [1.9, 2.0, 2.05, 3.5])
-    (reading,) = swecore.analyse(study).liver
-    assert (reading.verdict, reading.category) == (Verdict.UNRELIABLE, None)
-    (reading,) = swecore.analyse(study.with_entry(study.entries[3].id, rejection="Rib")).liver
-    assert reading.modulus.median == pytest.approx(12e3, rel=0.02)
-    assert reading.category.startswith("9 to 13")
-    assert "Radon-sum group speed from velocity" in str(reading)
-
-
-def test_the_best_founded_reading_comes_first(tmp_path):
-    study = liver_exam(tmp_path, [2, 2.01, 2.02])
-    study = study.replace(rois=(swecore.circle("Stray", 60, 20, 10), *study.rois))
-    readings = swecore.analyse(study).liver
-    assert [(each.roi_name, each.n) for each in readings] == [("Liver", 3), ("Stray", 0)]
-
-
-def test_needle_data_and_other_organs_get_no_category(tmp_path):
-    study = liver_exam(tmp_path, [2, 2, 2], source="needle")
-    (reading,) = swecore.analyse(study).liver
-    assert (reading.n, reading.category) == (0, None)
-    assert "only for a radiation force push" in reading.left_out[0].reason
-    assert swecore.analyse(study.replace(liver_exam=False)).liver == ()

@@ -9,14 +9,17 @@ from PySide6.QtWidgets import QTableView
 
 from shearscope import theme
 from shearscope.widgets.items import LEFT, RIGHT, ROOT, Index, Role
+from swecore.export.cells import COUNTED
 from swecore.export.table import Cell, Column, Table, split_unit
-from swecore.export.tables import COUNTED
-from swecore.study.summary import Verdict
+from swecore.study.summary import AGREE, DISAGREE, TOO_FEW_REPEATS, Verdict
 
 _VERDICT_COLORS: dict[str, str] = {
     Verdict.RELIABLE: theme.GOOD,
     Verdict.UNRELIABLE: theme.ERROR,
     Verdict.TOO_FEW: theme.MUTED,
+    AGREE: theme.GOOD,
+    DISAGREE: theme.ERROR,
+    TOO_FEW_REPEATS: theme.MUTED,
 }
 _ROW_HEIGHT, _WIDEST_COLUMN, _ROWS_TO_SIZE_BY = 20, 260, 30
 
@@ -110,7 +113,7 @@ class _Model(QAbstractTableModel):
             case Role.TextAlignmentRole:
                 return self._alignment(index.column())
             case Role.ForegroundRole if column.name == "Verdict":
-                return QColor(_VERDICT_COLORS[text])
+                return QColor(_VERDICT_COLORS.get(text, theme.WARNING))
             case Role.ForegroundRole if self._statuses and self._statuses[index.row()] != COUNTED:
                 return QColor(theme.WARNING)
         return None

@@ -1,0 +1,99 @@
+"""One acquisition's stiffness, as a scanner would report it, for each ROI of a liver exam."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from swecore.analysis.radon import radon_speed
+from swecore.analysis.statistics import Measurement
+from swecore.data.roi import Roi
+from swecore.maps import Quantity, SpeedKind, youngs_modulus
+from swecore.methods import AUTO
+from swecore.pipeline import Pipeline
+from swecore.study.model import Entry, Study
+from swecore.study.outcomes import MIN_VALID_SHARE, Basis, LiverValue, Outcome
+from swecore.support.errors import InputError
+from swecore.support.progress import Progress
+
+_NOT_A_PUSH = "A liver reading is only for a radiation force push, or a scanner's own values."
+_UNKNOWN_SPEED = "These maps hold neither a push's group speed nor the moduli that give it."
+
+
+def liver_value(
+    study: Study,
+    entry: Entry,
+    roi: Roi,
+    outcomes: Sequence[Outcome],
+    pipeline: Pipeline,
+    progress: Progress,
+) -> LiverValue:
+    """The ROI's mean on a map of the right speed or, where there is none, its wave's own timing."""
+    bounds, first = roi.shape.bounds, outcomes[0]
+    value = LiverValue(
+        entry,
+        roi.name,
+        depth_m=(bounds.z_min + bounds.z_max) / 2,
+        is_source_known=first.source_kind is not None,
+    )
+    if first.failure:
+        return value.replace(failure=f"Failed: {first.cause}")
+    if first.source_kind not in ("push", None):
+        return value.replace(failure=_NOT_A_PUSH)
+    covered = [
+        (each, found)
+        for each in outcomes
+        if (found := each.by_roi_name.get(roi.name)) and found.valid_share >= MIN_VALID_SHARE
+    ]
+    for _, measurement in reversed(covered):
+        value = value.replace(**_moduli(measurement))
+    try:
+        for outcome, measurement in covered:
+            if outcome.speed_kind is SpeedKind.SCANNER:
+                recording = pipeline.recording(entry.input, study.settings_for(entry), progress)
+                depth_m = value.depth_m if recording.acquisition.calibrated else np.nan
+                value = value.replace(depth_m=depth_m, is_source_known=True)
+            if basis := Basis.of(outcome.method, outcome.speed_kind):
+                return value.replace(
+                    speed_m_s=measurement[Quantity.SPEED].mean,
+                    youngs_modulus_pa=measurement[Quantity.YOUNGS_MODULUS].mean,
+                    basis=basis,
+                )
+        if first.is_from_file:
+            return value.replace(failure=_UNKNOWN_SPEED if covered else _too_few(first, roi))
+        return value.replace(**_timed(study, entry, roi, pipeline, progress))
+    except InputError as error:
+        return value.replace(failure=Outcome(entry, first.method, failure=str(error)).cause)
+
+
+def _moduli(measurement: Measurement) -> dict[str, float]:
+    pair = Quantity.ELASTICITY, Quantity.VISCOSITY
+    if not all(each in measurement.statistics for each in pair):
+        return {}
+    return {each.value: measurement[each].mean for each in pair}
+
+
+def _too_few(outcome: Outcome, roi: Roi) -> str:
+    return f"Too few valid pixels ({int(100 * outcome.by_roi_name[roi.name].valid_share)}%)"
+
+
+def _timed(
+    study: Study, entry: Entry, roi: Roi, pipeline: Pipeline, progress: Progress
+) -> dict[str, object]:
+    """The median over the shots whose wave crosses the ROI."""
+    source, settings = entry.input, study.settings_for(entry).replace(method=AUTO)
+
+    def compute() -> dict[str, object]:
+        waves = pipeline.waves(source, settings, progress)
+        found = [radon_speed(wave.motion, wave.survey, roi) for wave in waves]
+        if not (speeds := [each.speed_m_s for each in found if not each.reason]):
+            return {"failure": found[0].reason}
+        speed = np.median(speeds)
+        modulus = youngs_modulus(np.array(speed), waves[0].motion.setup.density)
+        return {
+            "speed_m_s": float(speed),
+            "youngs_modulus_pa": float(modulus),
+            "basis": Basis.TIMED,
+        }
+
+    key = "timed liver value", source.fingerprint(), settings, roi.shape
+    return pipeline.cache.get(key, compute, progress)
