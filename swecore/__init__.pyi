@@ -26,6 +26,8 @@ from .maps import SpeedKind as SpeedKind
 from .methods.base import Method as Method
 from .motion.survey import Survey as Survey
 from .motion.wave import Wave as Wave
+from .study.exam import Exam as Exam
+from .study.exam import Patient as Patient
 from .study.model import Study as Study
 from .study.storage import check_inputs as check_inputs
 from .study.storage import load_study as load_study

@@ -178,23 +178,27 @@ class Analysis:
         return results
 
     def figure(
-        self, acquisition: int | None = None, quantity: Quantity | str = Quantity.SPEED
+        self, acquisition: int | None = None, quantity: Quantity | str | None = None
     ) -> "Figure":
         """The B-mode with its ROIs, and each method's map on one scale."""
-        from swecore.export.figures import maps_figure
+        from swecore.export.figures import study_figure
 
-        rois = self.measured.study.rois_for(self._entry(acquisition))
-        return maps_figure(self.results(acquisition), rois, quantity, self.measured.study.colors)
+        entry = self._entry(acquisition)
+        return study_figure(self.measured, entry, self.results_of(entry), quantity)
 
     def save_figure(self, path: str | Path, acquisition: int | None = None) -> None:
         from swecore.export.figures import save_figure
 
         save_figure(self.figure(acquisition), self._output(path))
 
-    def save_report(self, path: str | Path, acquisition: int | None = None) -> None:
-        from swecore.export.report import save_report
+    def save_report(
+        self, path: str | Path, acquisition: int | None = None, *, overwrite: bool = False
+    ) -> None:
+        """As a .pdf, or as a .dcm for a PACS. It prints the study's `patient` and `exam`."""
+        from swecore.export.report.document import save_report
 
-        save_report(path, self.measured, self._entry(acquisition), self.results(acquisition))
+        pictured = None if acquisition is None else self._entry(acquisition)
+        save_report(path, self.measured, self.results_of, pictured, overwrite=overwrite)
 
     def save_movie(self, path: str | Path, acquisition: int | None = None) -> None:
         from swecore.export.movie import save_movie

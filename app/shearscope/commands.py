@@ -172,7 +172,7 @@ class Commands(QObject):
         gap = QWidget()
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         bar.addWidget(gap)
-        bar.addActions(list(self.docks.values()))
+        bar.addActions([self.docks["side"], self.docks["bottom"]])
         return bar
 
 

@@ -2,12 +2,10 @@
 
 from weakref import WeakKeyDictionary
 
-from shearscope.widgets.controls import significant
 from swecore.analysis.statistics import Measurement, measure
 from swecore.data.roi import Roi
 from swecore.maps import Maps, Quantity
-from swecore.study.outcomes import MIN_VALID_SHARE
-from swecore.support.units import si_per
+from swecore.study.wording import roi_value
 
 _latest: WeakKeyDictionary[Maps, dict[str, Measurement]] = WeakKeyDictionary()
 
@@ -21,9 +19,4 @@ def measurement_of(maps: Maps, roi: Roi) -> Measurement:
 
 
 def reading(maps: Maps, roi: Roi, quantity: Quantity) -> str:
-    """The mean with its unit, unless too little of the ROI has values for it to count."""
-    measurement = measurement_of(maps, roi)
-    if measurement.valid_share < MIN_VALID_SHARE or quantity not in measurement.statistics:
-        return "no value"
-    mean = measurement[quantity].mean / si_per(quantity.unit)
-    return f"{significant(mean)} {quantity.unit}".strip()
+    return roi_value(measurement_of(maps, roi), quantity)

@@ -129,7 +129,7 @@ class MainWindow(QMainWindow):
         self.recent_menu, self.export_menu = QMenu("Open recent", self), QMenu("Export", self)
         self.recent_menu.aboutToShow.connect(self._list_recent)
         self.export_menu.setIcon(theme.icon("export-variant"))
-        add_export_actions(self.export_menu, self.session, self, self._catch_up)
+        self.exports = add_export_actions(self.export_menu, self.session, self, self._catch_up)
         examples = QMenu("Open example", self)
         for name, example in EXAMPLES.items():
             examples.addAction(example.title, partial(self.open, [EXAMPLE_PREFIX + name]))
@@ -143,7 +143,7 @@ class MainWindow(QMainWindow):
             pictures=workspace.views.toggles,
             panels=[page.action for page in workspace.pages.values()],
         )
-        self.toolbar = self.commands.toolbar(self.export_menu, analyses)
+        self.toolbar = self.commands.toolbar(self.export_menu, [*analyses, self.exports["report"]])
         self.addActions(list(self.commands.docks.values()))
         self.addToolBar(self.toolbar)
         self.addAction(self.commands.escape)

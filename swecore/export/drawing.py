@@ -4,6 +4,7 @@ Only the object API is used, so that nothing needs a screen and a worker thread 
 """
 
 import io
+import textwrap
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -17,16 +18,21 @@ from matplotlib import font_manager, patches, patheffects
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import QuadMesh
+from matplotlib.colors import Colormap, ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
 
 from swecore import __version__
 from swecore.analysis.map_comparison import Limits
-from swecore.data.grid import Bounds, CartesianGrid, Image, step
-from swecore.data.roi import Polygon, Rectangle, Roi
+from swecore.analysis.statistics import measure
+from swecore.analysis.thresholds import TissueClass
+from swecore.data.grid import Bounds, CartesianGrid, Grid, Image, step
+from swecore.data.roi import Line, Polygon, Rectangle, Roi
 from swecore.export.formats import FIGURE
 from swecore.export.table import one_line
-from swecore.support.arrays import Array, FloatArray
+from swecore.maps import Maps, Quantity
+from swecore.study.wording import roi_value
+from swecore.support.arrays import Array, FloatArray, IntArray
 from swecore.support.files import replacing
 from swecore.support.progress import SILENT, Progress
 from swecore.support.units import MM, si_per
@@ -91,12 +97,12 @@ def pixels_of(figure: Figure) -> Array:
 
 
 def draw_image(
-    axes: Axes, image: Image, limits: Limits, colours: str = MAP_COLOURS, unit: str = ""
+    axes: Axes, image: Image, limits: Limits, colours: str | Colormap = MAP_COLOURS, unit: str = ""
 ) -> Drawn:
     """Draw each cell where it lies, in mm. `image` and `limits` are in SI, shown in `unit`."""
     grid, scale = image.grid, si_per(unit)
     values = image.values / scale
-    palette = matplotlib.colormaps[colours].with_extremes(bad=HOLE_COLOUR)
+    palette = matplotlib.colormaps.get_cmap(colours).with_extremes(bad=HOLE_COLOUR)
     norm = matplotlib.colors.Normalize(limits[0] / scale, limits[1] / scale)
     if isinstance(grid, CartesianGrid):
         top, bottom, left, right = np.divide(grid.bounds, MM)
@@ -110,6 +116,23 @@ def draw_image(
     return axes.pcolormesh(x, z, values, cmap=palette, norm=norm, rasterized=True)
 
 
+def draw_classes(axes: Axes, grid: Grid, classes: IntArray, legend: Sequence[TissueClass]) -> None:
+    """`classes` holds indices into `legend`, and −1 in holes."""
+    image = Image(grid, np.where(classes < 0, np.nan, classes))
+    draw_image(axes, image, (-0.5, len(legend) - 0.5), ListedColormap([c.color for c in legend]))
+    swatches = [patches.Patch(color=each.color, label=wrapped(each.name, 24)) for each in legend]
+    axes.legend(
+        handles=swatches,
+        loc="upper left",
+        bbox_to_anchor=(1, 1),
+        borderaxespad=0,
+        fontsize=6,
+        frameon=False,
+        handlelength=0.8,
+        handletextpad=0.4,
+    )
+
+
 def _edges(axis: FloatArray) -> FloatArray:
     return np.append(axis, axis[-1] + step(axis)) - step(axis) / 2
 
@@ -119,7 +142,7 @@ def frame_axes(axes: Axes, bounds: Bounds, title: str = "") -> None:
     top, bottom, left, right = np.divide(bounds, MM)
     axes.set(xlim=(left, right), ylim=(bottom, top), aspect="equal")
     axes.set(xlabel="Lateral (mm)", ylabel="Depth (mm)")
-    axes.set_title(one_line(title), loc="left")
+    axes.set_title(wrapped(title, 30), loc="left")
     axes.tick_params(length=2.5, width=0.6, labelsize=7)
 
 
@@ -128,29 +151,51 @@ def enclosing(images: Sequence[Image]) -> Bounds:
     return Bounds(min(top), max(bottom), min(left), max(right))
 
 
-def draw_rois(axes: Axes, rois: Sequence[Roi], *, named: bool = True) -> None:
+def draw_rois(
+    axes: Axes,
+    rois: Sequence[Roi],
+    *,
+    named: bool = True,
+    values: tuple[Maps, Quantity] | None = None,
+    lines: Sequence[Line] = (),
+) -> None:
+    """Names go over the ROIs, and their `values` on these maps under them."""
     halo = [patheffects.withStroke(linewidth=1.8, foreground="black")]
     for roi in rois:
         patch = _patch(roi)
         patch.set(fill=False, edgecolor=roi.color, linewidth=0.9, path_effects=halo)
         axes.add_artist(patch)
         if named:
-            top, _, left, right = np.divide(roi.shape.bounds, MM)
-            # Near a side the name hangs from the ROI's outer edge, and so stays in the picture.
-            place = np.interp((left + right) / 2, axes.get_xlim(), (0, 1))
-            side = int(place > _NEAR_A_SIDE) + int(place > 1 - _NEAR_A_SIDE)
-            label = axes.annotate(
-                shortened(roi.name, 24),
-                ((left, (left + right) / 2, right)[side], top),
-                xytext=(0, 3),
-                textcoords="offset points",
-                horizontalalignment=("left", "center", "right")[side],
-                verticalalignment="bottom",
-                color="white",
-                fontsize=6,
-                bbox={"facecolor": "black", "alpha": 0.6, "linewidth": 0, "pad": 1},
-            )
-            label.set_in_layout(False)
+            draw_label(axes, wrapped(roi.name, 24), roi.shape.bounds)
+        if values:
+            maps, quantity = values
+            draw_label(axes, roi_value(measure(maps, roi), quantity), roi.shape.bounds, hangs=True)
+    for line in lines:
+        x, z = np.transpose([line.start_m, line.end_m])
+        axes.plot(x / MM, z / MM, "w:+", linewidth=0.8, markersize=4, path_effects=halo)
+        draw_label(axes, f"{line.length_m / MM:.1f} mm", Bounds(z.mean(), z.mean(), *sorted(x)))
+
+
+def draw_label(axes: Axes, text: str, mark: Bounds, *, hangs: bool = False) -> None:
+    top, bottom, left, right = np.divide(mark, MM)
+    # Near a side the label starts from the mark's outer edge, and so stays in the picture.
+    place = np.interp((left + right) / 2, axes.get_xlim(), (0, 1))
+    side = int(place > _NEAR_A_SIDE) + int(place > 1 - _NEAR_A_SIDE)
+    deepest, shallowest = axes.get_ylim()
+    x = np.clip((left, (left + right) / 2, right)[side], *axes.get_xlim())
+    label = axes.annotate(
+        text,
+        (x, np.clip(bottom if hangs else top, shallowest, deepest)),
+        xytext=(0, -3 if hangs else 3),
+        textcoords="offset points",
+        horizontalalignment=("left", "center", "right")[side],
+        verticalalignment="top" if hangs else "bottom",
+        color="white",
+        fontsize=6.5 if hangs else 6,
+        bbox={"facecolor": "black", "alpha": 0.7, "linewidth": 0, "pad": 1},
+        annotation_clip=False,
+    )
+    label.set_in_layout(False)
 
 
 def _patch(roi: Roi) -> patches.Patch:
@@ -173,6 +218,5 @@ def add_colour_bar(axes: Axes, drawn: Sequence[Drawn], label: str) -> None:
     bar.ax.tick_params(length=2.5, width=0.6, labelsize=7)
 
 
-def shortened(text: str, length: int) -> str:
-    text = one_line(text)
-    return text if len(text) <= length else f"{text[: length - 1]}…"
+def wrapped(text: str, length: int) -> str:
+    return textwrap.fill(one_line(text), length)

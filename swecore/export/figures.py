@@ -6,12 +6,13 @@ from string import ascii_lowercase
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 
-from swecore.analysis.map_comparison import Comparison
-from swecore.data.grid import Bounds, Image
+from swecore.analysis.map_comparison import Comparison, extents_of
+from swecore.data.grid import Bounds
 from swecore.data.result import Result
 from swecore.data.roi import Roi
 from swecore.export.drawing import (
     DIFFERENCE_COLOURS,
+    Drawn,
     add_colour_bar,
     draw_image,
     draw_rois,
@@ -19,13 +20,25 @@ from swecore.export.drawing import (
     frame_axes,
     house_style,
     save_figure,
-    shortened,
+    wrapped,
 )
 from swecore.maps import Maps, Quantity, SpeedKind
 from swecore.methods import all_methods
 from swecore.study.colors import DEFAULT_COLORS, SIGNED, Colors
+from swecore.study.exam import Job
+from swecore.study.model import Entry
+from swecore.study.outcomes import Measured
+from swecore.study.wording import RESEARCH_USE, without_symbols
 
-__all__ = ["comparison_figure", "draw_maps", "maps_figure", "method_title", "save_figure"]
+__all__ = [
+    "comparison_figure",
+    "draw_map",
+    "maps_figure",
+    "method_title",
+    "save_figure",
+    "statement",
+    "study_figure",
+]
 
 _PANEL_INCHES = 2.1
 _PANELS_IN_A_ROW = 4
@@ -37,18 +50,59 @@ def maps_figure(
     rois: Sequence[Roi] = (),
     quantity: Quantity | str = Quantity.SPEED,
     colors: Colors = DEFAULT_COLORS,
+    *,
+    for_patient: bool = False,
 ) -> Figure:
     """Figure 2 of Ingle and Varghese (2013): the B-mode with its ROIs, then a map for each result.
 
-    The results are of one acquisition. The maps share one scale.
+    The results are of one acquisition. The maps share one scale. For a patient, each ROI carries
+    its value, and the figure says that it is for research use.
     """
-    first = results[0]
-    panels = [(method_title(result.method), result.maps) for result in results]
-    bounds = _bounds(first.bmode, panels)
+    quantity, bmode, every_map = Quantity(quantity), results[0].bmode, [r.maps for r in results]
+    colors = colors.fitted(map(extents_of, every_map))
+    words = without_symbols if for_patient else str
+    titles = [words(f"{method_title(r.method)}\n{_meaning(r.maps, quantity)}") for r in results]
+    images = [maps.image(Quantity.SPEED) for maps in every_map]
+    bounds = enclosing([bmode, *images] if bmode else images)
     with house_style():
-        figure = _figure(len(panels) + bool(first.bmode), bounds)
-        draw_maps(figure, first.bmode, panels, rois, Quantity(quantity), colors)
+        figure = _figure(len(results) + bool(bmode), bounds)
+        grid = _panels(figure, ["B-mode\n", *titles] if bmode else titles, bounds)
+        if bmode:
+            draw_image(grid[0], bmode, colors.bmode_limits, "gray")
+            draw_rois(grid[0], rois)
+        drawn = []
+        for axes, maps in zip(grid[bool(bmode) :], every_map, strict=True):
+            drawn.append(draw_map(axes, maps, quantity, colors))
+            values = (maps, quantity) if for_patient else None
+            draw_rois(axes, rois, named=axes is grid[0], values=values)
+        labels = {maps.title(quantity) for maps in every_map}
+        label = labels.pop() if len(labels) == 1 else _plain_title(quantity)
+        if any(maps.valid.any() for maps in every_map):
+            add_colour_bar(grid[min(len(grid), _PANELS_IN_A_ROW) - 1], drawn, words(label))
+        if foot := statement(results, for_patient=for_patient):
+            figure.supxlabel(foot, fontsize=7)
     return figure
+
+
+def study_figure(
+    measured: Measured,
+    entry: Entry,
+    results: Sequence[Result],
+    quantity: Quantity | str | None = None,
+) -> Figure:
+    """One acquisition on the study's scale: by default its speed, or for a patient its modulus."""
+    study = measured.study
+    for_patient = study.job is not Job.RESEARCH
+    quantity = quantity or (Quantity.YOUNGS_MODULUS if for_patient else Quantity.SPEED)
+    rois = study.rois_for(entry)
+    return maps_figure(results, rois, quantity, measured.colors, for_patient=for_patient)
+
+
+def statement(results: Sequence[Result], *, for_patient: bool) -> str:
+    """What a picture of these results must say of itself."""
+    is_simulated = any(result.is_simulated for result in results)
+    parts = [f"{RESEARCH_USE}; not a medical device."] * for_patient
+    return " ".join(parts + ["Simulated data."] * is_simulated)
 
 
 def method_title(name: str) -> str:
@@ -56,35 +110,12 @@ def method_title(name: str) -> str:
     return method.title if method else name.capitalize()
 
 
-def draw_maps(
-    figure: Figure | SubFigure,
-    bmode: Image | None,
-    panels: Sequence[tuple[str, Maps]],
-    rois: Sequence[Roi],
-    quantity: Quantity,
-    colors: Colors = DEFAULT_COLORS,
-) -> None:
-    """Fill a figure with titled maps on one scale, after the B-mode if there is one."""
-    limits = colors.limits((maps for _, maps in panels), quantity)
-    titles = [f"{title}\n{_meaning(maps, quantity)}" for title, maps in panels]
-    grid = _panels(figure, ["B-mode\n", *titles] if bmode else titles, _bounds(bmode, panels))
-    if bmode:
-        draw_image(grid[0], bmode, (0, 1), "gray")
-    drawn = []
-    for axes, (_, maps) in zip(grid[bool(bmode) :], panels, strict=True):
-        drawn.append(
-            draw_image(
-                axes, maps.image(quantity), limits, _palette(colors, quantity), quantity.unit
-            )
-        )
-        if not maps.valid.any():
-            axes.text(0.5, 0.5, "No trusted pixels", transform=axes.transAxes, ha="center")
-    for axes in grid:
-        draw_rois(axes, rois, named=axes is grid[0])
-    labels = {maps.title(quantity) for _, maps in panels}
-    label = labels.pop() if len(labels) == 1 else _plain_title(quantity)
-    if any(maps.valid.any() for _, maps in panels):
-        add_colour_bar(grid[min(len(grid), _PANELS_IN_A_ROW) - 1], drawn, label)
+def draw_map(axes: Axes, maps: Maps, quantity: Quantity, colors: Colors) -> Drawn:
+    """`colors` are fitted ones, which have every range."""
+    if not maps.valid.any():
+        axes.text(0.5, 0.5, "No trusted pixels", transform=axes.transAxes, ha="center")
+    palette = DIFFERENCE_COLOURS if quantity in SIGNED else colors.palette
+    return draw_image(axes, maps.image(quantity), colors.ranges[quantity], palette, quantity.unit)
 
 
 def comparison_figure(
@@ -92,8 +123,9 @@ def comparison_figure(
     titles: tuple[str, str],
     rois: tuple[Sequence[Roi], Sequence[Roi]] = ((), ()),
     colors: Colors = DEFAULT_COLORS,
+    remarks: str = "",
 ) -> Figure:
-    """Two maps on one scale, and the second minus the first."""
+    """Two maps on one scale, and the second minus the first. `remarks` go under them."""
     quantity, pair = comparison.quantity, (comparison.first, comparison.second)
     bounds, shared = enclosing(pair), colors.ranges.get(quantity, comparison.limits)
     with house_style():
@@ -109,13 +141,9 @@ def comparison_figure(
         add_colour_bar(grid[2], drawn, _plain_title(quantity))
         for axes, own in zip(grid, (*rois, rois[0]), strict=True):
             draw_rois(axes, own, named=axes is grid[0])
-        if comparison.caution:
-            figure.supxlabel(comparison.caution, fontsize=7)
+        if foot := "\n".join(filter(None, (comparison.caution, remarks))):
+            figure.supxlabel(foot, fontsize=7)
     return figure
-
-
-def _palette(colors: Colors, quantity: Quantity) -> str:
-    return DIFFERENCE_COLOURS if quantity in SIGNED else colors.palette
 
 
 def _meaning(maps: Maps, quantity: Quantity) -> str:
@@ -128,11 +156,6 @@ def _meaning(maps: Maps, quantity: Quantity) -> str:
 
 def _plain_title(quantity: Quantity) -> str:
     return f"{quantity.label} ({quantity.unit})" if quantity.unit else quantity.label
-
-
-def _bounds(bmode: Image | None, panels: Sequence[tuple[str, Maps]]) -> Bounds:
-    images = [maps.image(Quantity.SPEED) for _, maps in panels]
-    return enclosing([bmode, *images] if bmode else images)
 
 
 def _layout(count: int) -> tuple[int, int]:
@@ -154,7 +177,7 @@ def _panels(figure: Figure | SubFigure, titles: Sequence[str], bounds: Bounds) -
         axes = figure.add_subplot(rows, columns, index + 1)
         frame_axes(axes, bounds)
         letter = f"({ascii_lowercase[index]}) " if len(titles) > 1 else ""
-        lines = (shortened(line, 32) for line in f"{letter}{title}".split("\n", 1))
+        lines = (wrapped(line, 32) for line in f"{letter}{title}".split("\n", 1))
         axes.set_title("\n".join(lines), loc="left", fontsize=_TITLE_POINTS)
         if index % columns:
             axes.set_ylabel("")

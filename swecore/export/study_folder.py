@@ -14,7 +14,6 @@ from swecore.export.maps import write_maps
 from swecore.export.overwriting import WouldOverwrite, require_replaceable
 from swecore.export.table import Table, save_tables
 from swecore.export.tables import study_tables
-from swecore.maps import Quantity
 from swecore.study.model import Entry, Study
 from swecore.study.outcomes import Measured
 from swecore.support.errors import InputError
@@ -157,17 +156,16 @@ def _table_writer(tables: Sequence[Table]) -> Writer:
 
 
 def _picture_writers(measured: Measured, results_of: ResultsOf) -> dict[str, Writer]:
-    study, entry = measured.study, measured.typical_entry()
+    entry = measured.typical_entry()
 
     def figure(path: Path, progress: Progress) -> None:
-        from swecore.export.figures import maps_figure, save_figure
+        from swecore.export.figures import save_figure, study_figure
 
-        drawn = maps_figure(results_of(entry), study.rois_for(entry), Quantity.SPEED, study.colors)
-        save_figure(drawn, path, progress)
+        save_figure(study_figure(measured, entry, results_of(entry)), path, progress)
 
     def report(path: Path, progress: Progress) -> None:
-        from swecore.export.report import save_report
+        from swecore.export.report.document import save_report
 
-        save_report(path, measured, entry, results_of(entry), progress)
+        save_report(path, measured, results_of, entry, progress)
 
     return {**dict.fromkeys(FIGURE_NAMES, figure), REPORT_NAME: report}

@@ -1,17 +1,20 @@
 """What a clinician adds to the pictures: the job, the patient, the exam, and values typed in."""
 
 import datetime
+import re
+from collections.abc import Mapping
 from enum import StrEnum
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, TypeVar
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationError, model_validator
 
 from swecore.data.roi import new_id
 from swecore.data.setup import DEFAULT_DENSITY_KG_M3
 from swecore.maps import youngs_modulus
 from swecore.study.groups import Grouped
-from swecore.support.parameters import Model
+from swecore.support.errors import InputError
+from swecore.support.parameters import Model, explain
 
 # Wider than the range of any scanner (0.2 to 10 m/s), so that only a wrong unit is refused.
 _SLOWEST_M_S, _FASTEST_M_S = 0.2, 20.0
@@ -77,6 +80,36 @@ class Exam(Model):
     capsule_depth_m: Annotated[float, Field(ge=0, le=0.2)] | None = None
     impression: str = ""
     signed_by: str = ""
+
+
+Details = TypeVar("Details", Patient, Exam)
+
+
+def with_fields(details: Details, typed: Mapping[str, object]) -> Details:
+    """With some fields as users type them: dates as YYYY-MM-DD, and lists parted by semicolons."""
+    fields, changes = type(details).model_fields, dict(typed)
+    for name, value in typed.items():
+        if name not in fields or name == "disclosed":
+            offered = ", ".join(each for each in fields if each != "disclosed")
+            raise InputError(f"There is no field {name!r}. Choose from {offered}.")
+        if value == "":
+            changes[name] = fields[name].default
+        elif name == "confounders" and isinstance(value, str):
+            changes[name] = tuple(filter(None, map(str.strip, value.split(";"))))
+        elif name.endswith("date") and isinstance(value, str):
+            changes[name] = _date(value)
+    try:
+        return details.replace(**changes)
+    except ValidationError as error:
+        raise InputError(explain(error)) from None
+
+
+def _date(text: str) -> datetime.date:
+    """Only the order year, month, day means the same in every country."""
+    try:
+        return datetime.date.fromisoformat(re.sub("[/.]", "-", text.strip()))
+    except ValueError:
+        raise InputError(f"“{text}” is not a date. Write it as YYYY-MM-DD.") from None
 
 
 class TypedValue(Grouped):

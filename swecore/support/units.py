@@ -1,6 +1,6 @@
 """Units at the edge. Everything inside is SI: divide by a constant here to show a value."""
 
-from math import pi
+from math import floor, isfinite, log10, pi
 
 MM = 1e-3
 UM = 1e-6
@@ -25,3 +25,12 @@ _SI_PER_UNIT = {
 def si_per(unit: str) -> float:
     """The size of one display unit in SI, such as 0.001 for "mm" and 1 for "m/s"."""
     return _SI_PER_UNIT.get(unit, 1.0)
+
+
+def significant(value: float, digits: int = 3) -> str:
+    """A measurement as text, never in powers of ten, and a dash for NaN."""
+    if not isfinite(value):
+        return "–"
+    whole_digits = floor(log10(abs(value))) + 1 if value else 1
+    decimals = min(max(digits - whole_digits, 0), digits)
+    return f"{value:z.{decimals}f}".replace("-", "−")

@@ -22,8 +22,7 @@ def cells(workbook):
 
 
 def words(pdf):
-    (page,) = pypdf.PdfReader(pdf).pages
-    return " ".join(page.extract_text().split())
+    return " ".join(" ".join(page.extract_text() for page in pypdf.PdfReader(pdf).pages).split())
 
 
 def test_a_phantom_study_gives_table_1_and_figure_2_and_is_regenerated(user, window, tmp_path):
@@ -81,7 +80,7 @@ def test_a_phantom_study_gives_table_1_and_figure_2_and_is_regenerated(user, win
 
 def test_a_liver_exam_gives_a_reliable_median_and_a_report(user, window, tmp_path):
     study = tmp_path / "exam.shearscope"
-    speeds = 1.55, 1.6, 2.6, 1.6, 1.65
+    speeds = 1.55, 1.59, 2.6, 1.61, 1.65
     user.open_with_dialog(*(write_pulse(tmp_path / f"{n}.npz", c) for n, c in enumerate(speeds)))
     user.choose(user.algorithm.method, "Cross-correlation")
     user.type(user.title, "Exam <b>7")

@@ -7,14 +7,13 @@ import pytest
 
 import swecore
 from swecore.data.grid import PolarGrid
-from swecore.export import page, report
 from swecore.export.drawing import HOLE_COLOUR, pixels_of
 from swecore.export.figures import comparison_figure, maps_figure, save_figure
 from swecore.maps import Quantity
 from swecore.support.errors import Cancelled
 from swecore.support.progress import Progress
 from tests.app.acquisitions import write_pulse, write_ray_scan
-from tests.study.studies import AWKWARD_NAMES, CIRCLE, GRID, measured_of, result_of, study_of
+from tests.study.studies import AWKWARD_NAMES, GRID, result_of
 
 ROIS = tuple(swecore.rectangle(name, 0, 14 + 5 * n, 10, 3) for n, name in enumerate(AWKWARD_NAMES))
 FAN = PolarGrid(np.linspace(0, np.pi / 2, 16), np.linspace(1e-3, 30e-3, 30))
@@ -66,33 +65,6 @@ def test_a_cancelled_figure_leaves_no_file(tmp_path):
             maps_figure([result_of(2)]), tmp_path / "f.png", Progress(is_cancelled=lambda: True)
         )
     assert not list(tmp_path.iterdir())
-
-
-def test_a_liver_report(tmp_path):
-    files = [write_pulse(tmp_path / f"{n}.npz", c) for n, c in enumerate([3, 1.55, 1.6, 1.65])]
-    study = swecore.new_study(files, [CIRCLE], "piecewise-linear", title="$x^$", liver_exam=True)
-    study = study.with_entry(study.entries[0].id, rejection="<b>rib")
-    swecore.analyse(study).save_report(tmp_path / "r.pdf")
-    text = pdf_text(tmp_path / "r.pdf")
-    expected = "$x^$", "median 7.7 kPa", "Reliable: n = 3", "Under 9 kPa", "Rejected: <b>rib"
-    for words in (*expected, "Maps of 1.npz", "Confidence cut-off 0.5", "type 7", "not for these"):
-        assert words in text
-    assert text.count("not a medical device") == 1
-
-
-def test_a_large_study_with_long_names_stays_within_its_page(tmp_path, monkeypatch):
-    rois = tuple(swecore.circle(f"{n} {'long ' * 60}", 0, 20, 10) for n in range(8))
-    study = study_of(12, rois).replace(title="W" * 300)
-    figures = []
-    monkeypatch.setattr(report, "save_figure", lambda figure, *rest: figures.append(figure))
-    measured = measured_of([2] * 12, study)
-    report.save_report(tmp_path / "r.pdf", measured, study.entries[0], [result_of(2)])
-    with report.house_style():
-        boxes = [text.get_window_extent() for text in figures[0].texts]
-    assert max(box.x1 for box in boxes) / figures[0].dpi * 72 < page.WIDTH - page.MARGIN / 2
-    assert min(box.y0 for box in boxes) > 0
-    assert max(box.count_overlaps(boxes) for box in boxes if box.width) == 1
-    assert any("the exported tables" in text.get_text() for text in figures[0].texts)
 
 
 @pytest.mark.parametrize(

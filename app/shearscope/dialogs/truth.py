@@ -17,7 +17,6 @@ from PySide6.QtWidgets import (
 from shearscope import theme
 from shearscope.session import Session
 from shearscope.widgets.chart import Chart
-from shearscope.widgets.controls import significant
 from swecore.analysis.truth import (
     RayProfile,
     Sweep,
@@ -31,7 +30,7 @@ from swecore.data.grid import PolarGrid
 from swecore.data.result import Result
 from swecore.data.setup import WaveSetup
 from swecore.maps import Maps, Quantity
-from swecore.support.units import MM, si_per
+from swecore.support.units import MM, si_per, significant
 
 _NO_MAP = "There is no finished map to show."
 _NO_TRUTH = "The error and the sweep need the true tissue, which only a simulation knows."

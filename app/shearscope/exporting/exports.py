@@ -9,10 +9,12 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
+from shearscope.exporting.report_preview import ReportPreview
 from shearscope.exporting.saver import Saver, Writer
 from shearscope.exporting.waiting import StillComputing, Waiting
 from shearscope.measuring import attempts_of, measuring, unfinished
 from shearscope.session import Session
+from shearscope.widgets import prompts
 from shearscope.widgets.controls import decimal_mark
 from shearscope.widgets.prompts import ANY_FILE
 from swecore.data.grid import Grid
@@ -22,6 +24,7 @@ from swecore.export import formats, tables
 from swecore.export.overwriting import require_not_an_input
 from swecore.export.study_folder import FIGURE_NAMES, REPORT_NAME, save_everything
 from swecore.export.table import Table, save_tables
+from swecore.study.exam import Job
 from swecore.study.model import Entry, unused_name
 from swecore.study.outcomes import Measured
 from swecore.support.errors import InputError
@@ -77,20 +80,23 @@ class Exports(QObject):
         self._saver.save_in_folder(write)
 
     def report(self) -> None:
-        self._saver.save("report", formats.REPORT, self._report_writer())
+        self._require_finished()
+        prompts.show(ReportPreview(self._session, self._saver, self._window))
 
     def figure(self) -> None:
         self._saver.save(self._stem("figure"), formats.FIGURE, self._figure_writer())
 
     def dicom(self, exam: Path | None = None) -> None:
-        draw = self._drawing()
+        draw, study = self._drawing(for_patient=True), self._session.study
 
         def write(path: Path, progress: Progress) -> None:
             from swecore.export.drawing import pixels_of
             from swecore.export.secondary_capture import write_secondary_capture
 
             require_not_an_input(path, [exam] if exam else [])
-            write_secondary_capture(path, pixels_of(draw()), identifiers_from=exam, overwrite=True)
+            write_secondary_capture(
+                path, pixels_of(draw()), identifiers_from=exam, study=study, overwrite=True
+            )
 
         self._saver.save(self._stem("figure"), formats.DICOM, write)
 
@@ -192,22 +198,23 @@ class Exports(QObject):
         return lambda path, progress: save_tables(path, make(measure(progress)))
 
     def _report_writer(self) -> Writer:
-        measure, entry = self._measuring(needs_rois=False), self._entry()
-        study, pipeline = self._session.study, self._session.scheduler.pipeline
+        measure, attempts, entry = (
+            self._measuring(),
+            attempts_of(self._session),
+            self._session.entry,
+        )
 
         def write(path: Path, progress: Progress) -> None:
-            from swecore.export.report import save_report
-            from swecore.study.running import results_in, run_entry
+            from swecore.export.report.document import save_report
+            from swecore.study.running import results_in
 
-            measured = measure(progress.part(0, 0.3))
-            pictured = measured.typical_entry(entry.id)
-            attempts = run_entry(study, pictured, pipeline(), progress.part(0.3, 0.5))
-            save_report(path, measured, pictured, results_in(attempts), progress.part(0.5, 1))
+            measured, rest = measure(progress.part(0, 0.3)), progress.part(0.3, 1)
+            save_report(path, measured, lambda each: results_in(attempts[each.id]), entry, rest)
 
         return write
 
     def _figure_writer(self) -> Writer:
-        draw = self._drawing()
+        draw = self._drawing(for_patient=self._session.study.job is not Job.RESEARCH)
 
         def write(path: Path, progress: Progress) -> None:
             from swecore.export.drawing import save_figure
@@ -216,25 +223,28 @@ class Exports(QObject):
 
         return write
 
-    def _drawing(self) -> Callable[[], "Figure"]:
+    def _drawing(self, *, for_patient: bool) -> Callable[[], "Figure"]:
         session = self._session
-        quantity, rois, colors = session.quantity, session.rois, session.study.colors
+        quantity, rois, colors = session.quantity, session.rois, session.colors
         results = [each for each in self._results() if quantity in each.maps.quantities]
 
         def draw() -> "Figure":
             from swecore.export.figures import maps_figure
 
-            return maps_figure(results, rois, quantity, colors)
+            return maps_figure(results, rois, quantity, colors, for_patient=for_patient)
 
         return draw
 
-    def _measuring(self, *, needs_rois: bool = True) -> Callable[[Progress], Measured]:
-        study = self._session.study
+    def _require_finished(self) -> None:
         if self._session.scheduler.pending_count:
             raise StillComputing
         if reason := unfinished(self._session):
             raise InputError(f"{reason} Only a finished study is exported.")
-        if needs_rois and not any(map(study.rois_for, study.entries)):
+
+    def _measuring(self) -> Callable[[Progress], Measured]:
+        study = self._session.study
+        self._require_finished()
+        if not (study.typed_values or any(map(study.rois_for, study.entries))):
             raise InputError("There is nothing to put in a table. Draw an ROI first.")
         return measuring(self._session)
 

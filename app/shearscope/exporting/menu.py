@@ -32,7 +32,13 @@ def add_export_actions(
 
     add(exports.everything, "&Everything…", "folder-outline", "Tables, figure, report and maps")
     menu.addSeparator()
-    add(exports.report, "&Report…", "file-document-outline", "One page, as PDF", "Ctrl+P")
+    add(
+        exports.report,
+        "&Report…",
+        "file-document-outline",
+        "Preview it, and save it as PDF or DICOM",
+        "Ctrl+P",
+    )
     add(exports.figure, "&Figure…", "image-outline", "The B-mode and each method's map")
     add(exports.movie, "&Wave movie…", "filmstrip", "As an animated GIF")
     menu.addSeparator()
@@ -42,7 +48,9 @@ def add_export_actions(
     add(exports.copy, "&Copy measurements", "content-copy", "For a spreadsheet", "Ctrl+Shift+C")
     menu.addSeparator()
     add(exports.maps, "&Maps, classes and masks…", "layers-outline", "NumPy, MATLAB, NRRD or TIFF")
-    add(exports.dicom, "&DICOM picture…", "hospital-box-outline", "Names no patient")
+    add(
+        exports.dicom, "&DICOM picture…", "hospital-box-outline", "With only the ticked identifiers"
+    )
     add(
         exports.patient_dicom,
         "DICOM picture for a &patient…",

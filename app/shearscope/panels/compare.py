@@ -32,6 +32,7 @@ from swecore.export.formats import FIGURE
 from swecore.export.tables import difference_table
 from swecore.maps import Quantity
 from swecore.methods import AUTO, all_methods
+from swecore.study.exam import Job
 from swecore.study.model import Entry, Study
 from swecore.support.errors import InputError
 from swecore.support.progress import Progress
@@ -238,12 +239,21 @@ class ComparePanel(QWidget):
         if (comparison := self.comparison) is None:
             return
         (first, second), colors = self._sides, self._session.colors
+        for_patient, unit = self._session.study.job is not Job.RESEARCH, comparison.quantity.unit
+        rows = self.table.table.shown() if self.table.table else []
+        values = [f"{name}: (a) {a} {unit}, (b) {b} {unit}" for name, a, b, *_ in rows]
 
         def write(path: Path, progress: Progress) -> None:
-            from swecore.export.figures import comparison_figure, save_figure
+            from swecore.export.figures import comparison_figure, save_figure, statement
 
             titles, rois = (first.title, second.title), (first.rois, second.rois)
-            save_figure(comparison_figure(comparison, titles, rois, colors), path, progress)
+            results = [side.result for side in (first, second) if side.result]
+            remarks = "\n".join(
+                [*values * for_patient, statement(results, for_patient=for_patient)]
+            )
+            save_figure(
+                comparison_figure(comparison, titles, rois, colors, remarks), path, progress
+            )
 
         self._saver.save("comparison", FIGURE, write)
 

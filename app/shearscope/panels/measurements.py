@@ -12,13 +12,13 @@ from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QWidget
 from shearscope import theme
 from shearscope.session import Session
 from shearscope.widgets.chart import Chart
-from shearscope.widgets.controls import Choice, significant
+from shearscope.widgets.controls import Choice
 from swecore.analysis.profile import line_profile, roi_histograms
 from swecore.analysis.roi_comparison import compare_rois
 from swecore.analysis.statistics import measure
 from swecore.data.roi import Line, Roi
 from swecore.maps import Maps, Quantity
-from swecore.support.units import MM, si_per
+from swecore.support.units import MM, si_per, significant
 
 Item = TypeVar("Item", Roi, Line)
 

@@ -12,12 +12,11 @@ from shearscope import theme
 from shearscope.editing import edits
 from shearscope.readings import measurement_of
 from shearscope.session import Session
-from shearscope.widgets.controls import significant
 from shearscope.widgets.items import ROOT, Index, Role
 from swecore.analysis.statistics import Measurement
 from swecore.data.roi import Roi
 from swecore.maps import Maps, Quantity
-from swecore.support.units import MM, si_per
+from swecore.support.units import MM, si_per, significant
 
 _STATISTICS = {
     "Mean": "mean",

@@ -8,10 +8,9 @@ from shearscope import theme
 from shearscope.editing.geometry import Point
 from shearscope.jobs import Lane
 from shearscope.session import Session
-from shearscope.widgets.controls import significant
 from shearscope.widgets.items import LEFT
 from swecore.maps import Quantity
-from swecore.support.units import MM, si_per
+from swecore.support.units import MM, si_per, significant
 
 _NOTICE_MS = 8000
 _STEPS = 1000

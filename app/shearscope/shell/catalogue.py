@@ -1,6 +1,7 @@
 """Every docked panel. One line here gives a panel its tab, menu item and remembered place."""
 
 from shearscope.classes.panel import ThresholdsPanel
+from shearscope.exporting.details import DetailsPanel
 from shearscope.inspector.window import Inspector
 from shearscope.panels.algorithm import AlgorithmPanel
 from shearscope.panels.compare import ComparePanel
@@ -20,6 +21,7 @@ def _analysis(title: str, make: type, icon: str, keys: str, tip: str) -> Panel:
 PANELS = (
     Panel("Algorithm", AlgorithmPanel, Place.SIDE, (Job.RESEARCH,)),
     Panel("Thresholds", ThresholdsPanel, Place.SIDE, (Job.ABLATION, Job.RESEARCH)),
+    Panel("Details", DetailsPanel, Place.SIDE, (Job.LIVER_EXAM,), tip="The patient and the exam"),
     Panel("ROIs", RoiPanel, Place.BOTTOM, tuple(Job)),
     Panel("Study summary", SummaryPanel, Place.BOTTOM, tuple(Job)),
     _analysis("Inspect", Inspector, "waveform", "Ctrl+I", "See the wave itself"),

@@ -49,15 +49,6 @@ def typed_number(text: str) -> float:
     return float(text.replace(decimal_mark(), "."))
 
 
-def significant(value: float, digits: int = 3) -> str:
-    """A measurement as text, never in powers of ten, and a dash for NaN."""
-    if not math.isfinite(value):
-        return "–"
-    whole_digits = math.floor(math.log10(abs(value))) + 1 if value else 1
-    decimals = min(max(digits - whole_digits, 0), digits)
-    return f"{value:z.{decimals}f}".replace("-", "−")
-
-
 class Choice(QComboBox):
     """Fits any width, and ignores the wheel, so that scrolling a panel changes no setting."""
 

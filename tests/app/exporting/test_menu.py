@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QFileDialog, QMenu, QMessageBox, QPushButton, QWid
 
 import swecore
 from shearscope.exporting.menu import add_export_actions
+from shearscope.exporting.report_preview import ReportPreview
 from shearscope.exporting.waiting import Waiting
 from tests.app.controls import give_paths
 from tests.study.studies import CIRCLE
@@ -30,6 +31,8 @@ def export(window, settle, tmp_path):
     def export(name, file=None, to_open=None):
         path = file and tmp_path / file
         window.exports[name].trigger()
+        if preview := window.findChild(ReportPreview):
+            preview.save_button.click()
         for answer in filter(None, [to_open, path]):
             give_paths(window, answer)
         settle()

@@ -1,0 +1,131 @@
+"""The report's pictures: for each group, one acquisition's B-mode, maps and classes."""
+
+import io
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from swecore.analysis.thresholds import Thresholds, classify, default_thresholds
+from swecore.data.result import Result
+from swecore.export.drawing import (
+    add_colour_bar,
+    draw_classes,
+    draw_image,
+    draw_rois,
+    enclosing,
+    frame_axes,
+    house_style,
+)
+from swecore.export.figures import draw_map, method_title
+from swecore.export.report.typesetting import TEXT_WIDTH, Picture
+from swecore.maps import Quantity
+from swecore.study.exam import Job
+from swecore.study.model import Entry
+from swecore.study.outcomes import Measured, Outcome
+from swecore.study.wording import worded
+from swecore.support.progress import Progress
+
+ResultsOf = Callable[[Entry], Sequence[Result]]
+Panel = tuple[str, Callable[[Axes], object]]
+
+_PANELS_IN_A_ROW = 3
+_DOTS_PER_INCH, _POINTS_PER_INCH = 200, 72
+_TALLEST_INCHES = 2.9
+_SHOWN = Quantity.YOUNGS_MODULUS
+
+
+@dataclass(frozen=True)
+class Plate:
+    """One acquisition's pictures. thresholds: those of its class maps, if it has any."""
+
+    entry: Entry
+    results: Sequence[Result]
+    rows: tuple[Picture, ...]
+    thresholds: Thresholds | None
+
+
+def draw_plates(
+    measured: Measured, results_of: ResultsOf, preferred: Entry | None, progress: Progress
+) -> list[Plate]:
+    """They do not depend on the patient's or the exam's fields, so a preview draws them once."""
+    entries, plates = _pictured(measured, preferred), []
+    for done, entry in enumerate(entries):
+        progress.report(done / len(entries))
+        plates.append(_plate(measured, entry, results_of(entry)))
+    return plates
+
+
+def _pictured(measured: Measured, preferred: Entry | None) -> list[Entry]:
+    """In research a series may have many positions, so its groups get one picture each."""
+    study = measured.study
+    repeats: dict[object, tuple[Outcome, ...]] = {}
+    for outcome in (each for each in measured.outcomes if each.failure is None):
+        entry = outcome.entry
+        key = entry.group if study.job is Job.RESEARCH else entry.condition
+        repeats[key] = (*repeats.get(key, ()), outcome)
+    wanted = preferred.id if preferred else None
+    return [Measured(study, each).typical_entry(wanted) for each in repeats.values()]
+
+
+def _plate(measured: Measured, entry: Entry, results: Sequence[Result]) -> Plate:
+    study, bmode = measured.study, results[0].bmode
+    thresholds = study.thresholds
+    if thresholds is None and not study.liver_exam:
+        thresholds = default_thresholds(results[0].maps)
+    panels = list(_panels(measured, entry, results, thresholds))
+    images = [result.maps.image(Quantity.SPEED) for result in results]
+    bounds = enclosing([bmode, *images] if bmode else images)
+    aspect = (bounds.z_max - bounds.z_min) / (bounds.x_max - bounds.x_min)
+    columns, rows = min(max(len(panels), 2), _PANELS_IN_A_ROW), []
+    width = TEXT_WIDTH / _POINTS_PER_INCH
+    height = min((width / columns - 0.6) * aspect + 0.7, _TALLEST_INCHES)
+    with house_style():
+        for start in range(0, len(panels), columns):
+            row = panels[start : start + columns]
+            share = len(row) / columns
+            figure = Figure(figsize=(width * share, height), layout="compressed")
+            for index, (title, draw) in enumerate(row):
+                axes = figure.add_subplot(1, len(row), index + 1)
+                frame_axes(axes, bounds, title)
+                draw(axes)
+                frame_axes(axes, bounds, title)
+                if index:
+                    axes.set_ylabel("")
+            figure.savefig(png := io.BytesIO(), format="png", dpi=_DOTS_PER_INCH)
+            rows.append(Picture(png.getvalue(), TEXT_WIDTH * share, height * _POINTS_PER_INCH))
+    return Plate(entry, results, tuple(rows), thresholds)
+
+
+def _panels(
+    measured: Measured, entry: Entry, results: Sequence[Result], thresholds: Thresholds | None
+) -> Iterator[Panel]:
+    study, colors = measured.study, measured.colors
+    rois, lines = study.rois_for(entry), study.lines_for(entry)
+    names_method = len(results) > 1 or study.job is Job.RESEARCH
+
+    def anatomy(axes: Axes) -> None:
+        assert results[0].bmode
+        draw_image(axes, results[0].bmode, colors.bmode_limits, "gray")
+        draw_rois(axes, rois, lines=lines)
+
+    def stiffness(result: Result, axes: Axes) -> None:
+        drawn = draw_map(axes, result.maps, _SHOWN, colors)
+        draw_rois(axes, rois, named=result.bmode is None, values=(result.maps, _SHOWN))
+        add_colour_bar(axes, [drawn], _SHOWN.unit)
+
+    def classes(result: Result, thresholds: Thresholds, axes: Axes) -> None:
+        draw_classes(axes, result.maps.grid, classify(result.maps, thresholds), thresholds.classes)
+        draw_rois(axes, rois, named=False)
+
+    if results[0].bmode:
+        yield "B-mode", anatomy
+    for result in results:
+        name = worded(result.maps.title(_SHOWN), study.job).rpartition(" (")[0]
+        yield method_title(result.method) if names_method else name, partial(stiffness, result)
+    for result in results:
+        if thresholds and not thresholds.objection(result.maps):
+            title = f"Classes: {method_title(result.method)}" if len(results) > 1 else "Classes"
+            yield title, partial(classes, result, thresholds)
