@@ -21,6 +21,8 @@ from matplotlib.collections import QuadMesh
 from matplotlib.colors import Colormap, ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
+from matplotlib.text import Annotation
+from matplotlib.transforms import Bbox, ScaledTranslation
 
 from swecore import __version__
 from swecore.analysis.map_comparison import Limits
@@ -45,6 +47,7 @@ HOLE_COLOUR = "#c8c8c8"
 
 _DOTS_PER_INCH = 300
 _NEAR_A_SIDE = 0.25
+_UNDER_THE_TICKS_INCHES = 0.24
 # For names in scripts that Matplotlib's own font lacks.
 _WIDER_FONTS = ("Noto Sans CJK JP", "Microsoft YaHei", "Malgun Gothic", "Arial Unicode MS")
 
@@ -123,9 +126,11 @@ def draw_classes(axes: Axes, grid: Grid, classes: IntArray, legend: Sequence[Tis
     swatches = [patches.Patch(color=each.color, label=wrapped(each.name, 24)) for each in legend]
     axes.legend(
         handles=swatches,
-        loc="upper left",
-        bbox_to_anchor=(1, 1),
-        borderaxespad=0,
+        loc="upper center",
+        bbox_to_anchor=(0.5, 0),
+        borderaxespad=2.6,
+        ncols=2,
+        columnspacing=1,
         fontsize=6,
         frameon=False,
         handlelength=0.8,
@@ -198,6 +203,22 @@ def draw_label(axes: Axes, text: str, mark: Bounds, *, hangs: bool = False) -> N
     label.set_in_layout(False)
 
 
+def separate_labels(figure: Figure) -> None:
+    """Move each label further from its mark until it covers no other. Call it last."""
+    crowds = [[each for each in a.texts if isinstance(each, Annotation)] for a in figure.axes]
+    if max(map(len, crowds), default=0) < 2:
+        return
+    figure.draw_without_rendering()
+    for labels in crowds:
+        placed: list[Bbox] = []
+        for label in labels:
+            for _ in placed:
+                if label.get_window_extent().padded(figure.dpi / 72).count_overlaps(placed):
+                    x, y = label.get_position()
+                    label.set_position((x, y + np.sign(y) * float(label.get_fontsize())))
+            placed.append(label.get_window_extent())
+
+
 def _patch(roi: Roi) -> patches.Patch:
     if isinstance(roi.shape, Polygon):
         return patches.Polygon(np.divide(roi.shape.points_m, MM))
@@ -207,14 +228,19 @@ def _patch(roi: Roi) -> patches.Patch:
     return patches.Ellipse(((left + right) / 2, (top + bottom) / 2), right - left, bottom - top)
 
 
-def add_colour_bar(axes: Axes, drawn: Sequence[Drawn], label: str) -> None:
-    """Beside `axes`, for images on one scale. An end is pointed where values pass it."""
+def add_colour_bar(axes: Axes, drawn: Sequence[Drawn], label: str, *, under: bool = False) -> None:
+    """Beside or under `axes`, for images on one scale. An end is pointed where values pass it."""
     low, high = drawn[0].get_clim()
     values = np.concatenate([np.ma.asarray(each.get_array()).compressed() for each in drawn])
     ends = ("neither", "max"), ("min", "both")
     extend = ends[bool((values < low).any())][bool((values > high).any())]
-    beside = axes.inset_axes((1.04, 0, 0.05, 1))
-    bar = axes.figure.colorbar(drawn[0], cax=beside, label=label, extend=extend)
+    drop = ScaledTranslation(0, -_UNDER_THE_TICKS_INCHES, axes.figure.dpi_scale_trans)
+    place = (0, -0.04, 1, 0.04) if under else (1.04, 0, 0.05, 1)
+    room = axes.inset_axes(place, transform=axes.transAxes + drop if under else None)
+    direction = "horizontal" if under else "vertical"
+    bar = axes.figure.colorbar(
+        drawn[0], cax=room, label=label, extend=extend, orientation=direction
+    )
     bar.ax.tick_params(length=2.5, width=0.6, labelsize=7)
 
 

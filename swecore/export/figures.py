@@ -20,6 +20,7 @@ from swecore.export.drawing import (
     frame_axes,
     house_style,
     save_figure,
+    separate_labels,
     wrapped,
 )
 from swecore.maps import Maps, Quantity, SpeedKind
@@ -81,6 +82,7 @@ def maps_figure(
             add_colour_bar(grid[min(len(grid), _PANELS_IN_A_ROW) - 1], drawn, words(label))
         if foot := statement(results, for_patient=for_patient):
             figure.supxlabel(foot, fontsize=7)
+        separate_labels(figure)
     return figure
 
 

@@ -4,7 +4,14 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtGui import QFocusEvent
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QFormLayout,
+    QLineEdit,
+    QPlainTextEdit,
+    QVBoxLayout,
+    QWidget,
+)
 
 from shearscope import theme
 from shearscope.session import Session
@@ -57,7 +64,10 @@ class DetailsPanel(QWidget):
         self.ticks = {name: QCheckBox(label) for name, label in IDENTIFIER_LABELS.items()}
         self.fields = {name: self._field(name) for name in (*IDENTIFIER_LABELS, *_EXAM_LABELS)}
         self.problem = theme.label(role="error", wrap=True)
-        self._form = form = QFormLayout(self)
+        self._form = form = QFormLayout()
+        column = QVBoxLayout(self)
+        column.addLayout(form)
+        column.addStretch(1)
         form.setVerticalSpacing(4)
         form.addRow(theme.label("Only ticked identifiers are exported.", "muted", wrap=True))
         for name, tick in self.ticks.items():

@@ -87,10 +87,8 @@ def _story(measured: Measured, plates: Sequence[Plate]) -> Iterator[Flowable]:
     yield from findings(measured)
     for plate in plates:
         yield from _plate(measured, plate)
-    if study.job is not Job.RESEARCH or study.exam.impression or study.exam.signed_by:
-        yield from page.heading("Impression")
-        yield page.text(study.exam.impression or "None was entered.")
-    yield page.signature(study.exam.signed_by)
+    if study.job is not Job.RESEARCH:
+        yield from _conclusion(study)
     for table in sorted(every_table, key=lambda each: each.title in _HEADINGS):
         if _tells_more(table, measured):
             yield from _table(table, study)
@@ -103,6 +101,8 @@ def _story(measured: Measured, plates: Sequence[Plate]) -> Iterator[Flowable]:
         yield page.text(f"Thresholds: {thresholds.name}", page.STRONG)
         yield page.text("\n".join(thresholds.describe()))
         yield page.text(thresholds.source, page.SMALL)
+    if study.job is Job.RESEARCH:
+        yield from _conclusion(study)
     yield from page.heading("Appendix: methods and settings")
     results = [result for plate in plates for result in plate.results]
     notes = (note for table in every_table for note in table.notes)
@@ -110,6 +110,12 @@ def _story(measured: Measured, plates: Sequence[Plate]) -> Iterator[Flowable]:
     for paragraph in dict.fromkeys([*method_and_settings(measured, results), *notes]):
         if paragraph not in said:
             yield page.text(paragraph, page.SMALL)
+
+
+def _conclusion(study: Study) -> Iterator[Flowable]:
+    yield from page.heading("Impression", room=60)
+    yield page.text(study.exam.impression or "None was entered.")
+    yield page.signature(study.exam.signed_by)
 
 
 def _identifiers(study: Study) -> dict[str, str]:
@@ -149,8 +155,8 @@ def _plate(measured: Measured, plate: Plate) -> Iterator[Flowable]:
     yield from page.heading(f"{condition}: {name}" if condition else name, plate.rows[0].height)
     yield from map(page.picture, plate.rows)
     caption = [
-        "Each ROI is marked with its mean Young's modulus." * bool(study.rois_for(entry)),
-        "Light grey marks pixels with no trusted value.",
+        "Each ROI is marked with its mean." * bool(study.rois_for(entry)),
+        "Scales are in mm. Light grey marks pixels with no trusted value.",
         *dict.fromkeys(each.message for result in plate.results for each in result.findings),
     ]
     yield page.text(" ".join(caption), page.SMALL)

@@ -18,6 +18,7 @@ from swecore.export.drawing import (
     enclosing,
     frame_axes,
     house_style,
+    separate_labels,
 )
 from swecore.export.figures import draw_map, method_title
 from swecore.export.report.typesetting import TEXT_WIDTH, Picture
@@ -33,7 +34,7 @@ Panel = tuple[str, Callable[[Axes], object]]
 
 _PANELS_IN_A_ROW = 3
 _DOTS_PER_INCH, _POINTS_PER_INCH = 200, 72
-_TALLEST_INCHES = 2.9
+_TALLEST_INCHES = 3.1
 _SHOWN = Quantity.YOUNGS_MODULUS
 
 
@@ -81,7 +82,7 @@ def _plate(measured: Measured, entry: Entry, results: Sequence[Result]) -> Plate
     aspect = (bounds.z_max - bounds.z_min) / (bounds.x_max - bounds.x_min)
     columns, rows = min(max(len(panels), 2), _PANELS_IN_A_ROW), []
     width = TEXT_WIDTH / _POINTS_PER_INCH
-    height = min((width / columns - 0.6) * aspect + 0.7, _TALLEST_INCHES)
+    height = min((width / columns - 0.4) * aspect + 1, _TALLEST_INCHES)
     with house_style():
         for start in range(0, len(panels), columns):
             row = panels[start : start + columns]
@@ -92,8 +93,8 @@ def _plate(measured: Measured, entry: Entry, results: Sequence[Result]) -> Plate
                 frame_axes(axes, bounds, title)
                 draw(axes)
                 frame_axes(axes, bounds, title)
-                if index:
-                    axes.set_ylabel("")
+                axes.set(xlabel="", ylabel="" if index else "Depth (mm)")
+            separate_labels(figure)
             figure.savefig(png := io.BytesIO(), format="png", dpi=_DOTS_PER_INCH)
             rows.append(Picture(png.getvalue(), TEXT_WIDTH * share, height * _POINTS_PER_INCH))
     return Plate(entry, results, tuple(rows), thresholds)
@@ -114,7 +115,7 @@ def _panels(
     def stiffness(result: Result, axes: Axes) -> None:
         drawn = draw_map(axes, result.maps, _SHOWN, colors)
         draw_rois(axes, rois, named=result.bmode is None, values=(result.maps, _SHOWN))
-        add_colour_bar(axes, [drawn], _SHOWN.unit)
+        add_colour_bar(axes, [drawn], worded(result.maps.title(_SHOWN), study.job), under=True)
 
     def classes(result: Result, thresholds: Thresholds, axes: Axes) -> None:
         draw_classes(axes, result.maps.grid, classify(result.maps, thresholds), thresholds.classes)
@@ -123,8 +124,10 @@ def _panels(
     if results[0].bmode:
         yield "B-mode", anatomy
     for result in results:
-        name = worded(result.maps.title(_SHOWN), study.job).rpartition(" (")[0]
-        yield method_title(result.method) if names_method else name, partial(stiffness, result)
+        yield (
+            method_title(result.method) if names_method else "Stiffness map",
+            partial(stiffness, result),
+        )
     for result in results:
         if thresholds and not thresholds.objection(result.maps):
             title = f"Classes: {method_title(result.method)}" if len(results) > 1 else "Classes"

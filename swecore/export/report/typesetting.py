@@ -40,7 +40,7 @@ def _style(
     )
 
 
-TITLE = _style(16, font=fonts.BOLD, spaceAfter=2)
+TITLE = _style(16, font=fonts.BOLD, spaceBefore=6, spaceAfter=2)
 FIGURE = _style(14, font=fonts.BOLD, spaceBefore=2, spaceAfter=2)
 BODY = _style(9, spaceAfter=3)
 STRONG = _style(9, font=fonts.BOLD, spaceAfter=3)
