@@ -80,7 +80,7 @@ def test_a_phantom_study_gives_table_1_and_figure_2_and_is_regenerated(user, win
 
 def test_a_liver_exam_gives_a_reliable_median_and_a_report(user, window, tmp_path):
     study = tmp_path / "exam.shearscope"
-    speeds = 1.55, 1.59, 2.6, 1.61, 1.65
+    speeds = 1.55, 1.59, 2.6, 1.61, 1.65, 1.6
     user.open_with_dialog(*(write_pulse(tmp_path / f"{n}.npz", c) for n, c in enumerate(speeds)))
     user.choose(user.algorithm.method, "Cross-correlation")
     user.type(user.title, "Exam <b>7")
@@ -88,9 +88,9 @@ def test_a_liver_exam_gives_a_reliable_median_and_a_report(user, window, tmp_pat
         user.pick_row(user.acquisitions, number)
         user.wait()
         user.take(Tool.CIRCLE)
-        user.click((8, 18 + number))
+        user.click((8, 19 + number))
     circles = [roi.shape for entry in user.session.study.entries for roi in entry.rois]
-    assert [circle.diameter_m for circle in circles] == [10e-3] * 5
+    assert [circle.diameter_m for circle in circles] == [10e-3] * 6
     user.pick_row(user.acquisitions, 2)
     user.reject("Breathed in")
     user.show_tab("Study summary")
@@ -99,7 +99,7 @@ def test_a_liver_exam_gives_a_reliable_median_and_a_report(user, window, tmp_pat
     summary = user.summary
     user.wait()
     (reading,) = summary.liver_readings
-    assert (reading.n, reading.verdict) == (4, "Reliable")
+    assert (reading.n, reading.verdict) == (5, "Reliable")
     assert reading.speed.median == pytest.approx(1.6, rel=0.01)
 
     user.pick_row(user.acquisitions, 0)
