@@ -201,12 +201,15 @@ class Analysis:
         save_report(path, self.measured, self.results_of, pictured, overwrite=overwrite)
 
     def save_movie(self, path: str | Path, acquisition: int | None = None) -> None:
+        from swecore.export.figures import statement
         from swecore.export.movie import save_movie
 
         entry = self._entry(acquisition)
         waves = _pipeline.waves(entry.input, self.measured.study.settings_for(entry))
         shots = {wave.name: wave.motion for wave in waves}
-        save_movie(self._output(path), shots, self.results(acquisition)[0].bmode)
+        results, for_patient = self.results_of(entry), self.measured.study.job is not Job.RESEARCH
+        remark = statement(results, for_patient=for_patient)
+        save_movie(self._output(path), shots, results[0].bmode, remark=remark)
 
     def save_everything(self, folder: str | Path, *, overwrite: bool = False) -> None:
         """The workbook, the figure, the report and every acquisition's maps."""

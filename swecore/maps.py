@@ -70,6 +70,11 @@ class SpeedKind(StrEnum):
     SCANNER = "Scanner's speed"
     UNSTATED = "Shear wave speed"
 
+    @property
+    def is_scanners(self) -> bool:
+        """Whether 3ρc² of this speed is the stiffness that a scanner reports."""
+        return self in (SpeedKind.PUSH_GROUP, SpeedKind.SCANNER)
+
 
 @dataclass(frozen=True, eq=False)
 class Maps:
@@ -134,10 +139,8 @@ class Maps:
         """A scanner's 3ρc² is well above 3μ₁ in viscous tissue, so the two never share a name."""
         if quantity is Quantity.SPEED:
             return self.speed_kind.value
-        is_scanners = self.speed_kind in (SpeedKind.PUSH_GROUP, SpeedKind.SCANNER)
-        return (
-            "Stiffness" if is_scanners and quantity is Quantity.YOUNGS_MODULUS else quantity.label
-        )
+        is_stiffness = self.speed_kind.is_scanners and quantity is Quantity.YOUNGS_MODULUS
+        return "Stiffness" if is_stiffness else quantity.label
 
     def title(self, quantity: Quantity) -> str:
         """The words for a colour bar or column, with the unit and the kind of speed."""

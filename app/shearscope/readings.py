@@ -2,6 +2,7 @@
 
 from weakref import WeakKeyDictionary
 
+from shearscope.session import Session
 from swecore.analysis.statistics import Measurement, measure
 from swecore.data.roi import Roi
 from swecore.maps import Maps, Quantity
@@ -19,4 +20,10 @@ def measurement_of(maps: Maps, roi: Roi) -> Measurement:
 
 
 def reading(maps: Maps, roi: Roi, quantity: Quantity) -> str:
-    return roi_value(measurement_of(maps, roi), quantity)
+    return roi_value(maps, measurement_of(maps, roi), quantity)
+
+
+def name_of(session: Session, quantity: Quantity) -> str:
+    """For a list of choices, which leaves the kind of speed to the colour bar."""
+    maps = None if quantity is Quantity.SPEED else session.maps
+    return session.worded(maps.label(quantity) if maps else quantity.label)

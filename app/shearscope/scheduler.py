@@ -123,7 +123,7 @@ class Scheduler(QObject):
         """Plan the work for a study. Says whether anything changed, and emits nothing itself."""
         before, self._study = self._study, study
         entries = [(e.id, e.input, e.overrides, e.sha256) for e in study.entries]
-        plan = study.settings, study.extra_methods, entries
+        plan = study.settings, study.job, study.extra_methods, entries
         if plan == self._plan and on_screen == self._on_screen:
             return False
         if plan != self._plan:

@@ -174,7 +174,9 @@ def draw_rois(
             draw_label(axes, wrapped(roi.name, 24), roi.shape.bounds)
         if values:
             maps, quantity = values
-            draw_label(axes, roi_value(measure(maps, roi), quantity), roi.shape.bounds, hangs=True)
+            draw_label(
+                axes, roi_value(maps, measure(maps, roi), quantity), roi.shape.bounds, hangs=True
+            )
     for line in lines:
         x, z = np.transpose([line.start_m, line.end_m])
         axes.plot(x / MM, z / MM, "w:+", linewidth=0.8, markersize=4, path_effects=halo)

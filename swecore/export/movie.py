@@ -35,10 +35,12 @@ def save_movie(
     shots: Mapping[str, Motion],
     bmode: Image | None = None,
     progress: Progress = SILENT,
+    remark: str = "",
 ) -> None:
     """Particle velocity on one scale throughout, with mm axes, a colour bar and the time.
 
     shots: by name, all on one grid. They play one after another.
+    remark: written under every frame.
     """
     path = MOVIE.require(path)
     parts, limits, captions = [], [], []
@@ -54,6 +56,7 @@ def save_movie(
     with house_style():
         canvas = FigureCanvasAgg(Figure(figsize=(4.8, 4), dpi=100, layout="compressed"))
         axes = canvas.figure.add_subplot()
+        canvas.figure.supxlabel(remark, fontsize=7)
         if bmode:
             draw_image(axes, bmode, (0, 1), "gray")
         # The colour bar's ends follow the first picture, so that is each cell's largest swing.

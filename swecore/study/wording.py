@@ -3,7 +3,7 @@
 import re
 
 from swecore.analysis.statistics import Measurement
-from swecore.maps import Quantity
+from swecore.maps import Maps, Quantity
 from swecore.study.exam import Job
 from swecore.study.outcomes import MIN_VALID_SHARE
 from swecore.support.units import si_per, significant
@@ -11,13 +11,6 @@ from swecore.support.units import si_per, significant
 RESEARCH_USE = "For research use only"
 NOT_A_DEVICE = "ShearScope is research software, not a medical device."
 
-_NAMES = {
-    "E": "Young's modulus",
-    "μ₁": "Shear elasticity",
-    "μ₂": "Shear viscosity",
-    "O₁": "Elasticity contrast",
-    "O₂": "Viscosity contrast",
-}
 _SYMBOLS = re.compile(r" (?:√\(μ₁/ρ\)|ω/k|[μO][₁₂]|α)")
 
 
@@ -30,14 +23,11 @@ def without_symbols(label: str) -> str:
     return _SYMBOLS.sub("", label)
 
 
-def in_words(heading: str) -> str:
-    """A table's heading, with a name in place of the symbol that it starts with."""
-    return re.sub(rf"^({'|'.join(_NAMES)})(?=[ ,])", lambda symbol: _NAMES[symbol[1]], heading)
-
-
-def roi_value(measurement: Measurement, quantity: Quantity) -> str:
+def roi_value(maps: Maps, measurement: Measurement, quantity: Quantity) -> str:
     """The mean with its unit, unless too little of the ROI has values for it to count."""
     if measurement.valid_share < MIN_VALID_SHARE or quantity not in measurement.statistics:
         return "no value"
     mean = measurement[quantity].mean / si_per(quantity.unit)
+    if quantity is Quantity.YOUNGS_MODULUS and maps.speed_kind.is_scanners:
+        return f"{mean:.1f} {quantity.unit}"  # As scanners and the liver's tables print it.
     return f"{significant(mean)} {quantity.unit}".strip()

@@ -11,8 +11,12 @@ from PySide6.QtWidgets import QApplication
 
 from shearscope.editing.editor import Tool
 from shearscope.editing.settings import change_settings
+from shearscope.exporting.details import DetailsPanel
+from shearscope.exporting.report_preview import ReportPreview
+from shearscope.measuring import unfinished
 from swecore.maps import Quantity
 from swecore.pipeline import Pipeline
+from swecore.support.units import si_per
 from tests.app.acquisitions import write_pulse
 
 ACTIONS = int(os.environ.get("SHEARSCOPE_RANDOM_ACTIONS", 400))
@@ -28,23 +32,49 @@ def actions(user, rng, paths):
     def change(**changes):
         change_settings(session, "Set", changes, shared=rng.random() < 0.5)
 
+    def view():
+        return rng.choice([n for n, each in enumerate(user.views.views) if not each.isHidden()])
+
+    def fill_in():
+        form = user.panel(DetailsPanel)
+        user.type(
+            form.fields[rng.choice(["name", "date", "probe"])], rng.choice(["", "2026-03-04", "x"])
+        )
+        form.ticks["name"].click()
+
+    def glance_at_the_report():
+        if not unfinished(session):
+            window.exports["report"].trigger()
+            QApplication.processEvents()
+            user.dialog(ReportPreview).reject()
+
+    def detach():
+        rng.choice(list(window.workspace.docks.values())).detach_button.click()
+
     def on_picture(act):
         return lambda: session.scene and act()
 
     simple = "undo undo redo next previous duplicate delete escape share_new cancel resume fit"
+    simple += " hide_marks"
     return [
         *(getattr(commands, name).trigger for name in simple.split()),
         lambda: window.open([str(rng.choice(paths))]),
         lambda: rng.random() < 0.2 and commands.remove.trigger(),
         lambda: commands.tools[rng.choice(list(Tool))].trigger(),
-        on_picture(lambda: user.click(place(), rng.randrange(3))),
-        on_picture(lambda: user.drag(place(), place(), place(), view=rng.randrange(3))),
+        on_picture(lambda: user.click(place(), view())),
+        on_picture(lambda: user.drag(place(), place(), place(), view=view())),
         lambda: user.press(user.roi_properties.shared),
         lambda: change(method=rng.choice(METHODS)),
         lambda: change(min_confidence=rng.choice([0.2, 0.5, 0.9])),
         lambda: session.show_quantity(rng.choice(list(Quantity))),
         lambda: rng.choice(list(window.workspace.pages.values())).action.trigger(),
         lambda: rng.choice([*commands.docks.values(), commands.reset_layout]).trigger(),
+        lambda: rng.choice(user.views.toggles).trigger(),
+        lambda: rng.choice(list(commands.jobs.values())).trigger(),
+        lambda: user.views.greys.contrast.setValue(rng.randint(-100, 100)),
+        lambda: rng.random() < 0.3 and detach(),
+        on_picture(fill_in),
+        on_picture(glance_at_the_report),
     ]
 
 
@@ -63,6 +93,11 @@ def test_random_use(user, session, pulse_file, ray_file, maps_file, tmp_path):
             assert not session.scheduler.pending_count
         if session.result and not session.caveat:
             assert session.result.settings == session.settings
+            if levels := user.views.map.key.levels:
+                wanted = np.divide(
+                    session.colors.ranges[session.quantity], si_per(session.quantity.unit)
+                )
+                assert levels == tuple(wanted)
             if step % 20 == 0:
                 expected = reference.result(session.entry.input, session.settings).maps
                 np.testing.assert_array_equal(

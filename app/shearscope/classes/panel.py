@@ -71,7 +71,6 @@ class ThresholdsPanel(QWidget):
     def _lay_out(self) -> None:
         self.combine.setFixedWidth(68)
         self.source.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.source.setMaximumHeight(4 * self.source.fontMetrics().lineSpacing())
         for label in (self.source, self.problem):
             label.setMinimumWidth(60)
         column = QVBoxLayout(self)

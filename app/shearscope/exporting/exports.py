@@ -107,16 +107,18 @@ class Exports(QObject):
 
     def movie(self) -> None:
         source, settings = self._entry().input, self._session.settings
-        pipeline = self._session.scheduler.pipeline
+        pipeline, job = self._session.scheduler.pipeline, self._session.study.job
+        results = [self._session.result] if self._session.result else []
 
         def write(path: Path, progress: Progress) -> None:
+            from swecore.export.figures import statement
             from swecore.export.movie import save_movie
 
             waves = pipeline().waves(source, settings, progress.part(0, 0.2))
             bmode = pipeline().recording(source, settings, progress.part(0, 0.2)).acquisition.bmode
-            save_movie(
-                path, {wave.name: wave.motion for wave in waves}, bmode, progress.part(0.2, 1)
-            )
+            shots = {wave.name: wave.motion for wave in waves}
+            remark = statement(results, for_patient=job is not Job.RESEARCH)
+            save_movie(path, shots, bmode, progress.part(0.2, 1), remark)
 
         self._saver.save(self._stem("wave"), formats.MOVIE, write)
 

@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor, QShowEvent
 from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QWidget
 
 from shearscope import theme
+from shearscope.readings import name_of
 from shearscope.session import Session
 from shearscope.widgets.chart import Chart
 from shearscope.widgets.controls import Choice
@@ -92,7 +93,9 @@ class MeasurementsPanel(QWidget):
             return
         session, maps = self._session, self._session.maps
         quantities = maps.quantities if maps else ()
-        self.quantity.offer({q.value: q.label for q in quantities}, session.quantity.value)
+        self.quantity.offer(
+            {q.value: name_of(session, q) for q in quantities}, session.quantity.value
+        )
         target = _choose(self.target, session.rois, wanted)
         reference = _choose(self.reference, [roi for roi in session.rois if roi != target])
         line = _choose(self.line, session.lines, wanted)
@@ -120,7 +123,7 @@ class MeasurementsPanel(QWidget):
         quantity, plot = self._session.quantity, self.histogram.plot
         found = roi_histograms(maps, rois, quantity)
         self.histogram.reset("" if found.areas_m2.any() else "No trusted values here.")
-        plot.setLabel("bottom", maps.title(quantity))
+        plot.setLabel("bottom", self._session.worded(maps.title(quantity)))
         edges = found.edges / si_per(quantity.unit)
         own = [roi.color for roi in rois]
         colors, tallest = own if len(set(own)) == len(own) else theme.SERIES, 0.0
@@ -141,7 +144,10 @@ class MeasurementsPanel(QWidget):
             self.profile.reset("No trusted values along this calliper.")
             return
         self.profile.reset(detail=f"{line.length_m / MM:.1f} {unit} long")
-        plot.setLabels(bottom=f"Distance from the start ({unit})", left=maps.title(quantity))
+        plot.setLabels(
+            bottom=f"Distance from the start ({unit})",
+            left=self._session.worded(maps.title(quantity)),
+        )
         shown = profile.distance_m / MM, profile.values / si_per(quantity.unit)
         plot.plot(*shown, pen=pg.mkPen(theme.ACCENT, width=2), connect="finite")
         plot.setXRange(0, line.length_m / MM)

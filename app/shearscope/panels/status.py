@@ -94,7 +94,7 @@ def readout(session: Session, point: Point) -> list[str]:
             parts.append("No trusted value")
             shown = [Quantity.CONFIDENCE]
         for quantity in dict.fromkeys(shown):
-            name = maps.speed_kind if quantity is Quantity.SPEED else quantity.label
+            name = maps.label(quantity)
             value = significant(maps[quantity][cell] / si_per(quantity.unit))
             parts.append(f"{session.worded(name)} {value} {quantity.unit}".strip())
         classes = None if session.study.liver_exam else session.classes

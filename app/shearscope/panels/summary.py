@@ -13,6 +13,7 @@ from shearscope.session import Session
 from shearscope.widgets import prompts
 from shearscope.widgets.controls import Choice, decimal_mark, tool_button
 from shearscope.widgets.data_table import DataTable
+from swecore.export.clinical import as_shown
 from swecore.export.table import Table
 from swecore.export.tables import study_tables
 from swecore.study.liver import LiverReading, read_liver
@@ -123,7 +124,7 @@ class SummaryPanel(QWidget):
         def work(progress: Progress) -> _Contents:
             time.sleep(_SETTLE_S)
             measured = measure(progress)
-            tables = {table.title: table for table in study_tables(measured)}
+            tables = {table.title: as_shown(table, measured) for table in study_tables(measured)}
             return _Contents(tables, read_liver(measured))
 
         self._is_current = False

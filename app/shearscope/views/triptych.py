@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QHBoxLayout, QToolButton, QWidget
 
 from shearscope.editing.editor import Editor
 from shearscope.editing.geometry import Point
+from shearscope.readings import name_of
 from shearscope.scheduler import Status
 from shearscope.session import Session
 from shearscope.views.coloring import Coloring
@@ -180,7 +181,7 @@ class Triptych(QWidget):
         maps, quantity = self._session.maps, self._session.quantity
         offered = maps.quantities if maps else (quantity,)
         self.quantity.offer(
-            {each.value: self._session.worded(each.label) for each in offered}, quantity.value
+            {each.value: name_of(self._session, each) for each in offered}, quantity.value
         )
         if maps is None or not (maps.valid.any() or quantity is Quantity.CONFIDENCE):
             self.map.clear_overlay()

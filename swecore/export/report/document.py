@@ -1,7 +1,6 @@
 """The report's sections in order: who and when, the result, pictures, every number, the methods."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
@@ -10,6 +9,7 @@ from reportlab.platypus import Flowable
 from swecore import __version__
 from swecore.export import tables
 from swecore.export.cautions import cautions, simulation_notes
+from swecore.export.clinical import as_shown
 from swecore.export.formats import REPORT
 from swecore.export.report import typesetting as page
 from swecore.export.report.appendix import method_and_settings
@@ -21,7 +21,7 @@ from swecore.study.exam import IDENTIFIER_LABELS, Job, TypedValue
 from swecore.study.model import Entry, Study
 from swecore.study.outcomes import Measured
 from swecore.study.summary import summarise
-from swecore.study.wording import NOT_A_DEVICE, RESEARCH_USE, in_words
+from swecore.study.wording import NOT_A_DEVICE, RESEARCH_USE
 from swecore.support.files import replacing
 from swecore.support.progress import SILENT, Progress
 from swecore.support.units import MM
@@ -32,10 +32,12 @@ _TITLES = {
     Job.RESEARCH: "Shear wave elastography report",
 }
 _HEADINGS = {
+    "Liver": "Stiffness in each acquisition",
     "Summary": "Summary across acquisitions",
     "Methods": "Methods side by side",
     "Measurements": "Every measurement",
 }
+_OF_EVERY_JOB = "Measurements", "Summary", "Methods"
 
 
 def save_report(
@@ -89,14 +91,14 @@ def _story(measured: Measured, plates: Sequence[Plate]) -> Iterator[Flowable]:
         yield from _plate(measured, plate)
     if study.job is not Job.RESEARCH:
         yield from _conclusion(study)
-    for table in sorted(every_table, key=lambda each: each.title in _HEADINGS):
+    for table in sorted(every_table, key=lambda each: each.title in _OF_EVERY_JOB):
         if _tells_more(table, measured):
-            yield from _table(table, study)
+            yield from _table(table, measured)
     if warnings:
         yield from page.heading("Cautions", room=30)
         yield from (page.text(note) for note in warnings)
     for table in (rois_table(study), callipers_table(study), classes_table(plates)):
-        yield from _table(table, study)
+        yield from _table(table, measured)
     for thresholds in dict.fromkeys(each.thresholds for each in plates if each.thresholds):
         yield page.text(f"Thresholds: {thresholds.name}", page.STRONG)
         yield page.text("\n".join(thresholds.describe()))
@@ -165,29 +167,13 @@ def _plate(measured: Measured, plate: Plate) -> Iterator[Flowable]:
 def _tells_more(table: Table, measured: Measured) -> bool:
     """False for a table that would only repeat the measurements."""
     summary = summarise(measured)
-    if table.title == "Methods":
+    if table.title == "Methods" or (table.title == "Summary" and measured.study.liver_exam):
         return len({series.method for series in summary}) > 1
     return table.title != "Summary" or any(series.n > 1 for series in summary)
 
 
-def _table(table: Table, study: Study) -> Iterator[Flowable]:
+def _table(table: Table, measured: Measured) -> Iterator[Flowable]:
     if not table.rows:
         return
-    if study.job is not Job.RESEARCH:
-        table = _for_clinicians(table)
     yield from page.heading(_HEADINGS.get(table.title, table.title))
-    yield from page.table(table.brief())
-
-
-def _for_clinicians(table: Table) -> Table:
-    """Words for symbols, and a method that all rows share is left to the appendix."""
-    columns = (
-        replace(
-            column,
-            name=in_words(column.name),
-            is_detail=column.is_detail
-            or (column.name == "Method" and len(set(table["Method"])) == 1),
-        )
-        for column in table.columns
-    )
-    return replace(table, columns=tuple(columns))
+    yield from page.table(as_shown(table, measured).brief())
