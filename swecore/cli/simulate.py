@@ -54,13 +54,14 @@ def simulate(
 
 
 def _print_names() -> None:
-    from swecore.simulation.cases import CASES
+    from swecore.simulation.cases import CASE_SETS, CASES
     from swecore.simulation.examples import EXAMPLES
 
     width = max(map(len, [*EXAMPLES, *CASES]))
     print("Examples")
     for name, example in EXAMPLES.items():
         print(f"  {name:{width}}  {example.title}")
-    print("\nValidation cases")
-    for name, case in CASES.items():
-        print(f"  {name:{width}}  {case.description}; {case.scenario.snr_db:g} dB")
+    for title, cases in CASE_SETS.items():
+        print(f"\n{title.capitalize()} cases")
+        for name, case in cases.items():
+            print(f"  {name:{width}}  {case.description}; {case.scenario.snr_db:g} dB")

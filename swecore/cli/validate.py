@@ -1,6 +1,7 @@
 """`swecore validate`: score the methods on simulated phantoms."""
 
 import shlex
+from collections.abc import Collection, Mapping
 from fnmatch import filter as matching
 from pathlib import Path
 from typing import Annotated
@@ -10,13 +11,16 @@ import typer
 from swecore.cli.terminal import OverwriteOption, SetOption, parse_assignments, progress_bar
 from swecore.support.errors import InputError
 
-_PAGE_SHARE = 0.1
+_MEASURED_SHARE = 0.05
 
 
 def validate(
     cases: Annotated[
         list[str] | None,
-        typer.Argument(help="Names from `swecore simulate --list`, or patterns such as 'push-*'."),
+        typer.Argument(
+            help="Names from `swecore simulate --list`, patterns such as 'two-*', or a set: "
+            "held-out, tuning or ideal."
+        ),
     ] = None,
     methods: Annotated[
         list[str] | None, typer.Option("--method", help="Score only this method. May be repeated.")
@@ -25,19 +29,32 @@ def validate(
         Path | None,
         typer.Option("--output", "-o", help="Write a Markdown page, with a folder of pictures."),
     ] = None,
+    measured_path: Annotated[
+        Path | None,
+        typer.Option(
+            "--measured", help="Also score the measured phantom's record, from this file."
+        ),
+    ] = None,
     seed: Annotated[int, typer.Option(min=0, help="Sets the speckle and the noise.")] = 1,
     assignments: SetOption = None,
     overwrite: OverwriteOption = False,
 ) -> None:
     """Score the methods on simulated phantoms: all of them, by default."""
     from swecore.settings import Settings
-    from swecore.simulation.cases import CASES
+    from swecore.simulation.cases import CASE_SETS, CASES
     from swecore.support.files import make_folder
+    from swecore.validation.measured import measure_record, read_record
     from swecore.validation.page import picture_folder, require_own_pictures, write_page
-    from swecore.validation.tables import case_table, confidence_table, summary_table
+    from swecore.validation.tables import (
+        by_set,
+        case_table,
+        confidence_table,
+        interval_table,
+        summary_table,
+    )
     from swecore.validation.trials import run_trials
 
-    chosen = {name: CASES[name] for name in _names(cases or ["*"], list(CASES))}
+    chosen = {name: CASES[name] for name in _names(cases or ["*"], CASE_SETS)}
     settings = Settings().updated(parse_assignments(assignments))
     if settings.method != Settings().method:
         methods = [*(methods or []), settings.method]
@@ -45,27 +62,39 @@ def validate(
         if page.suffix.lower() != ".md":
             raise InputError(f"{page}: the page is Markdown, so end its name with .md.")
         if not overwrite:
-            require_own_pictures(page, chosen)
+            require_own_pictures(page)
         make_folder(picture_folder(page))
+    record = read_record(measured_path) if measured_path else None
     with progress_bar() as progress:
-        trying = progress.part(0, 1 - _PAGE_SHARE if page else 1)
+        trying = progress.part(0, 1 - _MEASURED_SHARE if record else 1)
         results = run_trials(chosen, list(dict.fromkeys(methods or [])), settings, seed, trying)
         if not any(result.trials for result in results):
             raise InputError("None of these methods applies to these cases. Choose others.")
-        if page:
-            words = [*(cases or []), *(f"--method={each}" for each in methods or [])]
-            words += [f"--set={each}" for each in assignments or []]
-            words += [f"--seed={seed}", "-o", page.as_posix()]
-            drawing = progress.part(1 - _PAGE_SHARE, 1, "Drawing")
-            write_page(page, results, f"swecore validate {shlex.join(words)}", drawing)
-    tables = [case_table(result) for result in results if result.trials]
-    for table in (*tables, summary_table(results), confidence_table(results)):
+        measuring = progress.part(1 - _MEASURED_SHARE, 1)
+        measured = measure_record(record, settings, measuring) if record else None
+    if page:
+        words = [*(cases or []), *(f"--method={each}" for each in methods or [])]
+        words += [f"--set={each}" for each in assignments or []]
+        # Only the file's name, since its folders are the user's own business.
+        words += [f"--measured={measured_path.name}"] if measured_path else []
+        words += [f"--seed={seed}", "-o", page.as_posix()]
+        write_page(page, results, measured, f"swecore validate {shlex.join(words)}")
+    sets = by_set(results)
+    for table in (case_table(result) for members in sets.values() for result in members):
         print(f"{table.title}\n{table}\n")
+    for title, members in sets.items():
+        for table in (summary_table(members), interval_table(members), confidence_table(members)):
+            if table.rows:
+                print(f"{table.title}, {title} cases\n{table}\n")
     print("All of these figures come from simulation.")
+    if measured:
+        print(f"\nMeasured phantom, with no certified truth\n{measured.table()}")
 
 
-def _names(patterns: list[str], known: list[str]) -> list[str]:
+def _names(patterns: list[str], sets: Mapping[str, Collection[str]]) -> list[str]:
+    known, names = [name for members in sets.values() for name in members], []
     for pattern in patterns:
-        if not matching(known, pattern):
+        if not (found := sets.get(pattern) or matching(known, pattern)):
             raise InputError(f"No case matches {pattern!r}. See `swecore simulate --list`.")
-    return [name for pattern in patterns for name in matching(known, pattern)]
+        names += list(found)
+    return names

@@ -70,7 +70,7 @@ def echoes(
 
     def fire(frames: slice) -> None:
         shift = np.ascontiguousarray((layers[:, :, frames] + bulk[:, :, frames]) * per_metre)
-        parts = np.zeros((2, len(rows_m), scan.lines, shift.shape[2]), np.float32)
+        parts: Array = np.zeros((2, len(rows_m), scan.lines, shift.shape[2]), np.float32)
         _scatter(medium.row, medium.column, medium.strength, shift, wave_rows_per_row, parts)
         noise = np.random.default_rng([seed, 1 + shot, frames.start])
         parts = beam @ (parts + medium.still)

@@ -14,7 +14,18 @@ from swecore.data.acquisition import Acquisition, Frames, Signal
 from swecore.data.roi import Polygon, Roi, Shape
 from swecore.simulation import store, waves
 from swecore.simulation.acquiring import acquisition_of, observe
-from swecore.simulation.building import circle, ellipse, rectangle, tissue
+from swecore.simulation.building import (
+    LINEAR_SCAN,
+    circle,
+    ellipse,
+    experiment,
+    needle,
+    phantom,
+    push,
+    rectangle,
+    solid,
+    tissue,
+)
 from swecore.simulation.phantom import Phantom, Region
 from swecore.simulation.scenario import (
     FrameTimes,
@@ -24,6 +35,7 @@ from swecore.simulation.scenario import (
     Scenario,
 )
 from swecore.simulation.sources import Needle, NeedleAcross, Push
+from swecore.support.arrays import FloatArray
 from swecore.support.errors import InputError
 from swecore.support.progress import SILENT, Progress
 from swecore.support.units import MM
@@ -97,6 +109,30 @@ _NEEDLE_VIBRATION = Scenario(
     scanner=Scanner(),
 )
 
+_COARSE_SCAN = LINEAR_SCAN.replace(depth_step_m=0.8 * MM)
+
+_TWO_PUSHES = experiment(
+    phantom(tissue(12, 0.4), solid(circle(0, 20, 12), tissue(36, 0.5, -5))),
+    push(-12, amplitude_m=25e-6),
+    push(12, amplitude_m=25e-6),
+    rate_hz=6000,
+    frames=90,
+    snr_db=32,
+    cell_mm=0.65,
+    scan=_COARSE_SCAN,
+)
+
+_TILTED_NEEDLE = experiment(
+    phantom(tissue(8, 0.4), solid(ellipse(0, 20, 19, 20), tissue(40, 0.5, 5))),
+    needle(0, 22, 27, pulse_s=0.01, radius_m=0.9 * MM),
+    rate_hz=3000,
+    frames=80,
+    snr_db=30,
+    cell_mm=0.65,
+    scan=_COARSE_SCAN,
+    states_position=False,
+)
+
 # The tissues of Tran et al. (2021), whose 60th ray meets fibrosis to 6 mm and cirrhosis to 10 mm.
 _LIVER_WAVE = Scenario(
     phantom=Phantom(
@@ -138,6 +174,19 @@ EXAMPLES = {
         _PUSH_LESION,
         _rois({"Lesion": circle(0, 19, 7), "Background": circle(10.5, 19, 7)}),
     ),
+    "two-pushes": Example(
+        "Two pushes",
+        "Two simulated shots, from either side of a 12 mm ball of 36 kPa in 12 kPa.",
+        _TWO_PUSHES,
+        _rois({"Lesion": circle(0, 20, 8), "Background": circle(0, 9.5, 5)}),
+    ),
+    "tilted-needle": Example(
+        "Tilted needle",
+        "A simulated ablation of 40 kPa in 8 kPa, about a needle 22° off the beam whose place "
+        "is not given.",
+        _TILTED_NEEDLE,
+        _rois({"Ablation": circle(5, 18, 5), "Background": circle(14, 15, 6)}),
+    ),
     "push-liver": Example(
         "Liver exam",
         "A simulated push in uniform, viscous liver: μ₁ = 2 kPa and μ₂ = 1 Pa·s.",
@@ -172,25 +221,31 @@ def load_example(name: str, seed: int = 1, progress: Progress = SILENT) -> Acqui
         raise InputError(f"There is no example named {name!r}. Choose from {', '.join(EXAMPLES)}.")
     scenario, packed = EXAMPLES[name].scenario, wave_path(name).read_bytes()
 
-    def observed() -> Frames:
-        return observe(scenario, waves.unpack(packed), seed, progress)
+    def observed() -> list[Frames]:
+        count = len(scenario.sources)
+        parts = np.split(waves.unpack(packed), count, axis=2)
+        return [
+            observe(shot, wave, seed, progress.part(index / count, (index + 1) / count), index)
+            for index, (shot, wave) in enumerate(zip(scenario.shots, parts, strict=True))
+        ]
 
-    if not (scenario.scanner and isinstance(scenario.scan, ImageScan)):
-        return acquisition_of(scenario, observed())
+    if not scenario.scanner:
+        return acquisition_of(scenario, *observed())
     inputs = scenario.model_dump_json(), hashlib.sha256(packed).hexdigest(), seed
-    values = store.remembered(lambda: observed().values, "echoes", *inputs)
-    frames = Frames(Signal(scenario.scanner.signal), values, scenario.scanner.grid(scenario.scan))
-    return acquisition_of(scenario, frames)
+    shots = store.remembered(lambda: np.stack([f.values for f in observed()]), "echoes", *inputs)
+    signal, grid = Signal(scenario.scanner.signal), scenario.scanner.grid(scenario.beams)
+    return acquisition_of(scenario, *(Frames(signal, values, grid) for values in shots))
 
 
 def wave_path(name: str) -> Path:
     return Path(str(files("swecore.resources")), "examples", f"{name}.npz")
 
 
-def remake_waves() -> None:
-    for name, example in EXAMPLES.items():
-        wave_path(name).write_bytes(waves.pack(waves.solve(example.scenario)))
+def solved_wave(name: str) -> FloatArray:
+    """What an example ships: its shots' waves, one after another in time."""
+    return np.concatenate([waves.solve(shot) for shot in EXAMPLES[name].scenario.shots], axis=2)
 
 
 if __name__ == "__main__":
-    remake_waves()
+    for each in EXAMPLES:
+        wave_path(each).write_bytes(waves.pack(solved_wave(each)))

@@ -54,13 +54,13 @@ def remembered(shot: Scenario, progress: Progress = SILENT) -> FloatArray:
     return unpack(packed.tobytes())
 
 
-def pack(wave: FloatArray, levels: int = _LARGEST_WEIGHT) -> bytes:
+def pack(wave: FloatArray) -> bytes:
     """An .npz of the wave's principal time courses, and each cell's weight of them in 16 bits."""
     wave = np.moveaxis(wave, 2, -1)
     traces = wave.reshape(-1, wave.shape[-1]).astype(float)
     courses = np.linalg.eigh(traces.T @ traces).eigenvectors.T
     weights = courses @ traces.T
-    unit = np.abs(weights).max() / levels or 1.0
+    unit = np.abs(weights).max() / _LARGEST_WEIGHT or 1.0
     whole = np.rint(weights / unit).astype(np.int16).reshape(-1, *wave.shape[:-1])
     used = whole.reshape(len(whole), -1).any(axis=1)
     # Weights change slowly with depth, so their steps compress far better. Overflow wraps back.

@@ -1,50 +1,111 @@
 """The scores of a validation, as tables in per cent."""
 
 from collections.abc import Sequence
-from dataclasses import astuple
 from itertools import pairwise
 
 import numpy as np
 
-from swecore.export.table import Cell, Column, Table
+from swecore.export.table import Cell, Column, Row, Table
 from swecore.methods import AUTO
+from swecore.simulation.cases import CASE_SETS
 from swecore.simulation.scenario import Scenario
-from swecore.simulation.sources import NeedleAcross, Push
-from swecore.validation.scoring import CONFIDENCE_EDGES, Score
+from swecore.simulation.sources import FocusedPush, Needle, NeedleAcross, Vibrator
+from swecore.validation.scoring import CONFIDENCE_EDGES
 from swecore.validation.trials import CaseResult, Trial
 
-# In the order of the fields of `Score`.
-_SCORES = tuple(
-    Column(f"{name} (%)", 1)
-    for name in ("Speed error", "In lesion", "Wrong", "Coverage", "μ₁ error", "μ₂ error")
-)
+# Each column's heading, and the field of `Score` that it shows.
+_MAPS = {"Speed error": "speed_error", "Shown": "shown", "Wrong": "wrong"}
+_MODULI = {"μ₁ error": "elasticity_error", "μ₂ error": "viscosity_error"}
+_INTERVALS = {
+    "Pixels held": "pixels_held",
+    "Squares held": "rois_held",
+    "Lesions held": "lesion_held",
+    "Half-width": "half_width",
+}
 # A bin that holds less of a method's pixels than this has no error worth printing.
 _SMALLEST_BIN = 0.002
 
 
+def by_set(results: Sequence[CaseResult]) -> dict[str, list[CaseResult]]:
+    """The results that have trials, by set of cases. Sets are never pooled."""
+    sets = {
+        title: [result for result in results if result.name in cases and result.trials]
+        for title, cases in CASE_SETS.items()
+    }
+    return {title: members for title, members in sets.items() if members}
+
+
 def family(scenario: Scenario) -> str:
-    if isinstance(scenario.source, NeedleAcross):
-        return "Formula, across the plane" if scenario.source.pointwise else "Across the plane"
-    if isinstance(scenario.source, Push):
-        return "Push"
-    return "Needle vibration" if scenario.source.frequencies_hz else "Needle pulse"
+    match scenario.source:
+        case NeedleAcross(pointwise=pointwise):
+            return "Formula, across the plane" if pointwise else "Across the plane"
+        case Needle(frequency_hz=frequency_hz):
+            return "Needle vibration" if frequency_hz else "Needle pulse"
+        case Vibrator():
+            return "Vibrator"
+        case FocusedPush(beams_x_m=beams) if len(beams) > 1:
+            return "Comb"
+    return "Several pushes" if scenario.later_sources else "One push"
 
 
 def summary_table(results: Sequence[CaseResult]) -> Table:
-    """Each method's mean score over each family of cases."""
-    groups: dict[tuple[str, str], list[Score]] = {}
+    """Each method's mean score over each family of cases, and the default's over all of them."""
+    groups: dict[tuple[str, str], list[Trial]] = {}
     for result in results:
         for trial in result.trials:
-            groups.setdefault((family(result.case.scenario), trial.method), []).append(trial.score)
-    rows = tuple((*key, len(scores), *_percentages(scores)) for key, scores in groups.items())
-    return Table(
-        "Summary", (Column("Source"), Column("Method"), Column("Cases", 0), *_SCORES), rows
-    )
+            groups.setdefault((family(result.case.scenario), trial.method), []).append(trial)
+    families = list(dict.fromkeys(source for source, _ in groups))
+    ordered = dict(sorted(groups.items(), key=lambda item: families.index(item[0][0])))
+    default = [trial for result in results for trial in result.trials if trial.method == AUTO]
+    if default and len(families) > 1:
+        ordered = {("All", AUTO): default} | ordered
+    rows: list[Row] = [
+        {
+            Column("Source"): source,
+            Column("Method"): method,
+            Column("Cases", 0): len(trials),
+            Column("Lesion error (%)", 1): _mean([abs(t.score.lesion_bias) for t in trials]),
+            **_figures(trials, _MAPS | _MODULI),
+        }
+        for (source, method), trials in ordered.items()
+    ]
+    return Table.of("Summary", rows)
+
+
+def interval_table(results: Sequence[CaseResult]) -> Table:
+    """How often the 95% intervals hold the truth, for the methods that give them."""
+    groups: dict[str, list[Trial]] = {}
+    for result in results:
+        for trial in result.trials:
+            if np.isfinite(trial.score.half_width):
+                groups.setdefault(trial.method, []).append(trial)
+    rows: list[Row] = [
+        {Column("Method"): method, Column("Cases", 0): len(trials), **_figures(trials, _INTERVALS)}
+        for method, trials in groups.items()
+    ]
+    return Table.of("95% intervals", rows)
 
 
 def case_table(result: CaseResult) -> Table:
-    rows = tuple((_label(trial), *_percentages([trial.score])) for trial in result.trials)
-    return Table(result.name, (Column("Method"), *_SCORES), rows)
+    """A row for each method."""
+    rows: list[Row] = [
+        {Column("Method"): _label(trial), **_trial_row(trial), **_figures([trial], _MODULI)}
+        for trial in result.trials
+    ]
+    return Table.of(result.name, rows)
+
+
+def cases_table(results: Sequence[CaseResult]) -> Table:
+    """A row for each case, from its first method."""
+    rows: list[Row] = [
+        {
+            Column("Case"): f"`{result.name}`",
+            Column("What it is"): f"{result.case.description}; {result.case.scenario.snr_db:g} dB",
+            **_trial_row(result.trials[0]),
+        }
+        for result in results
+    ]
+    return Table.of("Cases", rows)
 
 
 def confidence_table(results: Sequence[CaseResult]) -> Table:
@@ -73,7 +134,19 @@ def _label(trial: Trial) -> str:
     return f"{AUTO}: {trial.ran}" if trial.ran != trial.method else trial.method
 
 
-def _percentages(scores: Sequence[Score]) -> list[Cell]:
-    """The mean of each figure, over the scores that have it."""
-    figures = np.ma.masked_invalid([astuple(each) for each in scores])
-    return (100 * figures.mean(axis=0)).filled(np.nan).tolist()
+def _trial_row(trial: Trial) -> Row:
+    intervals = {name: _INTERVALS[name] for name in ("Pixels held", "Half-width")}
+    return _figures([trial], {"Lesion bias": "lesion_bias"} | _MAPS | intervals)
+
+
+def _figures(trials: Sequence[Trial], fields: dict[str, str]) -> Row:
+    return {
+        Column(f"{heading} (%)", 1): _mean([getattr(trial.score, field) for trial in trials])
+        for heading, field in fields.items()
+    }
+
+
+def _mean(shares: Sequence[float]) -> Cell:
+    """In per cent, over the cases that have the figure."""
+    known = [share for share in shares if np.isfinite(share)]
+    return 100 * float(np.mean(known)) if known else np.nan

@@ -71,9 +71,9 @@ def _trials(
     for index, settings in enumerate(chosen):
         step = progress.part(index / len(chosen), (index + 1) / len(chosen))
         method = all_methods().get(settings.method)
-        if method and method.objection(pipeline.motion(source, settings, step)):
-            continue
         try:
+            if method and method.objection(pipeline.motion(source, settings, step)):
+                continue
             result = pipeline.result(source, settings, step)
             ran, maps = result.method, result.maps
             uncut = pipeline.result(source, settings.updated({"min_confidence": 0})).maps

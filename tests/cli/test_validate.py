@@ -5,7 +5,7 @@ from PIL import Image
 from typer.testing import CliRunner
 
 from swecore.cli import application
-from swecore.simulation.cases import CASES
+from swecore.simulation.cases import CASE_SETS, CASES
 from swecore.support.errors import InputError
 from swecore.validation.trials import run_trials
 
@@ -21,18 +21,28 @@ def test_the_filter_is_scored_well_on_its_own_model_and_pulse_methods_are_left_o
     (trial,) = result.trials
     assert trial.method == "ekf"
     assert trial.score.speed_error < 0.02
-    assert trial.score.coverage > 0.9
+    assert trial.score.shown > 0.9
 
 
 def test_the_page_holds_the_printed_scores_and_its_pictures(tmp_path):
     printed = validate("*-pointwise", "--method", "ekf", "-o", tmp_path / "my page.md")
     page = (tmp_path / "my page.md").read_text(encoding="utf-8")
     scores = next(line for line in printed.splitlines() if line.startswith("ekf")).split()
-    assert f"| {' | '.join(scores)} |" in page
-    assert "comes from simulation" in page
-    assert re.findall(r"!\[.*\]\((.*)\)", page) == ["my%20page/rays-pointwise.png"]
-    with Image.open(tmp_path / "my page" / "rays-pointwise.png") as picture:
+    assert f"| {' | '.join(scores[1:-2])} |" in page
+    assert "comes from [simulation]" in page
+    assert re.findall("^## (.*) cases", page, re.MULTILINE) == ["Ideal"]
+    assert re.findall(r"!\[.*\]\((.*)\)", page) == ["my%20page/cases.png"]
+    with Image.open(tmp_path / "my page" / "cases.png") as picture:
         assert len(picture.getcolors(2**16)) > 100
+
+
+def test_no_held_out_case_is_a_tuning_case():
+    assert len(CASES) == sum(map(len, CASE_SETS.values()))
+    held_out, tuning = (
+        {case.scenario.phantom for case in CASE_SETS[name].values()}
+        for name in ("held-out", "tuning")
+    )
+    assert not held_out & tuning
 
 
 def test_the_zone_leaves_out_the_source_a_vessel_and_where_no_wave_went():
@@ -49,6 +59,8 @@ def test_the_zone_leaves_out_the_source_a_vessel_and_where_no_wave_went():
         (["kidney"], "No case matches"),
         (["--method", "ekg"], "Did you mean ekf"),
         (["-o", "page.pdf"], "Markdown"),
+        (["--measured", "absent.npz"], "Check the path"),
+        (["--measured", __file__], "not the measured record"),
         (["rays-pointwise", "--method", "particle-filter"], "None of these methods applies"),
     ],
 )

@@ -7,7 +7,7 @@ from scipy.signal import hilbert
 from swecore.simulation.acquiring import observe
 from swecore.simulation.building import circle, rectangle, tissue
 from swecore.simulation.phantom import Phantom, Region
-from swecore.simulation.scenario import FrameTimes, ImageScan, Scanner, Scenario
+from swecore.simulation.scenario import FrameTimes, ImageScan, Scanner, Scenario, SectorScan
 from swecore.simulation.sources import Push
 
 SCENARIO = Scenario(
@@ -96,3 +96,68 @@ def test_vessels_flicker_shadows_are_dark_and_lesions_have_their_brightness():
     assert power_db(within(rectangle(12, 10, 9, 20))) - background == pytest.approx(6, abs=0.7)
     assert power_db(within(rectangle(-14, 10, 3, 20))) - background == pytest.approx(-40, abs=1)
     assert abs(correlation(within(circle(0, 10, 6)))) < 0.2
+
+
+def layered(along_m=0.0, across_m=0.0, flanks_m=0.0, scenario=SCENARIO):
+    wave = np.zeros((len(scenario.scan.ranges_m), scenario.scan.lines, 2, 3), np.float32)
+    wave[:, :, 1, 0], wave[:, :, 1, 1], wave[:, :, 1, 2] = along_m, across_m, flanks_m
+    return observe(scenario.replace(scanner=Scanner(beam_width_m=1.2e-3)), wave, 1)
+
+
+def test_sideways_motion_moves_the_speckle_across_the_lines():
+    iq = layered(across_m=60e-6).values
+    slope = np.gradient(iq[..., 0], 0.3e-3, axis=1)[:, 8:-8]
+    change = np.diff(iq, axis=-1)[:, 8:-8, 0]
+    assert -np.vdot(slope, change).real / np.vdot(slope, slope).real == pytest.approx(
+        60e-6, rel=0.03
+    )
+
+
+def test_the_slices_flanks_give_a_third_of_the_motion():
+    assert shift_of(layered(flanks_m=9e-6).values) == pytest.approx(3e-6, rel=0.05)
+
+
+def test_a_sectors_rays_show_the_motion_of_their_own_side():
+    sector = SCENARIO.replace(scan=SectorScan(depth_m=0.02), solver="3-d")
+    shift_m = 1e-5 * (sector.scan.positions(sector.scan.ranges_m)[1] > 0)
+    seen = layered(shift_m, 0, shift_m, sector)
+    x_m = seen.grid.positions[1]
+    assert shift_of(seen.values[x_m > 3e-3]) == pytest.approx(1e-5, rel=0.03)
+    assert shift_of(seen.values[x_m < -3e-3]) == pytest.approx(0, abs=1e-8)
+
+
+def test_side_lobes_fill_a_shadow():
+    def darkness_db(**scanner):
+        iq = frames(shadows=(rectangle(0, 10, 4, 30),), **scanner).values
+        return power_db(iq[:, 62:66]) - power_db(iq[:, :40])
+
+    assert darkness_db() < -60
+    assert -35 < darkness_db(side_lobe_db=-20) < -20
+    assert darkness_db(side_lobe_db=-30) == pytest.approx(
+        darkness_db(side_lobe_db=-20) - 10, abs=0.5
+    )
+
+
+def test_noise_grows_with_depth_by_the_two_way_attenuation():
+    noisy = frames(scenario=SCENARIO.replace(snr_db=20), attenuation_db_cm_mhz=0.5)
+    noise, z_m = noisy.values - frames().values, noisy.grid.z_m
+    levels = [power_db(noise[abs(z_m - depth_m) < 1e-3]) for depth_m in (0.005, 0.015)]
+    assert levels[1] - levels[0] == pytest.approx(2 * 0.5 * 5, abs=0.4)
+
+
+def test_only_the_first_frames_after_a_push_are_spoilt():
+    times = FrameTimes(frame_rate_hz=5000, frames=4, start_s=6e-4, frames_before=2)
+    scenario = SCENARIO.replace(record=times, scanner=Scanner(spoilt_frames=2))
+    iq = observe(scenario, np.zeros((*scenario.scan.grid.shape, 6), np.float32), 1).values
+    assert times.t_s * 1e4 == pytest.approx([-4, -2, 6, 8, 10, 12])
+    alike = [abs(correlation(iq[..., [0, frame]])) > 0.8 for frame in range(6)]
+    assert alike == [True, True, False, False, True, True]
+
+
+def test_the_heartbeat_reaches_its_stated_speed():
+    times, scan = FrameTimes(frame_rate_hz=100, frames=85), ImageScan(lines=16, depth_m=0.01)
+    scenario = SCENARIO.replace(record=times, scan=scan, scanner=Scanner(heartbeat_m_s=1e-3))
+    iq = observe(scenario, np.zeros((*scan.grid.shape, 85), np.float32), 1).values
+    speeds = [100 * shift_of(iq[..., frame : frame + 2]) for frame in range(84)]
+    assert max(speeds) == pytest.approx(1e-3, rel=0.1)
+    assert np.mean(speeds) == pytest.approx(0, abs=5e-5)

@@ -6,7 +6,7 @@ import pytest
 
 from swecore.simulation import examples, store, waves
 from swecore.simulation.acquiring import truth_of
-from swecore.simulation.examples import EXAMPLES, load_example, wave_path
+from swecore.simulation.examples import EXAMPLES, load_example, solved_wave, wave_path
 from swecore.support.errors import Cancelled, InputError
 from swecore.support.progress import Progress
 
@@ -19,7 +19,7 @@ def cache(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_a_shipped_wave_is_what_the_solver_gives(name):
-    solved = waves.solve(EXAMPLES[name].scenario)
+    solved = solved_wave(name)
     shipped = waves.unpack(wave_path(name).read_bytes())
     assert abs(shipped - solved).max() < 1e-3 * abs(solved).max()
 
@@ -33,6 +33,8 @@ def test_the_shipped_waves_are_small():
     [
         ("needle-phantom", [54.4, 21.6, 4.8]),
         ("push-lesion", [36, 8]),
+        ("two-pushes", [36, 12]),
+        ("tilted-needle", [40, 8]),
         ("needle-vibration", [24, 7]),
         ("liver-wave", [3 * 4.68, 3 * 2.56, 3 * 2.06]),
     ],
@@ -49,6 +51,14 @@ def test_the_sixtieth_ray_is_the_second_papers():
     radius = truth.grid.radius_m
     expected = np.select([radius < 6e-3, radius < 10e-3], [2560, 4680], 2060)
     assert truth["elasticity_pa"][59] == pytest.approx(expected)
+
+
+def test_two_pushes_are_two_shots_of_the_same_speckle(cache):
+    for _ in ("made", "remembered"):
+        example = load_example("two-pushes")
+        assert [example.setup_of(shot).source_x_m for shot in example.shots] == [-0.012, 0.012]
+        first, second = (shot.frames.values[..., 0].ravel() for shot in example.shots)
+        assert 0.99 < abs(np.corrcoef(first, second)[0, 1]) < 0.9999
 
 
 def test_listing_examples_needs_neither_numba_nor_scipy():

@@ -25,14 +25,32 @@ FOUND = Maps.from_moduli(
 
 
 def test_errors_count_shown_pixels_and_wrong_ones_count_anywhere():
-    expected = (0.6 / 3, 0.1, 2 / 4, 3 / 4, (0.21 + 1.25) / 3, 0.5 / 2)
-    assert astuple(score(FOUND, TARGET)) == pytest.approx(expected)
+    expected = (0.21, 0.6 / 3, 0.1, 3 / 4, 2 / 4, (0.21 + 1.25) / 3, 0.5 / 2, *[np.nan] * 4)
+    assert astuple(score(FOUND, TARGET)) == pytest.approx(expected, nan_ok=True)
+
+
+def test_intervals_are_scored_on_pixels_on_squares_and_on_the_lesions_core():
+    grid = CartesianGrid((np.arange(10) + 0.5) * 1e-3, (np.arange(20) + 0.5) * 1e-3)
+    (z, x), ones = grid.positions, np.ones(grid.shape)
+    lesion = np.hypot(z - 5e-3, x - 15e-3) < 4e-3
+    target = Target(Maps.from_moduli(grid, 4000 * ones, ones, ones), ones > 0, lesion)
+    # On the left, errors cancel in a mean. On the right, all is 20% low but for the lesion's rim.
+    ratio = np.where(x < 0.01, 1 + 0.2 * (-1) ** np.arange(20), 0.8)
+    ratio[lesion & ~target.lesion_roi()] = 0.5
+    values = {Quantity.SPEED: 2 * np.sqrt(ratio), Quantity.MODULUS_UNCERTAINTY: 0.18 * ones}
+    found = score(Maps(grid, values, SpeedKind.ELASTIC), target)
+    assert 0.4 < target.lesion_roi().sum() / lesion.sum() < 0.8
+    assert found.lesion_bias == pytest.approx(-0.2)
+    figures = found.pixels_held, found.rois_held, found.lesion_held, found.half_width
+    assert figures == pytest.approx((0.25, 0.5, 0, 0.18))
 
 
 def test_a_map_of_holes_has_no_error_and_no_coverage():
     found = score(Maps.empty(GRID), TARGET)
-    assert found.coverage == 0
-    assert np.isnan([found.speed_error, found.wrong, found.viscosity_error]).all()
+    assert found.shown == 0
+    assert np.isnan(
+        [found.lesion_bias, found.speed_error, found.wrong, found.viscosity_error]
+    ).all()
 
 
 def test_phase_speed_is_scored_against_the_kelvin_voigt_phase_speed():
