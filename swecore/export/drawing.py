@@ -49,7 +49,11 @@ _DOTS_PER_INCH = 300
 _NEAR_A_SIDE = 0.25
 _UNDER_THE_TICKS_INCHES = 0.24
 # For names in scripts that Matplotlib's own font lacks.
-_WIDER_FONTS = ("Noto Sans CJK JP", "Microsoft YaHei", "Malgun Gothic", "Arial Unicode MS")
+_WIDER_FONTS = (
+    *("Noto Sans CJK JP", "WenQuanYi Micro Hei", "WenQuanYi Zen Hei", "Droid Sans Fallback"),
+    *("Microsoft YaHei", "Yu Gothic", "Malgun Gothic", "Nirmala UI", "Leelawadee UI"),
+    "Arial Unicode MS",
+)
 
 # Matplotlib's style is global, and its font cache is not thread-safe.
 _drawing = threading.RLock()

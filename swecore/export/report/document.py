@@ -100,7 +100,7 @@ def _story(measured: Measured, plates: Sequence[Plate]) -> Iterator[Flowable]:
     for table in (rois_table(study), callipers_table(study), classes_table(plates)):
         yield from _table(table, measured)
     for thresholds in dict.fromkeys(each.thresholds for each in plates if each.thresholds):
-        yield page.text(f"Thresholds: {thresholds.name}", page.STRONG)
+        yield from page.heading(f"Thresholds: {thresholds.name}", room=50)
         yield page.text("\n".join(thresholds.describe()))
         yield page.text(thresholds.source, page.SMALL)
     if study.job is Job.RESEARCH:
