@@ -44,6 +44,7 @@ class RoiProperties(QWidget):
         for signal in (session.selection_changed, session.rois_changed, session.study_changed):
             signal.connect(self._refresh)
         session.classes_changed.connect(self._refresh)
+        session.scene_changed.connect(self._refresh)
         self._refresh()
 
     def _field(self, number: int, name: str) -> NumberField:

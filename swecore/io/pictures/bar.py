@@ -39,11 +39,16 @@ class Bar:
 
 
 def bar_in(pixels: Array, box: Box) -> Bar:
-    """The bar that fills this box. Its middle is read, since JPEG smears its sides."""
+    """The bar that fills this box.
+
+    JPEG smears the background into its sides, which are left out, and leaves ripples across the
+    rest, which are averaged.
+    """
     strip = pixels[box.slices].astype(np.float32)
     strip = strip[::-1] if box.shape[0] >= box.shape[1] else strip.swapaxes(0, 1)
-    margin = strip.shape[1] // 3
-    return Bar(box, np.median(strip[:, margin : strip.shape[1] - margin], axis=1))
+    width = strip.shape[1]
+    margin = min(max(width // 6, 2), (width - 1) // 2)
+    return Bar(box, strip[:, margin : width - margin].mean(axis=1))
 
 
 def find_bars(pixels: Array, tint: tuple[float, float, float]) -> list[Bar]:
@@ -115,9 +120,11 @@ def _reach(colours: FloatArray, beside: Array) -> int:
     is_background = _norm(beside - colours[:, None]).min(axis=1) < _GRADUAL / 2
     end = len(colours)
     for row in np.flatnonzero(steps > _GRADUAL) + 1:
-        if not _is_band(colours, steps, is_background, int(row)):
-            # A blurred end is where most of the change happens.
-            end = int(row + np.argmax(steps[row - 1 : row + 2]))
+        # JPEG rings within a block of 8 rows before the true end, which is a far greater step.
+        is_ringing = steps[row : row + 7].max(initial=0) > 2 * steps[row - 1] < _BAND
+        is_ringing &= not is_background[row]
+        if not (is_ringing or _is_band(colours, steps, is_background, int(row))):
+            end = int(row) + _is_mostly_bar(colours[row - 1 : row + 2])
             break
     # A bar that fades into the background ends where its colour stops changing.
     ahead = _norm(colours[8:end] - colours[: max(end - 8, 0)])
@@ -125,8 +132,18 @@ def _reach(colours: FloatArray, beside: Array) -> int:
     if settled.size:
         beyond = int(settled[0]) + 8
         away = _norm(colours[:beyond] - colours[beyond]) > 3
-        end = int(np.flatnonzero(away)[-1]) + 2 if away.any() else 1
+        last = int(np.flatnonzero(away)[-1]) if away.any() else 0
+        # If one more of its steps reaches the background, that row is its own.
+        end = last + 1 + bool(steps[last] < 1.25 * steps[max(last - 6, 0) : last + 1].mean())
     return end
+
+
+def _is_mostly_bar(rows: FloatArray) -> bool:
+    """Whether the middle of three rows is a blur of the other two, and nearer the first."""
+    if len(rows) < 3:
+        return False
+    before, after = _norm(np.diff(rows, axis=0))
+    return bool(before < after and before + after < 1.15 * _norm(rows[2] - rows[0]))
 
 
 def _is_band(colours: FloatArray, steps: FloatArray, is_background: Array, row: int) -> bool:

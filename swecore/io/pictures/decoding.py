@@ -14,7 +14,7 @@ from scipy import ndimage
 
 from swecore.io.pictures import masks
 from swecore.io.pictures.box import Box
-from swecore.io.pictures.matching import empty_memory, match_colours
+from swecore.io.pictures.matching import bends, empty_memory, match_colours
 from swecore.io.pictures.palette import KNOTS, Palette
 from swecore.io.pictures.tint import COLOURED, chroma, direction
 from swecore.support.arrays import Array, FloatArray, Mask
@@ -26,8 +26,8 @@ _COPY_SPREAD = 10.0
 # Levels of colour noise, against which those spreads are weighed.
 _NOISE = 2.0
 # A pixel this many times as far from the bar as the median pixel has a confidence of a half.
-# Gaussian noise puts one pixel in a million there. The limits are in levels.
-_TOLERANCE, _TOLERANCE_LIMITS = 6.0, (9.0, 30.0)
+# JPEG's ringing beside ink stays within that. The limits are in levels.
+_TOLERANCE, _TOLERANCE_LIMITS = 10.0, (12.0, 30.0)
 # Ink bends the map by more than this share of the curve from one pixel to the next. An edge
 # across the whole bar, blurred over four pixels, bends it by 0.015.
 _SHARPEST_BEND = 0.035
@@ -74,15 +74,16 @@ class Decoder:
         speed = np.linalg.norm(chords, axis=1).clip(1e-3)
         self._steps = (chords / speed[:, None] ** 2).astype(np.float32)
         self._share_per_level = ndimage.uniform_filter1d(np.gradient(palette.shares), 5) / speed
+        self._knots_per_level = float(1 / speed.mean())
         self._nearest = empty_memory()
         self._has_greys = chroma(palette.colours, blend.tint).min() * blend.opacity < COLOURED
 
     def match(self, pixels: Array, plain: Array | None) -> FloatArray:
-        """For (row, column, RGB) bytes: the nearest place among the knots, the distance to it, and
-        the distance to the bare B-mode, each (row, column)."""
+        """For (row, column, RGB) bytes: the nearest place among the knots, the distance to it, the
+        distance to the tint, and the three parts of W(p − (1 − a)·b̂), each (row, column)."""
         if plain is None:
             plain = np.rint(_TYPICAL_GREY * np.array([[self.blend.tint]])).astype(np.uint8)
-        found = np.empty((3, *pixels.shape[:2]), np.float32)
+        found = np.empty((6, *pixels.shape[:2]), np.float32)
         match_colours(
             _owned(pixels),
             _owned(plain),
@@ -98,7 +99,8 @@ class Decoder:
 
     def read(self, box: Box, pixels: Array, plain: Array | None, hidden: Mask) -> Reading:
         """`pixels`, `plain` and `hidden` cover `box`. What is hidden is no part of the map."""
-        place, distance, colour = self.match(pixels, plain)
+        found = self.match(pixels, plain)
+        place, distance, colour = found[:3]
         is_coloured = (colour > np.maximum(COLOURED, distance)) & ~hidden
         sample = distance[::3, ::3][is_coloured[::3, ::3]]
         noise = float(np.median(sample)) if sample.size else 0.0
@@ -107,14 +109,19 @@ class Decoder:
         vagueness = (max(noise, 0.5) * self._share_per_level / _VAGUEST).astype(np.float32)
         confidence = 1 / (1 + np.square(distance / tolerance) + np.square(vagueness)[knot])
         fits = distance < tolerance
-        bent = _bent(place, fits & is_coloured)
         painted = fits & is_coloured
+        bent = _unusual(bends(found, self._knots_per_level), painted)
         if self._has_greys:
             painted |= self._painted_greys(pixels, plain, place, fits & ~hidden, painted, bent)
         # The rim of a hole is mixed with what is in it. What is then too thin to be map is ink.
-        keep = masks.opened(masks.eroded(painted, 1) & ~bent, 2)
+        sound = masks.eroded(painted, 1) & ~bent
+        keep = masks.opened(sound, 2)
+        for _ in range(2):
+            keep = sound & masks.dilated(keep, 1)
         shares = self.palette.shares
         between = shares[knot] + (place - knot.astype(np.float32)) * np.diff(shares)[knot]
+        if self.blend.opacity < 1:
+            between = _averaged(between)
         slack = max(2 * noise, 1) * float(np.linalg.norm(self._steps[[0, -1]], axis=1).max())
         is_at_end = np.abs(place - (KNOTS - 1) / 2) >= (KNOTS - 1) / 2 - min(slack, 3)
         return Reading(box, np.where(keep, between, np.nan), confidence * keep, is_at_end & keep)
@@ -174,11 +181,19 @@ def _owned(pixels: Array) -> Array:
     return np.require(pixels, np.uint8, ["C", "W"])
 
 
-def _bent(place: FloatArray, painted: Mask) -> Mask:
+def _averaged(values: FloatArray) -> FloatArray:
+    """The mean of 3 × 3 pixels, far finer than any scanner's map resolves.
+
+    A translucent map's colours are rounded more coarsely than its bar's, and differently over each
+    grain of speckle, so their mean is nearer the value that was painted.
+    """
+    rows = values[:-2] + values[1:-1] + values[2:]
+    values[1:-1, 1:-1] = (rows[:, :-2] + rows[:, 1:-1] + rows[:, 2:]) / 9
+    return values
+
+
+def _unusual(bend: FloatArray, painted: Mask) -> Mask:
     """Where the map has a step or a ridge, as ink in one of the bar's own colours makes."""
-    bend = np.zeros_like(place)
-    for out, values in ((bend, place), (bend.T, place.T)):
-        np.maximum(out[1:-1], np.abs(values[2:] - 2 * values[1:-1] + values[:-2]), out=out[1:-1])
     sample = bend[::3, ::3][painted[::3, ::3]]
     usual = np.quantile(sample, 0.75) if sample.size else 0
     return bend > max(_SHARPEST_BEND * KNOTS, 4 * usual)

@@ -41,7 +41,7 @@ def _labels(pixels: Array, box: Box) -> tuple[Array, Mask]:
     near = surroundings(box, Box.whole(pixels.shape))
     levels, own = _levels(pixels[near.slices]), box.within(near)
     contrast = np.abs(levels - np.median(levels)).astype(np.uint8)
-    on_tissue = masks.dilated(tissue_in(pixels[near.slices]), 3)
+    on_tissue = masks.dilated(masks.opened(tissue_in(pixels[near.slices]), 16), 3)
     ink = np.where(on_tissue, levels > _PRINT_ON_TISSUE, contrast > _PRINT)
     ink[own.slices] = True
     # Rules and window frames would join everything to everything.

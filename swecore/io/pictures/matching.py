@@ -75,6 +75,35 @@ def match_colours(
             found[0, row, column] = place
             found[1, row, column] = np.sqrt(du * du + dv * dv + dw * dw)
             found[2, row, column] = np.sqrt(max(off_tint, np.float32(0)))
+            found[3, row, column], found[4, row, column], found[5, row, column] = u, v, w
+
+
+@kernel
+def bends(found: FloatArray, knots_per_level: float) -> FloatArray:
+    """The size of each pixel's second difference, in knots, down or across.
+
+    It is the lesser of that in its place on the curve, which leaps where a colour lies inside a
+    corner of the curve, and that in its colour, which is large where the map rounds a corner.
+    """
+    place, u, v, w = found[0], found[3], found[4], found[5]
+    out = np.zeros(place.shape, np.float32)
+    scale = np.float32(knots_per_level)
+    for row in range(1, place.shape[0] - 1):
+        for column in range(1, place.shape[1] - 1):
+            most = np.float32(0)
+            for down in range(2):
+                at = row, column, down, 1 - down
+                colour = _second(u, at) ** 2 + _second(v, at) ** 2 + _second(w, at) ** 2
+                most = max(most, min(abs(_second(place, at)), scale * np.sqrt(colour)))
+            out[row, column] = most
+    return out
+
+
+@inner_kernel
+def _second(values: FloatArray, at: tuple[int, int, int, int]) -> Any:
+    row, column, down, across = at
+    sides = values[row - down, column - across] + values[row + down, column + across]
+    return sides - values[row, column] - values[row, column]
 
 
 @inner_kernel

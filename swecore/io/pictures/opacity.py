@@ -14,7 +14,7 @@ _SAMPLES = 500
 # Levels. A sample farther than this from the bar is ink, and counts for no more.
 _FARTHEST = 10.0
 # Levels of error that averaging does not remove, such as the rounding of the bar itself.
-_LEAST_ERROR = 0.4
+_LEAST_ERROR = 0.7
 
 
 @dataclass(frozen=True)
@@ -47,16 +47,17 @@ def fit_opacity(
         return None
     along = direction(tint)
     smooth = ndimage.uniform_filter(pixels.astype(np.float32), (5, 5, 1))
+    inside = _even_part(smooth, inside, tint)
     chosen = np.flatnonzero(inside)[:: max(int(inside.sum()) // _SAMPLES, 1)]
     samples = smooth.reshape(-1, 3)[chosen]
     level = pixels @ along
     if plain is None:
-        outside = masks.eroded(colour <= COLOURED, 3) & masks.dilated(inside, 24)
+        outside = masks.eroded(colour <= COLOURED, 3)
         under, level_doubt = _level_outside(level, outside, chosen)
         clearness, clearness_doubt = _contrast_ratio(level, inside, outside)
     else:
         bare = plain @ along
-        under, level_doubt = ndimage.uniform_filter(bare, 5).ravel()[chosen], 4.0
+        under, level_doubt = ndimage.uniform_filter(bare, 5).ravel()[chosen], 2.0
         clearness, clearness_doubt = _contrast_slope(level, bare, inside)
 
     def errors(opacities: FloatArray) -> FloatArray:
@@ -68,7 +69,7 @@ def fit_opacity(
         return (
             off_bar / max(off_bar.min() / 4, _LEAST_ERROR**2)
             + np.square((1 - opacities - clearness) / clearness_doubt)
-            + np.log1p(np.square(too_bright / ((1 - opacities) * level_doubt + 3)))
+            + np.log1p(np.square(too_bright / ((1 - opacities) * level_doubt + 1.5)))
         )
 
     coarse = np.linspace(0.1, 1, 31)
@@ -80,6 +81,15 @@ def fit_opacity(
         best, plausible = 1.0, plausible[-1:]
     misfit = errors(np.array([best]))[1, 0]
     return OpacityFit(best, float(plausible[0]), float(plausible[-1]), float(misfit))
+
+
+def _even_part(smooth: FloatArray, inside: Mask, tint: tuple[float, float, float]) -> Mask:
+    """What lies clear of ink and of steep edges, where a mean is no colour of the bar."""
+    change = np.zeros(inside.shape, np.float32)
+    change[2:-2] = chroma(smooth[4:] - smooth[:-4], tint)
+    change[:, 2:-2] += chroma(smooth[:, 4:] - smooth[:, :-4], tint)
+    even = inside & masks.eroded(change <= max(4 * np.median(change[inside]), 8), 3)
+    return even if even.sum() >= 100 else inside
 
 
 def _errors(
@@ -131,12 +141,15 @@ def _contrast_ratio(level: FloatArray, inside: Mask, outside: Mask) -> tuple[flo
 
 def _contrast_slope(level: FloatArray, bare: FloatArray, inside: Mask) -> tuple[float, float]:
     """1 − a and its doubt, by regression of the map's speckle on the plain pane's."""
-    shown, own = _detail(level)[inside], _detail(bare)[inside]
-    slope = 0.0
-    for _ in range(3):
-        # Ink in either pane lies far from the line, and is left out.
-        error = np.abs(shown - slope * own)
-        near = error <= np.quantile(error, 0.9)
-        near &= np.abs(own) <= np.quantile(np.abs(own), 0.97)
-        slope = float(shown[near] @ own[near] / max(own[near] @ own[near], 1))
-    return slope, (0.01 + 0.04 * abs(slope) if own.std() > 1 else 1.0)
+    # Smoothed, since the finest grain is what compression and resizing spoil.
+    shown, own = (_detail(ndimage.uniform_filter(each, 3))[inside] for each in (level, bare))
+    if own.std() < 0.5:
+        return 0.5, 1.0
+    # Ink in the plain pane alone would flatten the slope.
+    usual = np.abs(own) <= np.quantile(np.abs(own), 0.95)
+    shown, own = shown[usual], own[usual]
+    energy = max(float(own @ own), 1)
+    slope = float(shown @ own) / energy
+    # Noise in the plain pane flattens it too, by at most what the ratio of their spreads shows.
+    ceiling = float(np.sqrt(shown @ shown / energy))
+    return slope, 0.01 + 0.02 * abs(slope) + min(ceiling - slope, abs(slope)) / 2

@@ -26,6 +26,7 @@ class Palette:
     @classmethod
     def of(cls, rows: FloatArray) -> "Palette":
         """From a bar's colours, (step, RGB)."""
+        rows = _without_dimmed_ends(rows)
         # The median leaves a ramp as it is, and takes out ticks drawn across the bar.
         median = ndimage.median_filter(rows, (5, 1), mode="nearest")
         is_tick = np.linalg.norm(rows - median, axis=1) > 4 * _SAME_COLOUR
@@ -46,3 +47,13 @@ class Palette:
 
     def colours_at(self, shares: FloatArray) -> FloatArray:
         return np.stack([np.interp(shares, self.shares, each) for each in self.colours.T], axis=-1)
+
+
+def _without_dimmed_ends(rows: FloatArray) -> FloatArray:
+    """Resizing and JPEG mix a bar's last row with the background. It is extrapolated instead."""
+    rows = rows.copy()
+    for inward in (rows, rows[::-1]) if len(rows) > 8 else ():
+        expected = inward[1] + (inward[1] - inward[5]) / 4
+        if np.linalg.norm(inward[0] - expected) > 3 * _SAME_COLOUR:
+            inward[0] = expected.clip(0, 255)
+    return rows

@@ -144,8 +144,16 @@ def find_pane(tissue: Mask, colour: Box | None, shift: tuple[int, int] | None) -
             is_near = box.grown(screen.bottom // 16, screen) & pane
             if box & pane or (in_line and is_near and box.shape[1] > 0.4 * pane.shape[1]):
                 pane |= box
-    if not (colour and shift):
+    # A letter or a mark that touches the pane fills little of a row or a column.
+    part = tissue[pane.slices]
+    rows, columns = (fill > 0.06 * fill.max() for fill in (part.sum(axis=1), part.sum(axis=0)))
+    if trimmed := Box.around(np.outer(rows, columns)):
+        pane = trimmed.moved(pane.top, pane.left)
+    if colour is None:
         return pane
+    if shift is None:
+        return pane | colour
+    pane |= colour | colour.moved(*shift)
     own = (
         slice(span.start + max(-step, 0), span.stop - max(step, 0))
         for span, step in zip(pane.slices, shift, strict=True)
