@@ -243,6 +243,8 @@ class Scenario(Model):
         if self.solver == "3-d":
             if isinstance(self.source, NeedleAcross):
                 raise ValueError('a needle across the plane needs "solver": "2-d"')
+            if any(isinstance(s, Needle) and s.radius_m < self.cell_m for s in self.sources):
+                raise ValueError("cell_m cannot exceed the needle's radius")
             if isinstance(self.scan, ImageScan) and self.scan.top_m < 0:
                 raise ValueError("the probe's face is at z = 0, so top_m cannot be negative")
         elif (

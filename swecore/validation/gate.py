@@ -72,7 +72,7 @@ def main() -> None:
         arguments.recorded.write_text(json.dumps(found, indent=2) + "\n")
     elif lines := regressions(found, json.loads(arguments.recorded.read_text())):
         raise SystemExit("\n".join([*lines, "If that is meant, run this again with --record."]))
-    print(f"{len(found)} cases are within their recorded errors.")
+    print(f"{len(found)} cases are within the errors in {arguments.recorded}.")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """The manual's accuracy page, in Markdown, with a sheet of pictures."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import quote
 
@@ -120,7 +121,11 @@ def write_page(
         save_sheet(folder / _MEASURED_PICTURE, pairs)
         table, picture = _markdown(measured.table()), f"{quote(folder.name)}/{_MEASURED_PICTURE}"
         parts.append(_MEASURED.format(table=table, picture=picture, wrong=WRONG_ERROR))
-    parts += [*(_summaries(*each) for each in others), _CLOSING]
+    for title, members in others:
+        # The held-out cases have already compared the methods on waves of this kind.
+        brief = [replace(each, trials=each.trials[:1]) for each in members]
+        parts.append(_summaries(title, brief if title == "tuning" else members))
+    parts.append(_CLOSING)
     with replacing(path) as temporary:
         temporary.write_text("\n".join(parts), encoding="utf-8")
 

@@ -25,7 +25,8 @@ from swecore.motion.tracking import TrackingParameters
 from swecore.simulation import waves
 from swecore.simulation.acquiring import acquisition_of, observe
 from swecore.simulation.examples import EXAMPLES, load_example, wave_path
-from swecore.simulation.scenario import ImageScan, Scanner
+from swecore.simulation.scenario import FrameTimes, ImageScan, Scanner
+from swecore.simulation.sources import Push
 from swecore.support.progress import SILENT
 
 _ROWS, _LINES = 57, 64
@@ -52,6 +53,13 @@ def _track_otherwise() -> None:
     echoes = _corner("needle-phantom", Scanner(signal="rf"))
     _estimate(_motion(echoes, TrackingParameters(tracker="cross-correlation")), "particle-filter")
     _estimate(_motion(load_example("liver-wave")), auto.INVERSION, "ekf")
+    _solve_briefly()
+
+
+def _solve_briefly() -> None:
+    scenario = EXAMPLES["tilted-needle"].scenario
+    scan, times = ImageScan(lines=8, depth_m=5e-3), FrameTimes(frame_rate_hz=1e4, frames=2)
+    waves.solve(scenario.replace(scan=scan, record=times, source=Push()))
 
 
 def _map_by_default() -> None:

@@ -64,6 +64,7 @@ def summary_table(results: Sequence[CaseResult]) -> Table:
             Column("Source"): source,
             Column("Method"): method,
             Column("Cases", 0): len(trials),
+            Column("Lesions shown"): _lesions_shown(trials),
             Column("Lesion error (%)", 1): _mean([abs(t.score.lesion_bias) for t in trials]),
             **_figures(trials, _MAPS | _MODULI),
         }
@@ -132,6 +133,12 @@ def confidence_table(results: Sequence[CaseResult]) -> Table:
 
 def _label(trial: Trial) -> str:
     return f"{AUTO}: {trial.ran}" if trial.ran != trial.method else trial.method
+
+
+def _lesions_shown(trials: Sequence[Trial]) -> str:
+    """A lesion that is not shown has no error, so the mean alone could flatter."""
+    shown = [np.isfinite(trial.score.lesion_bias) for trial in trials if trial.has_lesion]
+    return f"{sum(shown)} of {len(shown)}" if shown else "–"
 
 
 def _trial_row(trial: Trial) -> Row:

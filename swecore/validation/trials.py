@@ -30,6 +30,7 @@ class Trial:
     maps: Maps
     score: Score
     bins: FloatArray
+    has_lesion: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,5 +83,6 @@ def _trials(
             ran, maps = settings.method, Maps.empty(target.truth.grid)
             uncut = maps
         bins = confidence_bins(uncut, target)
-        trials.append(Trial(settings.method, ran, maps, score(maps, target), bins))
+        has_lesion = bool(target.lesion_roi().any())
+        trials.append(Trial(settings.method, ran, maps, score(maps, target), bins, has_lesion))
     return tuple(trials)

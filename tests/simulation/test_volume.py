@@ -137,6 +137,12 @@ def test_what_the_solvers_cannot_do_is_refused():
         PUSHED.replace(source=push(0), solver="2-d")
     with pytest.raises(ValidationError, match="same kind"):
         PUSHED.replace(later_sources=(Needle(),))
+    with pytest.raises(ValidationError, match="radius"):
+        PUSHED.replace(source=Needle(radius_m=3e-4))
+    with pytest.raises(InputError, match="holds no tissue"):
+        solve(PUSHED.replace(source=vibrator(-12, 5, 200, z_m=-0.1)))
+    with pytest.raises(InputError, match="steps"):
+        solve(PUSHED.replace(source=vibrator(-12, 5, 200, 200 + 1e-9)))
     with pytest.raises(InputError, match="cells"):
         solve(PUSHED.replace(cell_m=1e-4, scan=ImageScan()))
     with pytest.raises(InputError, match="steps"):

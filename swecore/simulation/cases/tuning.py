@@ -146,6 +146,11 @@ TUNING = {
         vibrator(23, 60, 150, 250, 350, amplitude_m=12e-6),
         rate_hz=4000, frames=80, snr_db=24, cell_mm=0.6,
     )),
+    "vibrator-four-phases": Case(
+        "A 13 mm cylinder of 27 kPa in 10, in four frames of one period at 160 Hz", experiment(
+        phantom(tissue(10, 0.5), prism(circle(-1, 21, 13), tissue(27, 0.8))),
+        vibrator(23, 30, 160, amplitude_m=20e-6), rate_hz=640, frames=4, snr_db=30, cell_mm=0.65,
+    )),
     "liver-linear": Case("Liver of 7.5 kPa and 1.4 Pa·s, under a body wall", experiment(
         phantom(tissue(7.5, 1.4),
                 layer(-20, 12, tissue(5, 0.8, -3)), layer(12, 24, tissue(22, 1.5, 4))),

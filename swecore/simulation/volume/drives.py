@@ -10,6 +10,7 @@ from swecore.simulation.sources import FocusedPush, Needle, Push, Vibrator
 from swecore.simulation.volume.body import Body
 from swecore.simulation.volume.mesh import X, Y, Z
 from swecore.support.arrays import FloatArray, Mask
+from swecore.support.errors import InputError
 
 # Takes the step's starting time, and the new velocity to change.
 Drive = Callable[[float, FloatArray], None]
@@ -101,6 +102,10 @@ def _strip(
 def _rigid(source: Needle | Vibrator, body: Body) -> Drive:
     direction = {Y: 0.0, Z: np.cos(source.angle_rad), X: np.sin(source.angle_rad)}
     held = {component: np.nonzero(_inside(source, component, body)) for component in direction}
+    if not all(cells[0].size for cells in held.values()):
+        raise InputError(
+            f"The {source.kind} holds no tissue. Move it nearer, or make `cell_m` smaller."
+        )
 
     def drive(t_s: float, velocity: FloatArray) -> None:
         travel_m = source.amplitude_m * _course(source, t_s + body.step_s)

@@ -73,16 +73,20 @@ def _mesh(scenario: Scenario) -> Mesh:
     return mesh
 
 
+def _steps_to(end_s: float, body: Body) -> int:
+    if end_s > MAX_STEPS * body.step_s:
+        raise InputError(
+            f"The wave would need over {MAX_STEPS:,} steps. Make `cell_m` larger, end a pulse's "
+            "record sooner, or space a vibration's frequencies more widely."
+        )
+    return int(end_s / body.step_s) + 1
+
+
 def _recorded(
     body: Body, drive: Drive, t_s: FloatArray, flank_m: float, progress: Progress
 ) -> FloatArray:
     """On the mesh, as (time, image plane or its flanks, u_z or u_x, z, x)."""
-    steps = int(t_s[-1] / body.step_s) + 1
-    if steps > MAX_STEPS:
-        raise InputError(
-            f"The wave would need over {MAX_STEPS:,} steps. "
-            "End the record sooner, or make `cell_m` larger."
-        )
+    steps = _steps_to(t_s[-1], body)
     elevation = body.mesh.axes[Y]
     other_flank_m = -flank_m if elevation.border_before else flank_m
     at = np.zeros((3, body.mesh.shape[Y]), np.float32)
@@ -112,6 +116,7 @@ def _steady(
     across_m = max(axis.last_m - axis.first_m for axis in body.mesh.axes)
     settled_s = SWELLING_PERIODS / frequencies.min() + _CROSSINGS_TO_SETTLE * across_m / speed
     span_s = 1 / np.diff(np.unique(np.r_[0, frequencies])).min()
+    _steps_to(settled_s + span_s, body)
     t_s = settled_s + np.arange(0, span_s, 1 / frequencies.max() / _SAMPLES_PER_PERIOD)
 
     def tones(times_s: FloatArray) -> FloatArray:
