@@ -118,6 +118,7 @@ _TWO_PUSHES = experiment(
     rate_hz=6000,
     frames=90,
     snr_db=32,
+    spoilt_frames=0,
     cell_mm=0.65,
     scan=_COARSE_SCAN,
 )
@@ -232,7 +233,7 @@ def load_example(name: str, seed: int = 1, progress: Progress = SILENT) -> Acqui
     if not scenario.scanner:
         return acquisition_of(scenario, *observed())
     inputs = scenario.model_dump_json(), hashlib.sha256(packed).hexdigest(), seed
-    shots = store.remembered(lambda: np.stack([f.values for f in observed()]), "echoes", *inputs)
+    shots = store.remembered(lambda: np.stack([f.values for f in observed()]), "shots", *inputs)
     signal, grid = Signal(scenario.scanner.signal), scenario.scanner.grid(scenario.beams)
     return acquisition_of(scenario, *(Frames(signal, values, grid) for values in shots))
 
