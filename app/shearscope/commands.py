@@ -8,6 +8,7 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar, QSizePolicy, QToolBar, QToolButton, QWidget
 
 from shearscope import theme
+from shearscope.editing import sources
 from shearscope.editing.editor import Tool
 from shearscope.session import Session
 from swecore.study.exam import Job
@@ -53,6 +54,11 @@ class Commands(QObject):
         self.rename = make("Rename", "pencil-outline")
         self.reject = make("Reject…", "cancel", "Ctrl+R", "Leave out of the summary, with a reason")
         self.remove = make("Remove", "playlist-remove", tip="Take out of the study; the file stays")
+        self.combine = make(
+            "Combine as shots", "call-merge", tip="Make one map from the selected acquisitions"
+        )
+        self.separate = make("Separate files", "call-split", tip="Give each file its own map again")
+        self.reset_sources = make("Reset sources", tip="Forget where the sources were dragged")
         self.import_settings = make("Import settings…", "tune")
         self.relink = make("Relink…", "file-find-outline")
         self.accept_changes = make("Accept new contents")
@@ -83,7 +89,8 @@ class Commands(QObject):
 
     @property
     def for_acquisition(self) -> list[QAction]:
-        return [self.rename, self.reject, self.remove, self.import_settings, self.relink]
+        of_shots = self.combine, self.separate, self.reset_sources
+        return [self.rename, self.reject, self.remove, *of_shots, self.import_settings, self.relink]
 
     def follow(self, session: Session) -> None:
         """Enable only what can be done now."""
@@ -96,6 +103,9 @@ class Commands(QObject):
             (self.import_settings, self.relink): entry and not entry.input.example,
             (*self.tools.values(), self.fit, self.hide_marks): scene,
             (self.duplicate, self.delete): session.selected_id,
+            (self.combine,): len(session.study.entries) > 1,
+            (self.separate,): entry and entry.input.others,
+            (self.reset_sources,): sources.corrections(session),
             (self.undo,): stack.canUndo(),
             (self.redo,): stack.canRedo(),
         }

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 from swecore.data.acquisition import Acquisition
 from swecore.data.grid import Bounds, Grid, Image
-from swecore.data.setup import Setup
 from swecore.motion.amplitude import amplitude_image
 from swecore.support.arrays import FloatArray
 
@@ -22,7 +21,7 @@ class Scene:
     grid: that of the motion or the maps, or None for a mere picture.
     own_spacing: as in `Recording`.
     t_s: the first shot's frame times.
-    setups: what the file states of each shot.
+    shot_names: what each shot is called.
     """
 
     acquisition: Acquisition
@@ -30,7 +29,7 @@ class Scene:
     grid: Grid | None
     own_spacing: tuple[float, float] | None
     t_s: FloatArray | None = None
-    setups: tuple[Setup, ...] = ()
+    shot_names: tuple[str, ...] = ()
 
     @property
     def calibrated(self) -> bool:
@@ -54,6 +53,6 @@ class Scene:
             maps = acquisition.maps
             return cls(acquisition, acquisition.bmode, maps.grid if maps else None, spacing)
         backdrop = acquisition.bmode or amplitude_image(tracked.frames)
-        setups = tuple(shot.setup for shot in recording.shots)
+        names = tuple(shot.name for shot in recording.shots)
         t_s = recording.shots[0].t_s
-        return cls(acquisition, backdrop, tracked.frames.grid, spacing, t_s, setups)
+        return cls(acquisition, backdrop, recording.grid, spacing, t_s, names)

@@ -13,7 +13,7 @@ from shearscope import theme
 from shearscope.commands import Commands
 from shearscope.dialogs.about import AboutBox
 from shearscope.document import StudyFile
-from shearscope.editing import edits, entries
+from shearscope.editing import edits, entries, sources
 from shearscope.editing.editor import Editor, Tool
 from shearscope.exporting.menu import add_export_actions
 from shearscope.panels.acquisitions import AcquisitionPanel
@@ -33,6 +33,7 @@ from swecore.simulation.examples import EXAMPLES
 from swecore.study.exam import Job
 from swecore.study.model import Study
 from swecore.study.storage import SUFFIX
+from swecore.support.errors import InputError
 
 DEFAULT_SIZE = QSize(1366, 768)
 # A screen lower than this cannot hold the default size and a title bar.
@@ -166,6 +167,9 @@ class MainWindow(QMainWindow):
             commands.rename: lambda: self.workspace.open(AcquisitionPanel).list.rename_current(),
             commands.reject: self._toggle_rejection,
             commands.remove: partial(entries.remove_current, session),
+            commands.combine: self._combine,
+            commands.separate: partial(entries.separate_current, session),
+            commands.reset_sources: partial(sources.forget_corrections, session),
             commands.import_settings: self.opener.correct_import,
             commands.relink: self.studies.choose_relink,
             commands.accept_changes: self.studies.accept_changes,
@@ -282,6 +286,12 @@ class MainWindow(QMainWindow):
             self.recent_menu.addAction(path.replace("&", "&&"), partial(self.open, [path]))
         self.recent_menu.addSeparator()
         self.recent_menu.addAction("Clear this list", self.preferences.clear_recent)
+
+    def _combine(self) -> None:
+        try:
+            entries.combine(self.session, self.workspace.open(AcquisitionPanel).list.selected_ids)
+        except InputError as error:
+            prompts.tell(self, "Could not combine", str(error))
 
     def _toggle_rejection(self) -> None:
         self._show_state()

@@ -1,5 +1,6 @@
 """The numbers behind the inspector: the wave itself, and what the methods read from it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, get_args
@@ -8,7 +9,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter, gaussian_filter1d
 
 from swecore.analysis.dispersion_curve import DispersionCurve, dispersion_curve
-from swecore.analysis.radon import Basis, RadonSpeed, radon_speed
+from swecore.analysis.radon import Basis, RadonSpeed, pooled_radon_speed, radon_speed
 from swecore.data.acquisition import Signal
 from swecore.data.grid import step
 from swecore.data.motion import GOOD_QUALITY, Motion
@@ -18,6 +19,7 @@ from swecore.methods.arrival_time.time_of_flight import RowFit, fit_depth
 from swecore.methods.arrival_time.time_to_peak import ArrivalParameters, Arrivals, time_to_peak
 from swecore.motion.pulse import pulse_objection
 from swecore.motion.survey import Survey
+from swecore.motion.wave import Wave
 from swecore.settings import Settings
 from swecore.support.arrays import FloatArray
 from swecore.support.errors import InputError
@@ -69,8 +71,8 @@ class Contour:
 
 
 @dataclass(frozen=True, eq=False)
-class Wave:
-    """One acquisition's motion under one set of settings.
+class InspectedWave:
+    """One shot's motion under one set of settings.
 
     arrivals: None when there are none, and `no_arrivals` then says why.
     """
@@ -90,14 +92,16 @@ class Wave:
 
 def inspect_wave(
     motion: Motion, survey: Survey, settings: Settings, progress: Progress = SILENT
-) -> Wave:
+) -> InspectedWave:
     """Time the pulse even when the survey found a fault: seeing why is the purpose."""
     if objection := pulse_objection(motion):
-        return Wave(motion, survey, settings, no_arrivals=f"No arrival times. {objection}")
+        return InspectedWave(motion, survey, settings, no_arrivals=f"No arrival times. {objection}")
     arrivals = time_to_peak(motion, survey, settings.of(ArrivalParameters), progress)
     if not np.isfinite(arrivals.time_s).any():
-        return Wave(motion, survey, settings, no_arrivals="No pulse stands out of the noise.")
-    return Wave(motion, survey, settings, arrivals, contours=contours_of(arrivals))
+        return InspectedWave(
+            motion, survey, settings, no_arrivals="No pulse stands out of the noise."
+        )
+    return InspectedWave(motion, survey, settings, arrivals, contours=contours_of(arrivals))
 
 
 def contours_of(arrivals: Arrivals) -> tuple[Contour, ...]:
@@ -174,16 +178,21 @@ def _segments(x_m: FloatArray, fit: RowFit) -> list[Segment]:
 
 @dataclass(frozen=True, eq=False)
 class RoiReading:
-    """An ROI's group speeds and its dispersion curve, or in `no_curve` why it has none."""
+    """An ROI's group speeds and its dispersion curve, or in `no_curve` why it has none.
+
+    of_all_shots: the group speed from velocity, pooled; None when there is only one shot.
+    """
 
     speeds: dict[Basis, RadonSpeed]
     curve: DispersionCurve | None
     no_curve: str = ""
+    of_all_shots: RadonSpeed | None = None
 
 
-def read_roi(wave: Wave, roi: Roi) -> RoiReading:
+def read_roi(wave: InspectedWave, roi: Roi, shots: Sequence[Wave] = ()) -> RoiReading:
     speeds = {basis: radon_speed(wave.motion, wave.survey, roi, basis) for basis in get_args(Basis)}
+    pooled = pooled_radon_speed(shots, roi) if len(shots) > 1 else None
     try:
-        return RoiReading(speeds, dispersion_curve(wave.motion, wave.survey, roi))
+        return RoiReading(speeds, dispersion_curve(wave.motion, wave.survey, roi), "", pooled)
     except InputError as error:
-        return RoiReading(speeds, None, str(error))
+        return RoiReading(speeds, None, str(error), pooled)

@@ -7,6 +7,7 @@ from typing import Protocol, TypeVar
 from swecore.data.findings import Finding
 from swecore.data.grid import Image
 from swecore.data.provenance import Provenance
+from swecore.data.setup import WaveSetup
 from swecore.data.source import Source, SourceKind
 from swecore.maps import Maps
 from swecore.support.parameters import Parameters, Scalar
@@ -24,6 +25,8 @@ class UsedSettings(Protocol):
     def values(self) -> Mapping[str, Scalar]: ...
 
     def of(self, group: type[P]) -> P: ...
+
+    def wave_setup(self, shot: int) -> WaveSetup: ...
 
     def all_values(self) -> dict[str, Scalar]: ...
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from swecore.analysis.radon import radon_speed
+from swecore.analysis.radon import pooled_radon_speed
 from swecore.analysis.statistics import Measurement
 from swecore.data.roi import Roi
 from swecore.maps import Quantity, SpeedKind, youngs_modulus
@@ -84,13 +84,13 @@ def _timed(
 
     def compute() -> dict[str, object]:
         waves = pipeline.waves(source, settings, progress)
-        found = [radon_speed(wave.motion, wave.survey, roi) for wave in waves]
-        if not (speeds := [each.speed_m_s for each in found if not each.reason]):
-            return {"failure": found[0].reason}
-        speed = np.median(speeds)
+        found = pooled_radon_speed(waves, roi)
+        if found.reason:
+            return {"failure": found.reason}
+        speed = found.speed_m_s
         modulus = youngs_modulus(np.array(speed), waves[0].motion.setup.density)
         return {
-            "speed_m_s": float(speed),
+            "speed_m_s": speed,
             "youngs_modulus_pa": float(modulus),
             "basis": Basis.TIMED,
         }

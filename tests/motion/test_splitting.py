@@ -77,3 +77,10 @@ def test_pauses_part_shots_and_reference_frames_go_with_the_next():
     bursts = [(0, 5), (200, 40), (1000, 5), (1200, 30), (1240, 15)]
     t_s = np.concatenate([first + np.arange(count) for first, count in bursts]) / RATE_HZ
     assert between_pauses(t_s, len(t_s)) == [slice(0, 45), slice(45, 95)]
+
+
+@pytest.mark.parametrize("frequencies_hz", [(100, 120), (80, 100, 120)])
+def test_the_beats_of_several_frequencies_are_no_shots(frequencies_hz):
+    late_s = np.arange(700) / RATE_HZ - X_M[..., None] / 4.0
+    beats = sum(np.sin(2 * np.pi * each * late_s) / each for each in frequencies_hz)
+    assert shots_in(1e-3 * beats) == [(0, 700)]

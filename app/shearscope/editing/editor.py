@@ -11,9 +11,8 @@ from shearscope.editing import edits, geometry
 from shearscope.editing.edits import Mark
 from shearscope.editing.geometry import Point
 from shearscope.editing.lesions import LesionTool
-from shearscope.editing.settings import change_settings
+from shearscope.editing.sources import Sources
 from shearscope.session import Session
-from swecore.data.grid import CartesianGrid
 from swecore.data.roi import Line, Polygon, Roi
 
 Drag = Callable[[Point], None]
@@ -43,10 +42,10 @@ class Editor(QObject):
 
     `reach` is how near, in metres, the mouse must come to something to take hold of it.
 
-    draft: the corners so far of an outline that is being drawn.
+    corners: those so far of an outline that is being drawn.
     shares_new: whether new ROIs go on every acquisition.
     shows_marks: False while the pictures are to be seen bare; nothing can then be taken hold of.
-    changed: the draft or the source marker has moved.
+    changed: a corner or a source's marker has moved.
     """
 
     changed = Signal()
@@ -59,8 +58,8 @@ class Editor(QObject):
         self.tool = Tool.SELECT
         self.shares_new = False
         self.shows_marks = True
-        self.draft: list[Point] = []
-        self._dragged_source_x_m: float | None = None
+        self.corners: list[Point] = []
+        self.sources = Sources(session)
         self._drag: Drag | None = None
         self._pressed_at: Point = (0.0, 0.0)
         self._has_moved = False
@@ -69,15 +68,6 @@ class Editor(QObject):
     @property
     def is_dragging(self) -> bool:
         return self._drag is not None
-
-    @property
-    def source(self) -> tuple[float, float | None] | None:
-        """(x, z) of the marker; z is None for a source that runs down the whole picture."""
-        result = self._session.result
-        stated = self._session.settings.values.get("source_x_m") if result else None
-        places = self._dragged_source_x_m, stated, result and result.source_x_m
-        x_m = next((x for x in places if isinstance(x, float | int)), None)
-        return None if result is None or x_m is None else (x_m, result.source_z_m)
 
     def set_tool(self, tool: Tool) -> None:
         self.tool = tool
@@ -115,8 +105,9 @@ class Editor(QObject):
         self._drag = None
         if self.tool is Tool.POLYGON:
             self._add_corner(point, reach)
-        elif self._dragged_source_x_m is not None:
-            self._move_source(self._dragged_source_x_m)
+        elif self.sources.dragged:
+            self.sources.drop()
+            self._forget_gesture()
         elif self.tool is Tool.FREEHAND:
             self.close_outline()
         elif not self._has_moved:
@@ -140,9 +131,9 @@ class Editor(QObject):
             self.set_tool(Tool.SELECT)
 
     def close_outline(self) -> None:
-        if len(self.draft) >= 3:
+        if len(self.corners) >= 3:
             kind = "freehand" if self.tool is Tool.FREEHAND else "polygon"
-            shape = Polygon.model_validate({"kind": kind, "points_m": self.draft})
+            shape = Polygon.model_validate({"kind": kind, "points_m": self.corners})
             self._put_new(edits.new_roi(self._session, shape, shared=self.shares_new))
             self.set_tool(Tool.SELECT)
         elif self.tool is Tool.FREEHAND:
@@ -157,13 +148,13 @@ class Editor(QObject):
         self.set_tool(Tool.SELECT)
 
     def _forget_gesture(self) -> None:
-        self.draft, self._drag, self._dragged_source_x_m = [], None, None
+        self.corners, self._drag, self.sources.dragged = [], None, None
         self.changed.emit()
 
     def _drawing(self, start: Point) -> Drag:
         if self.tool is Tool.FREEHAND:
-            self.draft = [start]
-            return self._extend_draft
+            self.corners = [start]
+            return self._extend_outline
         if self.tool is Tool.CALLIPER:
             line = edits.new_line(self._session, start, start)
             return lambda point: self._put_new(line.replace(end_m=point))
@@ -180,16 +171,18 @@ class Editor(QObject):
     def _put_new(self, mark: Mark) -> None:
         edits.put(self._session, f"Add {edits.noun(mark)}", mark, self, shared=self.shares_new)
 
-    def _extend_draft(self, point: Point) -> None:
-        self.draft.append(point)
+    def _extend_outline(self, point: Point) -> None:
+        self.corners.append(point)
         self.changed.emit()
 
     def _add_corner(self, point: Point, reach: float) -> None:
         """A click on the first corner closes the outline, and so does a second on the last."""
-        if any(geometry.distance(point, end) < reach for end in self.draft[:1] + self.draft[-1:]):
+        if any(
+            geometry.distance(point, end) < reach for end in self.corners[:1] + self.corners[-1:]
+        ):
             self.close_outline()
         else:
-            self._extend_draft(point)
+            self._extend_outline(point)
 
     def _grip(self, point: Point, reach: float) -> tuple[Target, Drag] | None:
         if not self.shows_marks:
@@ -197,10 +190,12 @@ class Editor(QObject):
         selected = self._session.roi or self._session.line
         if selected and (handle := self._handle_at(point, reach)) is not None:
             return Target.HANDLE, partial(self._reshape, selected, handle)
+        if tilt := self.sources.handle_at(point, reach):
+            return Target.HANDLE, partial(self._drag_source, tilt)
         if mark := self._mark_at(point, reach):
             return Target.BODY, partial(self._carry, mark)
-        if self._is_on_source(point, reach):
-            return Target.SOURCE, self._drag_source
+        if slide := self.sources.axis_at(point, reach):
+            return Target.SOURCE, partial(self._drag_source, slide)
         return None
 
     def _handle_at(self, point: Point, reach: float) -> int | None:
@@ -220,13 +215,6 @@ class Editor(QObject):
         around = [roi for roi in self._session.rois if roi.shape.contains(z, x)[0]]
         return min(reversed(around), key=lambda roi: roi.shape.area_m2, default=None)
 
-    def _is_on_source(self, point: Point, reach: float) -> bool:
-        maps, source = self._session.maps, self.source
-        if not (maps and source and isinstance(maps.grid, CartesianGrid)):
-            return False
-        x_m, z_m = source
-        return geometry.distance(point, (x_m, point[1] if z_m is None else z_m)) < reach
-
     def _reshape(self, mark: Mark, handle: int, point: Point) -> None:
         if isinstance(mark, Line):
             mark = mark.replace(end_m=point) if handle else mark.replace(start_m=point)
@@ -238,10 +226,6 @@ class Editor(QObject):
         shift = point[0] - self._pressed_at[0], point[1] - self._pressed_at[1]
         edits.put(self._session, f"Move {edits.noun(mark)}", edits.moved(mark, *shift), self)
 
-    def _drag_source(self, point: Point) -> None:
-        self._dragged_source_x_m = min(max(round(point[0], 5), -1.0), 1.0)
+    def _drag_source(self, move: Drag, point: Point) -> None:
+        move(point)
         self.changed.emit()
-
-    def _move_source(self, x_m: float) -> None:
-        change_settings(self._session, "Move source", {"source_x_m": x_m}, shared=False)
-        self._forget_gesture()

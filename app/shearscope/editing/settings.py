@@ -28,7 +28,7 @@ def change_settings(
         common = {"method": study.settings.method, **study.settings.qualified_values()}
         earlier, changes = qualified(entry.overrides, kept=True), qualified(changes)
         kept = {name: value for name, value in earlier.items() if name not in changes}
-        own = {name: value for name, value in changes.items() if value != common[name]}
+        own = {name: value for name, value in changes.items() if value != common.get(name)}
         study = study.with_entry(entry.id, overrides=kept | own)
     study = following_the_tissue(session.study, study, session.scheduler.own_spacings)
     for each in study.entries:

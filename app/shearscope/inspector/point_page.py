@@ -19,7 +19,7 @@ from swecore.support.progress import Progress
 from swecore.support.units import MM, MS, si_per
 
 if TYPE_CHECKING:
-    from swecore.analysis.inspection import Movie, RowFits, Wave
+    from swecore.analysis.inspection import InspectedWave, Movie, RowFits
 
 _FIT_COLORS = theme.SERIES[0], theme.SERIES[2]
 # A segment narrower than this share of the plot has no room for its speed.
@@ -57,7 +57,9 @@ class PointPage(QWidget):
         for chart in (self.trace, self.space_time, self.arrival):
             chart.reset(note)
 
-    def show_point(self, wave: "Wave", movie: "Movie", point: tuple[float, float] | None) -> None:
+    def show_point(
+        self, wave: "InspectedWave", movie: "Movie", point: tuple[float, float] | None
+    ) -> None:
         cell = wave.motion.grid.cells_at(*point) if point else None
         if cell is None or not cell.inside:
             where = "here or above" if cell is None else "where motion was recorded"
@@ -77,7 +79,7 @@ class PointPage(QWidget):
         for mark in self._time_marks:
             mark.setValue(time_s / MS)
 
-    def _draw_trace(self, wave: "Wave", movie: "Movie", row: int, column: int) -> None:
+    def _draw_trace(self, wave: "InspectedWave", movie: "Movie", row: int, column: int) -> None:
         z_mm, x_mm = (each[row, column] / MM for each in wave.motion.grid.positions)
         self.trace.reset(detail=f"x {x_mm:.1f}, z {z_mm:.1f} mm".replace("-", "−"))
         self.trace.plot.setLabel("left", motion_title(movie.basis))
@@ -88,7 +90,9 @@ class PointPage(QWidget):
             mark.pen.setStyle(Qt.PenStyle.DashLine)
             pg.InfLineLabel(mark, "arrival", position=0.05, color=_FIT_COLORS[0])
 
-    def _draw_space_time(self, wave: "Wave", movie: "Movie", row: int, column: int) -> None:
+    def _draw_space_time(
+        self, wave: "InspectedWave", movie: "Movie", row: int, column: int
+    ) -> None:
         grid = wave.motion.grid
         if isinstance(grid, PolarGrid):
             along_m, axis = grid.radius_m, "Radius (mm)"
@@ -107,7 +111,7 @@ class PointPage(QWidget):
         limit = movie.limit / si_per(MOTION_UNITS[movie.basis])
         self.key.show_bar(motion_title(movie.basis), (-limit, limit), WAVE_COLORS)
 
-    def _draw_arrivals(self, wave: "Wave", row: int, column: int) -> None:
+    def _draw_arrivals(self, wave: "InspectedWave", row: int, column: int) -> None:
         self._lane.cancel()
         arrivals, settings = wave.arrivals, wave.settings
         if arrivals is None or not np.isfinite(arrivals.time_s[row]).any():

@@ -1,5 +1,6 @@
 """The selected ROI's group speed, and its phase speed against frequency."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -16,11 +17,13 @@ from swecore.support.units import KPA
 
 if TYPE_CHECKING:
     from swecore.analysis.dispersion_curve import DispersionCurve
-    from swecore.analysis.inspection import RoiReading, Wave
+    from swecore.analysis.inspection import InspectedWave, RoiReading
+    from swecore.motion.wave import Wave
 
 _CAPTIONS = {
     "velocity": "Group speed,\nfrom velocity",
     "displacement": "Group speed,\nfrom displacement",
+    "pooled": "Group speed,\nall shots",
     "elasticity": "Kelvin–Voigt\nshear elasticity μ₁",
     "viscosity": "Kelvin–Voigt\nshear viscosity μ₂",
 }
@@ -38,14 +41,14 @@ class RoiPage(QWidget):
         self.remarks = theme.label(role="warning", wrap=True)
         self.speed = Chart("Phase speed", "Frequency (Hz)", "Phase speed (m/s)")
         self.attenuation = Chart("Attenuation", "Frequency (Hz)", "Attenuation (Np/m)")
+        self._captions = {key: theme.label(text, "muted") for key, text in _CAPTIONS.items()}
         table = QGridLayout()
         table.setContentsMargins(8, 4, 8, 4)
         table.setVerticalSpacing(2)
         table.addWidget(self.name, 0, 0, 1, len(_CAPTIONS))
-        for index, (key, caption) in enumerate(_CAPTIONS.items()):
+        for index, key in enumerate(_CAPTIONS):
             table.addWidget(self.figures[key], 1, index)
-            table.addWidget(theme.label(caption, "muted"), 2, index)
-            table.setColumnStretch(index, 1)
+            table.addWidget(self._captions[key], 2, index)
         table.addWidget(self.remarks, 3, 0, 1, len(_CAPTIONS))
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 6, 0, 0)
@@ -63,7 +66,7 @@ class RoiPage(QWidget):
         self.speed.reset(note)
         self.attenuation.reset(note)
 
-    def show_roi(self, wave: "Wave", roi: Roi | None) -> None:
+    def show_roi(self, wave: "InspectedWave", roi: Roi | None, shots: "Sequence[Wave]") -> None:
         if roi is None:
             self.show_nothing("Draw or select an ROI on a picture.")
             return
@@ -75,7 +78,7 @@ class RoiPage(QWidget):
         def read(progress: Progress) -> "RoiReading":
             from swecore.analysis.inspection import read_roi
 
-            return read_roi(wave, roi)
+            return read_roi(wave, roi, shots)
 
         self._lane.run(read, self._show_reading)
 
@@ -84,6 +87,9 @@ class RoiPage(QWidget):
             basis: (each.speed_m_s, "m/s") for basis, each in reading.speeds.items()
         }
         remarks = [each.reason for each in reading.speeds.values()]
+        if pooled := reading.of_all_shots:
+            values["pooled"] = pooled.speed_m_s, "m/s"
+            remarks.append(pooled.reason)
         if curve := reading.curve:
             values["elasticity"] = curve.elasticity_pa / KPA, "kPa"
             values["viscosity"] = curve.viscosity_pa_s, "Pa·s"
@@ -98,6 +104,8 @@ class RoiPage(QWidget):
         for key, figure in self.figures.items():
             value, unit = values.get(key, (np.nan, ""))
             figure.setText(f"{value:.2f} {unit}" if np.isfinite(value) else _NO_VALUE)
+        for label in (self.figures["pooled"], self._captions["pooled"]):
+            label.setVisible("pooled" in values)
         self.remarks.setText("\n".join(dict.fromkeys(filter(None, remarks))))
         self.remarks.setVisible(any(remarks))
 

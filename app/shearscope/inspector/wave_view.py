@@ -17,7 +17,7 @@ from swecore.data.grid import Image
 from swecore.support.units import MM, MS
 
 if TYPE_CHECKING:
-    from swecore.analysis.inspection import Contour, Movie, Wave
+    from swecore.analysis.inspection import Contour, InspectedWave, Movie
 
 MOVIE, ARRIVAL, QUALITY = "Movie", "Arrival time", "Tracking quality"
 
@@ -28,8 +28,8 @@ _BMODE_BRIGHTNESS = 0.7
 
 class WaveView(PictureView):
     def __init__(self) -> None:
-        super().__init__("Wave")
-        self._wave: Wave | None = None
+        super().__init__("")
+        self._wave: InspectedWave | None = None
         self._movie: Movie | None = None
         self._frame = 0
         self.layer = Choice([MOVIE, ARRIVAL, QUALITY], "What the colours show")
@@ -53,7 +53,7 @@ class WaveView(PictureView):
     def show_bmode(self, bmode: Image | None) -> None:
         self.set_underlay(bmode and Image(bmode.grid, bmode.values * _BMODE_BRIGHTNESS))
 
-    def show_wave(self, wave: "Wave", movie: "Movie") -> None:
+    def show_wave(self, wave: "InspectedWave", movie: "Movie") -> None:
         self._wave, self._movie = wave, movie
         self._draw_contours(wave.contours)
         self.contours.setEnabled(bool(wave.contours))

@@ -1,10 +1,11 @@
 """The inspector, which follows the acquisition on screen while it is itself visible."""
 
 from collections.abc import Hashable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QSplitter, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QSplitter, QTabWidget, QToolButton, QVBoxLayout, QWidget
 
 from shearscope import theme
 from shearscope.inspector.player import Player
@@ -12,14 +13,24 @@ from shearscope.inspector.point_page import PointPage
 from shearscope.inspector.roi_page import RoiPage
 from shearscope.inspector.wave_view import WaveView
 from shearscope.session import Session
-from swecore.data.findings import Finding
+from shearscope.widgets.controls import Choice
 from swecore.support.errors import InputError
 from swecore.support.progress import Progress
 
 if TYPE_CHECKING:
-    from swecore.analysis.inspection import Movie, Wave
+    from swecore.analysis.inspection import InspectedWave, Movie
+    from swecore.motion.wave import Wave
 
 _NO_WAVE = "No wave to show."
+
+
+class _Fetched(NamedTuple):
+    """The shot on screen, what is wrong with it, and all the shots that the map is made from."""
+
+    wave: "InspectedWave"
+    movie: "Movie"
+    remarks: tuple[str, ...]
+    usable: "tuple[Wave, ...]"
 
 
 class Inspector(QWidget):
@@ -28,7 +39,11 @@ class Inspector(QWidget):
         self._session = session
         self._lane = session.jobs.lane(self)
         self._request: Hashable = None
-        self._loaded: tuple[Wave, Movie] | None = None
+        self._loaded: tuple[InspectedWave, Movie] | None = None
+        self._usable: tuple[Wave, ...] = ()
+        self.shot = Choice(tip="The shot that is shown")
+        self.previous_shot, self.next_shot = QToolButton(), QToolButton()
+        self._shot_row = QWidget()
         self.view = WaveView()
         self.player = Player()
         self.point_page, self.roi_page = PointPage(session.jobs), RoiPage(session.jobs)
@@ -37,6 +52,9 @@ class Inspector(QWidget):
         self._lay_out()
         self.view.clicked.connect(self._pick)
         self.view.basis.currentIndexChanged.connect(self._follow)
+        self.shot.currentIndexChanged.connect(self._follow)
+        self.previous_shot.clicked.connect(lambda: self._step(-1))
+        self.next_shot.clicked.connect(lambda: self._step(1))
         self.player.moved.connect(self._show_frame)
         self.point_page.time_picked.connect(self.player.seek)
         self.pages.currentChanged.connect(self._show_roi)
@@ -63,6 +81,18 @@ class Inspector(QWidget):
         left = QWidget()
         column = QVBoxLayout(left)
         column.setContentsMargins(0, 0, 4, 0)
+        row = QHBoxLayout(self._shot_row)
+        row.setContentsMargins(0, 0, 0, 0)
+        for button, icon, key, tip in (
+            (self.previous_shot, "chevron-left", "[", "Previous shot"),
+            (self.next_shot, "chevron-right", "]", "Next shot"),
+        ):
+            button.setIcon(theme.icon(icon))
+            button.setShortcut(key)
+            button.setToolTip(f"{tip} ({key})")
+            row.addWidget(button)
+        row.insertWidget(1, self.shot, 1)
+        column.addWidget(self._shot_row)
         column.addWidget(self.view, 1)
         column.addWidget(self.player)
         splitter = QSplitter(childrenCollapsible=False)
@@ -78,6 +108,8 @@ class Inspector(QWidget):
         if self.isVisible():
             self._request = None
             self._show_nothing("Following the wave…")
+            with QSignalBlocker(self.shot):
+                self.shot.clear()
             self._show_bmode()
             self._follow()
 
@@ -91,27 +123,36 @@ class Inspector(QWidget):
             return
         source, settings = entry.input, self._session.settings
         basis, get_pipeline = self.view.basis.currentData(), self._session.scheduler.pipeline
-        if self._request == (source, settings, basis):
+        shot = self.shot.currentData() or 0
+        if self._request == (source, settings, basis, shot):
             return
-        self._request = source, settings, basis
+        self._request = source, settings, basis, shot
 
-        def fetch(progress: Progress) -> "tuple[Wave, Movie, tuple[Finding, ...]]":
+        def fetch(progress: Progress) -> _Fetched:
             from swecore.analysis.inspection import inspect_wave, movie_of
 
             pipeline = get_pipeline()
-            motion = pipeline.motion(source, settings, progress)
-            survey = pipeline.survey(source, settings, progress)
-            tracked = pipeline.recording(source, settings, progress).tracked
-            findings = (*(tracked.findings if tracked else ()), *filter(None, [survey.fault]))
-            wave = inspect_wave(motion, survey, settings, progress)
-            return wave, movie_of(motion, basis), findings
+            shots = pipeline.recording(source, settings, progress).shots
+            number = shot if shot < len(shots) else 0
+            motion = pipeline.motion(source, settings, progress, number)
+            survey = pipeline.survey(source, settings, progress, number)
+            own = shots[number]
+            findings = (*(own.tracked.findings if own.tracked else ()), survey.fault)
+            remarks = [own.exclusion, *(each.message for each in findings if each)]
+            return _Fetched(
+                inspect_wave(motion, survey, settings, progress),
+                movie_of(motion, basis),
+                tuple(filter(None, remarks)),
+                pipeline.waves(source, settings, progress),
+            )
 
         self.view.set_badge("Updating" if self._loaded else "")
-        self._lane.run(fetch, lambda fetched: self._show_wave(*fetched), self._show_failure)
+        self._lane.run(fetch, self._show_wave, self._show_failure)
 
-    def _show_wave(self, wave: "Wave", movie: "Movie", findings: tuple[Finding, ...]) -> None:
-        is_new, self._loaded = self._loaded is None, (wave, movie)
-        self._show_findings(findings)
+    def _show_wave(self, fetched: _Fetched) -> None:
+        wave, movie = fetched.wave, fetched.movie
+        is_new, self._loaded, self._usable = self._loaded is None, (wave, movie), fetched.usable
+        self._show_findings(fetched.remarks)
         self.view.set_badge("")
         self.view.show_wave(wave, movie)
         self.player.set_times(wave.motion.t_s)
@@ -120,12 +161,22 @@ class Inspector(QWidget):
         self._show_point()
         self._show_roi()
 
+    def _list_shots(self) -> None:
+        scene = self._session.scene
+        names = scene.shot_names if scene else ()
+        with QSignalBlocker(self.shot):
+            self.shot.offer(dict(enumerate(names)), self.shot.currentData())
+        self._shot_row.setVisible(len(names) > 1)
+
+    def _step(self, by: int) -> None:
+        self.shot.setCurrentIndex((self.shot.currentIndex() + by) % max(self.shot.count(), 1))
+
     def _show_failure(self, error: Exception) -> None:
         self._show_nothing(str(error) if isinstance(error, InputError) else _NO_WAVE)
 
     def _show_nothing(self, note: str) -> None:
         self._lane.cancel()
-        self._loaded = None
+        self._loaded, self._usable = None, ()
         self._show_findings(())
         self.view.set_badge("")
         self.view.show_nothing(note)
@@ -133,13 +184,14 @@ class Inspector(QWidget):
         self.point_page.show_nothing(_NO_WAVE)
         self.roi_page.show_nothing(_NO_WAVE)
 
-    def _show_findings(self, findings: tuple[Finding, ...]) -> None:
-        self.findings.setText("\n".join(each.message for each in findings))
-        self.findings.setVisible(bool(findings))
+    def _show_findings(self, remarks: tuple[str, ...]) -> None:
+        self.findings.setText("\n".join(remarks))
+        self.findings.setVisible(bool(remarks))
 
     def _show_bmode(self) -> None:
         if self.isVisible():
             scene = self._session.scene
+            self._list_shots()
             self.view.set_calibrated(self._session.calibrated)
             self.view.show_bmode(scene.acquisition.bmode if scene else None)
             self._show_frame()
@@ -162,6 +214,6 @@ class Inspector(QWidget):
         if self._loaded:
             self.view.outlines.show_rois(*filter(None, [self._session.roi]))
             if self.pages.currentWidget() is self.roi_page:
-                self.roi_page.show_roi(self._loaded[0], self._session.roi)
+                self.roi_page.show_roi(self._loaded[0], self._session.roi, self._usable)
             else:
                 self.roi_page.show_nothing("")

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
-from PySide6.QtCore import QAbstractListModel, QRect, QSize, Qt, QTimer
+from PySide6.QtCore import QAbstractListModel, QItemSelectionModel, QRect, QSize, Qt, QTimer
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QImage, QPainter, QPixmap
 from PySide6.QtWidgets import (
     QHBoxLayout,
@@ -89,6 +89,7 @@ class AcquisitionList(QListView):
         self.entries = _Entries(session)
         self.setModel(self.entries)
         self.setItemDelegate(_Card(session, self))
+        self.setSelectionMode(self.SelectionMode.ExtendedSelection)
         self.setResizeMode(self.ResizeMode.Adjust)
         self.setWordWrap(True)
         self.setEditTriggers(self.EditTrigger.DoubleClicked | self.EditTrigger.EditKeyPressed)
@@ -108,16 +109,24 @@ class AcquisitionList(QListView):
     def rename_current(self) -> None:
         self.edit(self.currentIndex())
 
+    @property
+    def selected_ids(self) -> list[str]:
+        return [self.entries.rows[index.row()].id for index in self.selectedIndexes()]
+
     def _row_chosen(self) -> None:
-        if rows := self.selectedIndexes():
-            self._session.show_entry(self.entries.rows[rows[0].row()].id)
-        else:
+        """Adding rows to the selection leaves the acquisition on screen where it is."""
+        ids, entry = self.selected_ids, self._session.entry
+        if ids and not (entry and entry.id in ids):
+            self._session.show_entry(ids[0])
+        elif not ids:
             self._show_current()
 
     def _show_current(self) -> None:
         ids, entry = [each.id for each in self.entries.rows], self._session.entry
         if entry and entry.id in ids:
-            self.setCurrentIndex(self.entries.index(ids.index(entry.id)))
+            index, only = self.entries.index(ids.index(entry.id)), QItemSelectionModel.SelectionFlag
+            if entry.id not in self.selected_ids:
+                self.selectionModel().setCurrentIndex(index, only.ClearAndSelect)
 
 
 def status_of(session: Session, entry: Entry) -> tuple[str, str]:
@@ -158,7 +167,8 @@ class _Entries(QAbstractListModel):
         entry = self.rows[index.row()]
         if role == Role.ToolTipRole:
             status, _ = status_of(self._session, entry)
-            return theme.literal(f"{entry.name}\n{entry.input.path}\n{status}")
+            paths = (part.path for part in entry.input.parts)
+            return theme.literal("\n".join([entry.name, *paths, status]))
         return entry.name if role in (Role.DisplayRole, Role.EditRole) else None
 
     def setData(self, index: Index, value: Any, role: int = 0) -> bool:

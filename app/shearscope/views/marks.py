@@ -1,4 +1,4 @@
-"""ROIs, callipers, the source and the cursor, painted over a picture."""
+"""ROIs, callipers, the sources and the cursor, painted over a picture."""
 
 from collections.abc import Sequence
 
@@ -19,12 +19,13 @@ from shearscope import theme
 from shearscope.editing import geometry
 from shearscope.editing.editor import Editor, Tool
 from shearscope.editing.geometry import Point
+from shearscope.editing.sources import Marker, shots_in_words
 from shearscope.readings import reading
 from shearscope.session import Session
 from shearscope.views.outline import HALO, HALO_WIDTH, LINE_WIDTH, outline
 from shearscope.views.picture import PictureView
 from swecore.data.roi import Line, Roi
-from swecore.support.units import MM
+from swecore.support.units import DEGREE, MM
 
 _SOURCE_COLOR = "#ff6e9c"
 _LABEL_WIDTH = 150
@@ -76,12 +77,12 @@ class Marks(QWidget):
         with QPainter(self) as painter:
             painter.setClipRect(self._frame)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            self._paint_source(painter)
+            self._paint_sources(painter)
             for roi in session.rois:
                 self._paint_roi(painter, roi)
             for line in session.lines:
                 self._paint_line(painter, line)
-            self._paint_draft(painter)
+            self._paint_open_outline(painter)
             if session.point:
                 self._paint_cross(painter, self._pixel(session.point[::-1]), theme.ACCENT, 5)
             if self.cursor_m and not self._view.plot.underMouse():
@@ -124,27 +125,53 @@ class Marks(QWidget):
         if line.id == self._session.selected_id:
             self._paint_handles(painter, ends, theme.TEXT)
 
-    def _paint_draft(self, painter: QPainter) -> None:
-        if draft := self._editor.draft:
+    def _paint_open_outline(self, painter: QPainter) -> None:
+        if corners := self._editor.corners:
             is_polygon = self._editor.tool is Tool.POLYGON
             ahead = [self.cursor_m] if is_polygon and self.cursor_m else []
-            _stroke(painter, self._polyline(draft + ahead), theme.TEXT)
-            self._paint_handles(painter, draft if is_polygon else [], theme.TEXT)
+            _stroke(painter, self._polyline(corners + ahead), theme.TEXT)
+            self._paint_handles(painter, corners if is_polygon else [], theme.TEXT)
 
-    def _paint_source(self, painter: QPainter) -> None:
-        if (source := self._editor.source) is None:
-            return
-        x_m, z_m = source
-        place, path = self._pixel((x_m, z_m or 0.0)), QPainterPath()
-        if z_m is not None:
+    def _paint_sources(self, painter: QPainter) -> None:
+        sources, named = self._editor.sources, set()
+        anchors = [(marker, self._paint_source(painter, marker)) for marker in sources.markers]
+        for marker, anchor in anchors:
+            # A comb is named once, and a lone needle across the plane speaks for itself.
+            is_plain = marker.source.kind == "needle-across" and not sources.has_several_shots
+            if marker.shots not in named and not is_plain:
+                named.add(marker.shots)
+                label = _source_label(marker, sources.has_several_shots)
+                self._paint_label(painter, label, anchor, _SOURCE_COLOR, hangs=True)
+
+    def _paint_source(self, painter: QPainter, marker: Marker) -> QPointF:
+        """Returns the place for its label."""
+        source, (top, bottom, left, right) = marker.source, marker.bounds
+        path = QPainterPath()
+        if source.x_m is None:
+            return self._in_view(((left + right) / 2, top))
+        if not source.is_in_plane:
+            place = self._pixel((source.x_m, source.z_m or 0.0))
             path.addEllipse(place, 4, 4)
             _stroke(painter, path, _SOURCE_COLOR)
-            return
-        painter.setPen(QPen(QColor(_SOURCE_COLOR), 1, Qt.PenStyle.DashLine))
-        painter.drawLine(QLineF(place.x(), self._frame.top(), place.x(), self._frame.bottom()))
-        self._paint_label(
-            painter, "Source", QPointF(place.x(), self._frame.top() + 15), _SOURCE_COLOR
+            return place + QPointF(0, 7)
+        if marker.outside_m:
+            # An arrowhead at the edge points to where the source lies.
+            edge, inwards = (left, 9) if marker.outside_m < 0 else (right, -9)
+            tip = self._in_view((edge, (top + bottom) / 2))
+            path.addPolygon([tip + QPointF(inwards, -7), tip, tip + QPointF(inwards, 7)])
+            _stroke(painter, path, _SOURCE_COLOR)
+            return tip + QPointF(inwards, 10)
+        painter.strokePath(
+            self._polyline(marker.ends), QPen(QColor(_SOURCE_COLOR), 1, Qt.PenStyle.DashLine)
         )
+        self._paint_handles(painter, marker.handles, _SOURCE_COLOR)
+        place = self._pixel(marker.ends[0])
+        return QPointF(place.x(), max(place.y(), self._frame.top()) + 2)
+
+    def _in_view(self, point: Point) -> QPointF:
+        place, frame = self._pixel(point), self._frame.adjusted(2, 2, -2, -2)
+        x, y = min(place.x(), frame.right()), min(place.y(), frame.bottom())
+        return QPointF(max(x, frame.left()), max(y, frame.top()))
 
     def _paint_handles(self, painter: QPainter, points: Sequence[Point], color: str) -> None:
         painter.setPen(QColor(theme.CANVAS))
@@ -177,6 +204,17 @@ class Marks(QWidget):
         painter.fillRect(box, HALO)
         painter.setPen(QColor(color))
         painter.drawText(box, flags, text)
+
+
+def _source_label(marker: Marker, by_shot: bool) -> str:
+    source = marker.source
+    name = shots_in_words(marker.shots) if by_shot else "Comb" if marker.is_beam else "Source"
+    if source.x_m is None:
+        return f"{name} outside the picture"
+    if marker.outside_m:
+        return f"{name}, {abs(marker.outside_m) / MM:.1f} mm outside"
+    tilt = round(source.angle_rad / DEGREE)
+    return f"{name}, {tilt}°".replace("-", "−") if tilt else name
 
 
 def _stroke(

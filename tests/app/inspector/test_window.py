@@ -119,7 +119,8 @@ def test_the_selected_roi_gets_its_curve_and_speeds(
     roi = box(3, 12).replace(name="<b>=1+1")
     select(session, roi)
     settle()
-    figures = {key: float(label.text().split()[0]) for key, label in page.figures.items()}
+    shown = {key: label for key, label in page.figures.items() if not label.isHidden()}
+    figures = {key: float(label.text().split()[0]) for key, label in shown.items()}
     assert figures["elasticity"] == pytest.approx(3, rel=0.03)
     assert figures["viscosity"] == pytest.approx(1, rel=0.04)
     assert figures["velocity"] > figures["displacement"] > 1.6
