@@ -19,9 +19,10 @@ from swecore.methods.dispersion.kelvin_voigt import (
 )
 from swecore.methods.dispersion.strips import Patches, patches_between, strip_of
 from swecore.methods.viscoelastic import wave_of
-from swecore.motion.pulse import clearance_m
+from swecore.motion.pulse import clearance_m, comb_objection
 from swecore.motion.survey import Survey
-from swecore.support.arrays import FloatArray
+from swecore.motion.upright import Upright
+from swecore.support.arrays import FloatArray, Mask
 from swecore.support.errors import InputError
 from swecore.support.units import MM
 
@@ -59,12 +60,15 @@ def dispersion_curve(motion: Motion, survey: Survey, roi: Roi) -> DispersionCurv
     The attenuation is the tissue's own, with the wave's spreading taken out. An ROI across the
     source pools its two sides. Raises `InputError`, with the reason, when there is no curve.
     """
-    if reason := push_objection(motion) or (survey.fault and survey.fault.message):
+    fault = survey.fault and survey.fault.message
+    if reason := push_objection(motion) or fault or comb_objection(survey):
         raise InputError(reason)
+    upright = Upright.of(motion, survey)
+    inside, motion, survey = upright.mask(roi.mask(motion.grid)), upright.motion, upright.survey
     if survey.source_x_m is None:
         raise InputError(NO_SOURCE)
-    patches = _patches(motion, survey.source_x_m, roi)
-    strip = strip_of(motion, survey.source_x_m, _rows(motion, roi))
+    patches = _patches(motion, survey.source_x_m, inside)
+    strip = strip_of(motion, survey.source_x_m, _rows(motion, inside))
     s = laplace_frequencies(motion, survey, [strip], patches, _FREQUENCIES)
     moduli = _pooled(measure_moduli(strip, patches, s, motion))
     fit = fit_kelvin_voigt(moduli)
@@ -91,8 +95,8 @@ def dispersion_curve(motion: Motion, survey: Survey, roi: Roi) -> DispersionCurv
     )
 
 
-def _patches(motion: Motion, source_x_m: float, roi: Roi) -> Patches:
-    x_m = motion.grid.positions[1][roi.mask(motion.grid)]
+def _patches(motion: Motion, source_x_m: float, inside: Mask) -> Patches:
+    x_m = motion.grid.positions[1][inside]
     spans = []
     for way in (-1, 1):
         side = way * x_m[way * (x_m - source_x_m) >= clearance_m(motion)]
@@ -106,8 +110,8 @@ def _patches(motion: Motion, source_x_m: float, roi: Roi) -> Patches:
     return patches_between(motion, source_x_m, np.array(spans))
 
 
-def _rows(motion: Motion, roi: Roi) -> slice:
-    inside = np.flatnonzero(roi.mask(motion.grid).any(axis=1))
+def _rows(motion: Motion, mask: Mask) -> slice:
+    inside = np.flatnonzero(mask.any(axis=1))
     margin = max(1, round((_MIN_HEIGHT_M / step(motion.image_grid.z_m) - len(inside)) / 2))
     return slice(max(inside[0] - margin, 0), inside[-1] + margin + 1)
 

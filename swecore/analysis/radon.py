@@ -10,8 +10,15 @@ from scipy.ndimage import gaussian_filter1d, uniform_filter1d
 from swecore.data.motion import GOOD_QUALITY, Motion
 from swecore.data.roi import Roi
 from swecore.motion.drift import MAD_TO_SD, lasting_drift
-from swecore.motion.pulse import SPECKLE_WIDTH_M, clearance_m, polarity, pulse_objection
+from swecore.motion.pulse import (
+    SPECKLE_WIDTH_M,
+    clearance_m,
+    comb_objection,
+    polarity,
+    pulse_objection,
+)
 from swecore.motion.survey import Survey
+from swecore.motion.upright import Upright
 from swecore.motion.wave import Wave
 from swecore.support.arrays import FloatArray, IntArray, Mask
 from swecore.support.kernel import kernel
@@ -81,9 +88,12 @@ def radon_speed(motion: Motion, survey: Survey, roi: Roi, basis: Basis = "veloci
     sign of pulse is accepted; and an ROI across the source gives one speed, with a starting time
     for each side.
     """
-    if reason := pulse_objection(motion) or (survey.fault and survey.fault.message):
+    fault = survey.fault and survey.fault.message
+    if reason := pulse_objection(motion) or fault or comb_objection(survey):
         return RadonSpeed(np.nan, basis, reason=reason)
-    if not (masks := _masks(motion, survey, roi)):
+    upright = Upright.of(motion, survey)
+    inside, motion, survey = upright.mask(roi.mask(motion.grid)), upright.motion, upright.survey
+    if not (masks := _masks(motion, survey, inside)):
         reason = (
             f"The ROI needs {_MIN_PATH_M / MM:g} mm of well-tracked tissue, side to side, at least "
             f"{clearance_m(motion) / MM:g} mm from the source. Widen or move it."
@@ -134,9 +144,9 @@ def _judged_speed(motion: Motion, sides: list[_Side], basis: Basis, either_way: 
     return RadonSpeed(np.nan, basis, coherence, reason)
 
 
-def _masks(motion: Motion, survey: Survey, roi: Roi) -> list[Mask]:
+def _masks(motion: Motion, survey: Survey, inside: Mask) -> list[Mask]:
     """The ROI's usable cells on each side of the source that has enough of them."""
-    mask = roi.mask(motion.grid) & (motion.quality >= GOOD_QUALITY)
+    mask = inside & (motion.quality >= GOOD_QUALITY)
     _, x_m = motion.grid.positions
     masks = [mask]
     if survey.source_x_m is not None:

@@ -6,7 +6,7 @@ import numpy as np
 
 from swecore.data.acquisition import Signal
 from swecore.data.findings import Finding
-from swecore.data.grid import CartesianGrid, Grid, step
+from swecore.data.grid import CartesianGrid, Grid, PolarGrid, step
 from swecore.data.setup import Setup
 from swecore.support.arrays import FloatArray
 
@@ -42,6 +42,11 @@ class Motion:
     findings: tuple[Finding, ...] = ()
 
     @property
+    def is_ray_scan(self) -> bool:
+        """Whether the grid is of rays from the source. A probe's sector has been scan-converted."""
+        return isinstance(self.grid, PolarGrid)
+
+    @property
     def image_grid(self) -> CartesianGrid:
         """The grid, for code that has refused a needle across the plane: only that has rays."""
         assert isinstance(self.grid, CartesianGrid)
@@ -50,6 +55,13 @@ class Motion:
     @property
     def frame_interval_s(self) -> float:
         return step(self.t_s)
+
+    def beam_angle_at(self, x_m: float) -> float:
+        """Of the beam that passes a lateral position at the middle depth."""
+        if (angles := self.beam_angle_rad) is None:
+            return 0.0
+        middle = angles[(len(angles) - 1) // 2 : len(angles) // 2 + 1].mean(axis=0)
+        return float(np.interp(x_m, self.image_grid.x_m, middle))
 
     def displacement(self) -> FloatArray:
         """Metres at each of `t_s`."""

@@ -3,6 +3,7 @@
 import numpy as np
 
 from swecore.data.motion import Motion
+from swecore.motion.survey import Survey
 from swecore.support.arrays import FloatArray
 from swecore.support.units import MM
 
@@ -19,6 +20,16 @@ def pulse_objection(motion: Motion) -> str | None:
     if motion.setup.source == "needle-across":
         return "This needs a source in the image plane, not one through it. Choose auto."
     return None
+
+
+def comb_objection(survey: Survey) -> str | None:
+    """Why no one pulse can be followed, or None when there is only one."""
+    if len(survey.sources) < 2:
+        return None
+    return (
+        f"The waves of {len(survey.sources)} pushes cross each other, so no single pulse can be "
+        "followed. Choose auto or cross-correlation."
+    )
 
 
 def clearance_m(motion: Motion) -> float:

@@ -14,6 +14,7 @@ from swecore.methods.arrival_time.time_of_flight import (
     speed_map,
 )
 from swecore.methods.base import Method
+from swecore.methods.rows import away_from_the_source
 from swecore.motion.drift import MAD_TO_SD
 from swecore.motion.pulse import SPECKLE_WIDTH_M, pulse_objection
 from swecore.support.arrays import FloatArray
@@ -144,6 +145,6 @@ METHOD = Method(
     summary="Follows the slope of the times of peak displacement along each row with a hidden "
     "Markov model (Ingle and Varghese 2013).",
     parameters=ParticleParameters,
-    estimate=partial(speed_map, fit_row),
+    estimate=away_from_the_source(partial(speed_map, fit_row)),
     objection=pulse_objection,
 )

@@ -14,6 +14,7 @@ from swecore.methods.arrival_time.time_of_flight import (
     speed_map,
 )
 from swecore.methods.base import Method
+from swecore.methods.rows import away_from_the_source
 from swecore.motion.pulse import pulse_objection
 from swecore.support.arrays import FloatArray
 from swecore.support.parameters import parameter
@@ -100,6 +101,6 @@ METHOD = Method(
     summary="Fits two to five straight segments to the times of peak displacement along each "
     "row (Ingle and Varghese 2013).",
     parameters=PiecewiseParameters,
-    estimate=partial(speed_map, fit_row),
+    estimate=away_from_the_source(partial(speed_map, fit_row)),
     objection=pulse_objection,
 )

@@ -6,6 +6,7 @@ from typing import Self, TypeVar
 
 import numpy as np
 from pydantic import model_validator
+from scipy.ndimage import gaussian_filter
 
 from swecore.data.grid import step
 from swecore.data.motion import Motion
@@ -27,6 +28,8 @@ _SATURATION_MARGIN = 0.3
 _NOISE_HALF_WINDOW_M = 2.5e-3
 # A longer run of missing times divides a row.
 _LONGEST_GAP_M = 1.5e-3
+# Trust falls between these slants. Midway, rows cross the wave 3% faster than it travels.
+_SLANT = 0.15, 0.35
 
 
 class TimeOfFlightParameters(ArrivalParameters):
@@ -123,9 +126,22 @@ def speed_map(
     progress.part(0.1, 1).map(fill, range(len(slowness)))
     speed = 1 / np.where(slowness > 0, slowness, np.nan)
     margin = np.minimum(speed / parameters.slowest_speed_m_s, parameters.fastest_speed_m_s / speed)
-    limits = (arrivals.trust, ramp(margin, 1, 1 + _SATURATION_MARGIN), precision(error * speed))
+    limits = [arrivals.trust, ramp(margin, 1, 1 + _SATURATION_MARGIN), precision(error * speed)]
+    if survey.source is None:
+        # Nothing says that a wave with no known axis runs along the rows.
+        limits.append(1 - ramp(_slant(arrivals), *_SLANT))
     layers = {Quantity.SPEED: speed, Quantity.CONFIDENCE: np.nan_to_num(np.min(limits, axis=0))}
     return Maps(arrivals.grid, layers, SpeedKind.GROUP, motion.setup.density)
+
+
+def _slant(arrivals: Arrivals) -> FloatArray:
+    """The tangent of the angle between the wave's path and the rows."""
+    steps_m = step(arrivals.grid.z_m), step(arrivals.grid.x_m)
+    down, across = (
+        gaussian_filter(np.nan_to_num(each), np.divide(_NOISE_HALF_WINDOW_M, steps_m))
+        for each in np.gradient(arrivals.time_s, *steps_m)
+    )
+    return np.abs(down) / (np.abs(across) + 1e-9)
 
 
 def slope_error(distance_m: FloatArray, residual_s: FloatArray, points: IntArray) -> FloatArray:

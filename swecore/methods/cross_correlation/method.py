@@ -250,7 +250,7 @@ def _with_coarser_rows(motion: Motion, finest_m: float) -> Motion:
 def _objection(motion: Motion) -> str | None:
     if motion.setup.vibration_frequency_hz is not None:
         return "Cross-correlation times a pulse, and this is a continuous vibration. Choose auto."
-    if not isinstance(motion.grid, CartesianGrid):
+    if motion.is_ray_scan:
         return "Cross-correlation needs an image, and this is a ray scan. Choose auto."
     return None
 

@@ -19,6 +19,7 @@ from swecore.methods.dispersion.kelvin_voigt import (
     push_objection,
 )
 from swecore.methods.dispersion.strips import Patches, patches_between, strip_of
+from swecore.methods.rows import away_from_the_source
 from swecore.motion.pulse import clearance_m
 from swecore.motion.survey import Survey
 from swecore.support.arrays import FloatArray
@@ -178,6 +179,6 @@ METHOD = Method(
     summary="Elasticity and viscosity from a push, in coarse patches: a Kelvin–Voigt fit to the "
     "cylindrical wave's speed and attenuation at many frequencies.",
     parameters=DispersionParameters,
-    estimate=estimate,
+    estimate=away_from_the_source(estimate),
     objection=push_objection,
 )

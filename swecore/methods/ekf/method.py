@@ -17,6 +17,7 @@ from swecore.methods.confidence import precision, ramp, tracking_trust
 from swecore.methods.ekf.filter import track_wave
 from swecore.methods.ekf.ray_model import misfit, source_exponent, unwrapped_wavenumber, wrapped
 from swecore.methods.ekf.rays import Rays, rays_of
+from swecore.methods.rows import away_from_the_source
 from swecore.methods.viscoelastic import moduli_of
 from swecore.motion.phasor import Phasor, fit_phasor
 from swecore.motion.survey import Survey
@@ -243,6 +244,6 @@ METHOD = Method(
     summary="Estimates the wavenumber and attenuation of a continuous vibration at each point, "
     "and from them elasticity and viscosity (Tran et al. 2021).",
     parameters=KalmanParameters,
-    estimate=estimate,
+    estimate=away_from_the_source(estimate),
     objection=objection,
 )

@@ -32,10 +32,10 @@ class Rays:
 
 def rays_of(motion: Motion, survey: Survey) -> Rays | None:
     """None when the needle's position is unknown."""
-    grid = motion.grid
-    if isinstance(grid, PolarGrid):
-        cells = _numbered(grid)
-        return Rays(np.tile(grid.radius_m, len(cells)), cells, cells.ravel())
+    if motion.is_ray_scan:
+        cells = _numbered(motion.grid)
+        return Rays(np.tile(motion.grid.axes["radius_m"], len(cells)), cells, cells.ravel())
+    grid = motion.image_grid
     if survey.source_x_m is None:
         return None
     if motion.setup.source != "needle-across":
