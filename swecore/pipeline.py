@@ -3,10 +3,13 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from swecore.data.acquisition import Acquisition
 from swecore.data.findings import Finding, Problem
 from swecore.data.motion import Motion
 from swecore.data.result import Result
+from swecore.data.selection import Crop, Filters, FrameSelection
 from swecore.data.setup import EchoSetup, Spacing, Timing, WaveSetup
 from swecore.io.errors import naming
 from swecore.io.inputs import Input
@@ -21,7 +24,7 @@ from swecore.motion.joining import aligned, joined, placements
 from swecore.motion.recording import Recording, record
 from swecore.motion.survey import Survey
 from swecore.motion.tracking import TrackingParameters
-from swecore.motion.wave import Wave, usable, wave_of
+from swecore.motion.wave import Preparation, Wave, usable, wave_of
 from swecore.settings import Settings, Shots, Trust
 from swecore.simulation.examples import load_example
 from swecore.support.cache import Cache
@@ -156,6 +159,7 @@ class Pipeline:
                     settings.of(TrackingParameters),
                     progress.part(0.4, 1, "Tracking"),
                     split=settings.of(Shots).split_record,
+                    selection=settings.of(FrameSelection),
                 )
 
         return self.cache.get(_tracking_key(part, settings), compute, progress)
@@ -166,10 +170,10 @@ class Pipeline:
         def compute() -> Wave:
             with naming(source.title):
                 _require_sound(recording, settings, shot)
-                return wave_of(recording, shot, timing, corrections, progress.part(1, 1))
+                return wave_of(recording, shot, preparation, progress.part(1, 1))
 
-        timing, corrections = settings.of(Timing), settings.wave_setup(shot)
-        key = _recording_key(source, settings), shot, timing, corrections
+        preparation = _preparation(settings, shot)
+        key = _recording_key(source, settings), shot, preparation
         return self.cache.get(key, compute, progress)
 
     def _sorted(
@@ -218,8 +222,12 @@ def _estimate(method: Method[P], waves: Sequence[Wave], parameters: P, progress:
 
 
 def _finished(maps: Maps, settings: Settings) -> Maps:
-    """Say so when a correction comes too late to change these maps."""
-    if unused := [name for name in ("frame_rate_hz", "density_kg_m3") if name in settings.values]:
+    """Crop them, and say so when a correction comes too late to change them."""
+    if not (inside := settings.of(Crop).mask(maps.grid)).all():
+        layers = {name: np.where(inside, values, np.nan) for name, values in maps.layers.items()}
+        maps = replace(maps, layers=layers)
+    too_late = "frame_rate_hz", "density_kg_m3", *FrameSelection.model_fields, *Filters.model_fields
+    if unused := [name for name in too_late if name in settings.values]:
         message = f"These maps are finished, and take no account of {' or '.join(unused)}."
         return maps.noting(Finding(Problem.MODEL_MISMATCH, message))
     return maps
@@ -235,8 +243,18 @@ def _require_sound(recording: Recording, settings: Settings, shot: int) -> None:
         raise InputError(f"There is no shot {shot + 1}. Choose one from 1 to {count}.")
 
 
+def _preparation(settings: Settings, shot: int) -> Preparation:
+    of = settings.of
+    return Preparation(of(Timing), settings.wave_setup(shot), of(Crop), of(Filters))
+
+
 def _tracking_key(source: Input, settings: Settings) -> Hashable:
-    echoes = source.fingerprint(), settings.of(Spacing), settings.of(EchoSetup)
+    echoes = (
+        source.fingerprint(),
+        settings.of(Spacing),
+        settings.of(EchoSetup),
+        settings.of(FrameSelection),
+    )
     return echoes, settings.of(TrackingParameters), settings.of(Shots).split_record
 
 
@@ -246,6 +264,6 @@ def _recording_key(source: Input, settings: Settings) -> Hashable:
 
 def _maps_key(source: Input, settings: Settings, method: str) -> Hashable:
     corrections = settings.of(WaveSetup), frozenset(settings.of_single_shots.items())
-    motion = _recording_key(source, settings), settings.of(Timing), corrections
+    motion = _recording_key(source, settings), _preparation(settings, 0), corrections
     found = method_named(method)
     return motion, found, settings.of_method(found)

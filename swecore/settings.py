@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from pydantic import ValidationError
 
+from swecore.data.selection import Crop, Filters, FrameSelection
 from swecore.data.setup import Setup, Spacing, Timing, WaveSetup
 from swecore.methods import AUTO, all_methods, built_in_methods, method_named
 from swecore.methods.contrast import NormalTissue
@@ -182,6 +183,9 @@ def parameter_groups() -> dict[str, type[Parameters]]:
         "Timing": Timing,
         "Experiment": Setup,
         "Spacing": Spacing,
+        "Frames": FrameSelection,
+        "Crop": Crop,
+        "Filters": Filters,
         "Tracking": TrackingParameters,
         "Shots": Shots,
         "Trust": Trust,

@@ -15,11 +15,14 @@ def info(
     """Show a file's format, size, spacing and timing."""
     from swecore.io.facts import facts_of
     from swecore.io.inputs import Input
+    from swecore.io.reading import repeats_of
     from swecore.io.recipe import load_recipe
     from swecore.pipeline import load
 
     source = Input(path=input, recipe=load_recipe(recipe) if recipe else None)
-    facts = [("File", source.name), *facts_of(load(source))]
+    first, *others = repeats_of(source)
+    facts = [("File", source.name), *facts_of(load(first))]
+    facts += [("Repeats", str(1 + len(others)))] if others else []
     width = max(len(label) for label, _ in facts)
     for label, text in facts:
         print(f"{label:<{width}}  {text}")

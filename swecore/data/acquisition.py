@@ -44,12 +44,14 @@ class Shot:
     t_s: the frames' times, ascending and possibly uneven; None when the file does not say.
     line_delay_s: how long after its frame's time each grid column was recorded.
     setup: what is stated of this shot alone, such as its source's position.
+    quality: for motion that ShearScope tracked and saved, each pixel's, as in `Motion`.
     """
 
     frames: Frames
     t_s: FloatArray | None = None
     line_delay_s: FloatArray | None = None
     setup: Setup = field(default_factory=Setup)
+    quality: FloatArray | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +65,7 @@ class Acquisition:
     truth: the tissue that a simulation was given, on a grid of its own.
     calibrated: false when the file gives no pixel size. Each pixel then spans 1 mm of the grid,
         and lengths must be shown as pixels.
+    is_plane: whether the file held one lateral × time plane, which every row now repeats.
     faults: what is wrong with the file, under the name of the setting that would override it.
     """
 
@@ -74,6 +77,7 @@ class Acquisition:
     picture: Picture | None = None
     truth: Maps | None = None
     calibrated: bool = True
+    is_plane: bool = False
     faults: Mapping[str, str] = field(default_factory=dict)
     provenance: Provenance = field(default_factory=Provenance)
 

@@ -16,7 +16,7 @@ from pydantic import ConfigDict
 from swecore import __version__
 from swecore.export.study_folder import MAPS_FOLDER, digest, maps_path, receipt_path, save_maps
 from swecore.io.inputs import Input
-from swecore.io.reading import FILE_SUFFIXES
+from swecore.io.reading import FILE_SUFFIXES, repeats_of
 from swecore.io.recipe import Recipe
 from swecore.methods import all_methods, built_in_methods, name_of, passed_methods
 from swecore.methods.base import Method
@@ -32,6 +32,7 @@ from swecore.support.errors import InputError
 from swecore.support.files import make_folder
 from swecore.support.parameters import Model
 from swecore.support.progress import CORES, SILENT, Progress
+from swecore.support.sorting import natural_key
 
 # Each process holds an acquisition in memory.
 _MOST_PROCESSES = 8
@@ -78,9 +79,12 @@ def applied_to(
     entries: dict[str, Entry] = {}
     for identity, entry in zip(found, fresh.entries, strict=True):
         place = identity if entry.input.example else relative_path(identity, folder.resolve())
-        held = entries_reading(study, entry.input) or [entry.replace(id=digest(place))]
+        held = entries_reading(study, entry.input)
         for own in held:
             entries[own.id] = own.replace(input=_reread(own, held, recipe))
+        for number, source in enumerate(() if held else _repeats(entry.input)):
+            key = digest(f"{place}#{number}" if number else place)
+            entries[key] = entry.replace(id=key, input=source)
     # The names of the study's own acquisitions stand, and the others give way.
     known = {entry.id for entry in study.entries}
     taken = {entry.name for entry in entries.values() if entry.id in known}
@@ -89,6 +93,14 @@ def applied_to(
         taken.add(entries[entry.id].name)
     applied = study.replace(entries=tuple(entries.values()))
     return following_the_tissue(study, applied, skip_unreadable=True)
+
+
+def _repeats(source: Input) -> tuple[Input, ...]:
+    """A file that cannot be read stays one acquisition, which fails in its turn."""
+    try:
+        return repeats_of(source)
+    except InputError:
+        return (source,)
 
 
 def _reread(entry: Entry, sharing: list[Entry], recipe: Recipe | None) -> Input:
@@ -240,7 +252,7 @@ def _inputs_at(path: str | Path, output_folder: Path) -> list[str]:
     ours = output_folder.resolve() / MAPS_FOLDER
     files = [
         str(each)
-        for each in sorted(root.rglob("*"))
+        for each in sorted(root.rglob("*"), key=natural_key)
         if each.suffix.lower() in FILE_SUFFIXES
         and not any(part.startswith(".") for part in each.relative_to(root).parts)
         and each.parent.resolve() != ours

@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 from pydantic import ValidationError
 
-from swecore.data.acquisition import Acquisition, Frames, Shot, Signal, shared_setup
+from swecore.data.acquisition import MAX_SHOTS, Acquisition, Frames, Shot, Signal, shared_setup
 from swecore.data.grid import CartesianGrid, Grid, Image, PolarGrid, step
 from swecore.data.provenance import Provenance
 from swecore.data.setup import Setup
 from swecore.io.axes import even_axis, without_rounding
 from swecore.io.errors import NeedsRecipe, dimensions, needs_recipe
 from swecore.io.pixels import brightness
+from swecore.io.planes import as_band
 from swecore.io.recipe import Content
 from swecore.maps import Maps, Quantity, SpeedKind
 from swecore.motion.compounding import compounded, steering_of
@@ -41,6 +42,7 @@ class Draft:
     values: (row, column) for a picture, and (row, column, frame or layer) otherwise.
     rows, columns: depth and lateral position, or angle and radius when `is_polar`.
     angles_rad: at which each frame of echoes was fired; None where the file does not say.
+    quality: (row, column), as in `Shot`.
     scalars: values for `Setup`, not yet checked.
     faults: as in `Acquisition`.
     layers: for maps, the quantity in each layer; empty for one map of what `holds` says.
@@ -57,6 +59,7 @@ class Draft:
     t_s: FloatArray | None = None
     line_delay_s: FloatArray | None = None
     angles_rad: FloatArray | None = None
+    quality: FloatArray | None = None
     scalars: Mapping[str, Any] = field(default_factory=dict)
     faults: Mapping[str, str] = field(default_factory=dict)
     layers: tuple[Quantity, ...] = ()
@@ -69,6 +72,8 @@ class Draft:
     @classmethod
     def of_shots(cls, shots: "Sequence[Draft]") -> "Draft":
         """The format's name, the B-mode and the truth are those of the first."""
+        if len(shots) > MAX_SHOTS:
+            raise needs_recipe(f"It would hold {len(shots)} shots, and the limit is {MAX_SHOTS}.")
         return replace(shots[0], later_shots=tuple(shots[1:]))
 
     @property
@@ -111,6 +116,14 @@ def finish(draft: Draft) -> Acquisition:
 
 
 def _finish_one(draft: Draft) -> Acquisition:
+    if (
+        draft.holds.is_movie
+        and not (draft.holds.is_echo or draft.is_polar)
+        and len(draft.values) == 1
+    ):
+        values, rows = as_band(draft.values, draft.rows)
+        band = replace(draft, values=values, rows=rows, quality=None, bmode=None, truth=None)
+        return replace(_finish_one(band), is_plane=True)
     setup, faults = _checked_setup(draft)
     for each in filter(None, (draft, draft.truth)):
         _require_area(each)
@@ -180,7 +193,10 @@ def _on_grid(draft: Draft) -> tuple[Draft, Grid]:
     grid = (PolarGrid if draft.is_polar else CartesianGrid)(
         rows[down].copy(), columns[across].copy()
     )
-    return replace(draft, values=draft.values[down, across], line_delay_s=delays), grid
+    quality = None if draft.quality is None else draft.quality[down, across]
+    return replace(
+        draft, values=draft.values[down, across], line_delay_s=delays, quality=quality
+    ), grid
 
 
 def _covering(companion: Draft, main: Draft) -> Draft:
@@ -206,7 +222,9 @@ def _with_frames(acquisition: Acquisition, draft: Draft, grid: Grid) -> Acquisit
         angles = None if angles is None else angles[::-1]
     if t_s is not None and (cause := _time_fault(t_s, values.shape[-1])):
         t_s, faults["frame_rate_hz"] = None, f"{cause} Correct them, or set frame_rate_hz."
-    shot = Shot(Frames(SIGNALS[draft.holds], values, grid), t_s, draft.line_delay_s)
+    shot = Shot(
+        Frames(SIGNALS[draft.holds], values, grid), t_s, draft.line_delay_s, quality=draft.quality
+    )
     acquisition = replace(acquisition, shots=(shot,), faults=faults)
     return _with_angles_compounded(acquisition, angles) if draft.holds.is_echo else acquisition
 

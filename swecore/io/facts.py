@@ -25,6 +25,9 @@ def facts_of(acquisition: Acquisition) -> list[tuple[str, str]]:
     if frames:
         size = f"{dimensions(frames.values.shape)} ({frames.values.dtype.name})"
         facts.append(("Holds", f"{_SIGNALS[frames.signal]}, {size}"))
+        if acquisition.is_plane:
+            plane = f"one plane of {dimensions(frames.values.shape[1:])}, shown as a band"
+            facts[-1] = "Holds", f"{_SIGNALS[frames.signal]}, {plane}"
         if len(acquisition.shots) > 1:
             facts.append(("Shots", str(len(acquisition.shots))))
     elif maps:

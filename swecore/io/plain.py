@@ -26,6 +26,7 @@ from swecore.support.progress import Progress
 _MOVIES = {signal.value: content for content, signal in SIGNALS.items()}
 _MAPS = {Quantity.SPEED.value: Content.SPEED, "youngs_modulus_pa": Content.YOUNGS_MODULUS}
 TRUTH_PREFIX = "truth_"
+QUALITY = "tracking_quality"
 _ANGLES = "transmit_angle_rad"
 # Scanners round their frame rates by up to this share.
 _RATE_TOLERANCE = 0.01
@@ -146,13 +147,19 @@ def _movie(root: Group, name: str, progress: Progress) -> Draft:
     variable = root.variable(name)
     rows, columns, is_polar = _axes(root, "")
     shape = variable.shape if len(variable.shape) == 3 else variable.long_shape
+    if (
+        not (is_polar or _MOVIES[name].is_echo)
+        and len(variable.long_shape) == 2
+        and (rows is None or len(rows) == 1)
+    ):
+        return _plane(root, name, rows, columns)
     shape = (*shape, 1) if len(shape) == 2 else shape
     if len(shape) not in (3, 4):
         raise needs_recipe(f"{name} is {dimensions(variable.shape)}, not depth × lateral × time.")
     order = order_by_length(name, shape, rows, columns)
     require_picture_within_limit([shape[axis] for axis in order])
     values = variable.numbers(progress).reshape(shape).transpose(order)
-    if order == (0, 1, 2) and not is_polar:
+    if order == (0, 1, 2) and not (is_polar or root.has(QUALITY)):
         is_echo = _MOVIES[name].is_echo
         values = with_time_last(name, values, is_echo=is_echo, must_be_sure=root.may_be_reversed)
     delays = root.vector("line_delay_s") if root.has("line_delay_s") else None
@@ -161,12 +168,35 @@ def _movie(root: Group, name: str, progress: Progress) -> Draft:
     draft = Draft("Plain arrays", _MOVIES[name], values, rows, columns, is_polar)
     shots = [values] if values.ndim == 3 else _shots_along_an_axis(root, name, values)
     drafts = [replace(draft, values=each, line_delay_s=delays) for each in shots]
+    if not draft.holds.is_echo and root.has(QUALITY):
+        drafts = [
+            replace(d, quality=q) for d, q in zip(drafts, _qualities(root, shots), strict=True)
+        ]
     if not draft.holds.is_echo or not root.has(_ANGLES):
         return Draft.of_shots(drafts)
     angles = transmit_angles(root, shots[0].shape[-1], len(shots))
     return as_shots_or_angles(
         [replace(d, angles_rad=a) for d, a in zip(drafts, angles, strict=True)]
     )
+
+
+def _plane(root: Group, name: str, depth_m: FloatArray | None, x_m: FloatArray | None) -> Draft:
+    variable = root.variable(name)
+    shape = variable.long_shape
+    if x_m is None or len(x_m) not in shape or 0 in shape:
+        raise needs_recipe(f"{name} is {dimensions(shape)}, not lateral × time on its x_m.")
+    require_picture_within_limit(shape)
+    values = variable.numbers().squeeze()
+    values = values if shape[0] == len(x_m) else values.T
+    return Draft("Plain arrays", _MOVIES[name], values[None], depth_m, x_m)
+
+
+def _qualities(root: Group, shots: Sequence[Array]) -> FloatArray:
+    variable, shape = root.variable(QUALITY), (*shots[0].shape[:2], len(shots))
+    if variable.long_shape != shape[: 2 + (len(shots) > 1)] or variable.dtype.kind == "c":
+        raise InputError(f"{QUALITY} does not fit the motion. Give one for each pixel, or none.")
+    quality = np.nan_to_num(variable.numbers().reshape(shape)).clip(0, 1)
+    return np.moveaxis(quality, -1, 0).astype(np.float32)
 
 
 def for_each_frame(root: Group, name: str, frames: int) -> FloatArray:

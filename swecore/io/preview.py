@@ -15,6 +15,7 @@ from swecore.io.errors import NeedsRecipe, naming
 from swecore.io.facts import facts_of
 from swecore.io.inputs import Input
 from swecore.io.pixels import brightness
+from swecore.io.proposal import Inventory
 from swecore.io.reading import read_draft
 from swecore.io.recipe import AXIS_UNITS, Content, Recipe
 from swecore.maps import Quantity
@@ -49,20 +50,31 @@ class Preview:
 
 
 def preview_of(
-    path: Path | str, choices: Mapping[str, Any], progress: Progress = SILENT
+    path: Path | str,
+    choices: Mapping[str, Any],
+    progress: Progress = SILENT,
+    inventory: Inventory | None = None,
 ) -> Preview:
-    """`choices` are the fields of a `Recipe`, in which a unit may still be None."""
+    """`choices` are the fields of a `Recipe`, in which a unit may still be None.
+
+    With the file's `inventory`, a typed number overrules the file, and the user is told so.
+    """
     usable, problem = _without_unknown_units(choices)
     try:
         recipe = Recipe(**usable)
     except ValidationError as error:
         return Preview(problem=explain(error))
-    source = Input(path=str(path), recipe=recipe)
+    against = list(map(str, inventory.contradictions(recipe))) if inventory else []
+    recipe = recipe.replace(overrules=(*recipe.overrules, *against))
+    source = Input(path=str(path), recipe=recipe.for_repeat(1))
     try:
         with naming(source.name):
             preview = _look_at(read_draft(source, progress), recipe)
     except InputError as error:
         return Preview(problem=_cause(error).removeprefix(f"{source.name}: "))
+    if against and not preview.problem:
+        overruled = f"The file's {against[0]} differs from what is typed, and is overruled."
+        preview = replace(preview, problem=overruled)
     return replace(preview, recipe=None, problem=problem, facts=()) if problem else preview
 
 

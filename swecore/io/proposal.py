@@ -7,6 +7,7 @@ import math
 import re
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +15,11 @@ import numpy as np
 
 from swecore.io.containers import open_container
 from swecore.io.errors import NeedsRecipe
+from swecore.io.hints import RULER_OF, Hint, contradictions, hints_in
 from swecore.io.inputs import Input
 from swecore.io.reading import importable_arrays, read_draft
-from swecore.io.recipe import AXIS_UNITS, Content
+from swecore.io.recipe import AXIS_UNITS, Content, Recipe
+from swecore.io.unit_names import WAVELENGTH
 from swecore.io.variables import Group, Variable
 from swecore.support.errors import InputError
 from swecore.support.progress import SILENT, Progress
@@ -66,16 +69,23 @@ class OwnLayout:
     format_name: str
     holds: Content
     is_polar: bool
+    shape: tuple[int, ...]
 
 
 @dataclass(frozen=True)
 class Inventory:
-    """numbers: the file's single values, such as a rate, for the user to copy from."""
+    """numbers: the file's single values, such as a rate, which a recipe can name."""
 
     own: OwnLayout | None
     arrays: dict[str, ArrayEntry]
     vectors: tuple[VectorEntry, ...]
     numbers: dict[str, float]
+    hints: tuple[Hint, ...] = ()
+
+    def contradictions(self, recipe: Recipe) -> list[Hint]:
+        entry = self.arrays.get(recipe.variable or "")
+        shape = entry.shape if entry else self.own.shape if self.own else ()
+        return contradictions(recipe, self.hints, shape)
 
 
 def inventory_of(path: Path | str, progress: Progress = SILENT) -> Inventory:
@@ -86,14 +96,15 @@ def inventory_of(path: Path | str, progress: Progress = SILENT) -> Inventory:
             for each in importable_arrays(root)
         }
         vectors, numbers = _small_variables(root, progress)
+        hints = hints_in(root)
     own = None
     try:
         draft = read_draft(Input(path=str(path)), progress)
-        own = OwnLayout(draft.format_name, draft.holds, draft.is_polar)
+        own = OwnLayout(draft.format_name, draft.holds, draft.is_polar, draft.values.shape)
     except InputError as error:
         if not arrays and not isinstance(error, NeedsRecipe):
             raise
-    return Inventory(own, arrays, vectors, numbers)
+    return Inventory(own, arrays, vectors, numbers, hints)
 
 
 def _small_variables(
@@ -128,7 +139,7 @@ def propose(inventory: Inventory, name: str) -> dict[str, Any]:
     entry = inventory.arrays[name]
     partner = _partner(entry, inventory)
     holds = _content(entry, partner)
-    vectors = _axis_vectors(entry, inventory)
+    vectors = _axis_vectors(entry, holds, inventory)
     choices: dict[str, Any] = {
         "variable": name,
         "q_variable": partner,
@@ -141,7 +152,52 @@ def propose(inventory: Inventory, name: str) -> dict[str, Any]:
         if unit is None and axis != "angle" and vector.span < _SI_SPAN:
             unit = "s" if axis == "time" else "m"
         choices[axis] = {"variable": vector.name, "unit": unit}
+    for hint in inventory.hints:
+        is_alone = sum(each.setting == hint.setting for each in inventory.hints) == 1
+        # The plain layout's own names are read without being asked for.
+        is_new = hint.variable != hint.setting and RULER_OF.get(hint.setting) not in choices
+        if hint.length == 1 and is_alone and is_new and (hint.unit or hint.setting in RULER_OF):
+            choices = _naming(choices, hint)
     return choices
+
+
+def carried_over(recipe: Recipe, inventory: Inventory) -> tuple[dict[str, Any], list[Hint]]:
+    """A recipe's fields for another file, whose own variables replace what they contradict."""
+    choices, against = recipe.model_dump(), inventory.contradictions(recipe)
+    for hint in against:
+        choices = _naming(choices, hint)
+    return choices, against
+
+
+def is_like(path: Path | str, model: Path | str, recipe: Recipe, progress: Progress) -> bool:
+    """Whether a recipe made for `model` serves this file too, with no need to ask."""
+    inventories = [inventory_of(each, progress) for each in (path, model)]
+
+    def picture(inventory: Inventory) -> object:
+        if recipe.variable is None:
+            return inventory.own and (inventory.own.format_name, inventory.own.shape[:2])
+        if (entry := inventory.arrays.get(recipe.variable)) is None:
+            return None
+        lengths = zip_longest(recipe.axes, entry.shape)
+        return [length for axis, length in lengths if axis not in ("time", "shot", "repeat")]
+
+    is_alike = picture(inventories[0]) == picture(inventories[1])
+    return is_alike and not recipe.strip_files and not inventories[0].contradictions(recipe)
+
+
+def _naming(choices: dict[str, Any], hint: Hint) -> dict[str, Any]:
+    """The choices with a hint's variable in place of any typed number."""
+    if axis := RULER_OF.get(hint.setting):
+        start = (choices.get(axis) or {}).get("start") if hint.length == 1 else None
+        is_same_unit = start is not None and choices[axis]["unit"] == hint.unit
+        ruler = {"variable": hint.variable, "unit": hint.unit} | (
+            {"start": start} if is_same_unit else {}
+        )
+        return choices | {axis: ruler} | ({"frame_rate_hz": None} if axis == "time" else {})
+    others = [each for each in choices.get("setup_variables", ()) if each["name"] != hint.setting]
+    named = {"name": hint.setting, "variable": hint.variable, "unit": hint.unit}
+    setup = {**choices.get("setup", {}), hint.setting: None}
+    return choices | {"setup": setup, "setup_variables": [*others, *[named] * bool(hint.unit)]}
 
 
 def _words(name: str) -> list[str]:
@@ -153,6 +209,7 @@ def _unit_in(name: str, units: dict[str, float]) -> str | None:
     """The unit that ends a name such as "x_mm" or "swv_m_s"."""
     ending = "_" + "_".join(_words(name)[1:])
     spelt = {"_" + unit.lower().replace("/", "_").replace("µ", "u"): unit for unit in units}
+    spelt |= dict.fromkeys(("_wl", "_wvl", "_lambda"), WAVELENGTH) if WAVELENGTH in units else {}
     return next((unit for spelling, unit in spelt.items() if ending.endswith(spelling)), None)
 
 
@@ -174,7 +231,9 @@ def _content(entry: ArrayEntry, partner: str | None) -> Content | None:
     return next((content for content, names in _CONTENT_WORDS.items() if words & names), None)
 
 
-def _axis_vectors(entry: ArrayEntry, inventory: Inventory) -> dict[str, VectorEntry]:
+def _axis_vectors(
+    entry: ArrayEntry, holds: Content | None, inventory: Inventory
+) -> dict[str, VectorEntry]:
     found: dict[str, VectorEntry] = {}
     for axis, names in _AXIS_WORDS.items():
         for vector in inventory.vectors:
@@ -183,6 +242,8 @@ def _axis_vectors(entry: ArrayEntry, inventory: Inventory) -> dict[str, VectorEn
                 found.setdefault(axis, vector)
     spatial = ("angle", "radius") if {"angle", "radius"} <= set(found) else ("depth", "lateral")
     kept = (*spatial, "time") if len(entry.shape) > 2 else spatial
+    if len(entry.shape) == 2 and holds in (Content.DISPLACEMENT, Content.VELOCITY):
+        kept = ("lateral", "time")
     return {axis: found[axis] for axis in kept if axis in found}
 
 
@@ -205,6 +266,8 @@ def _axes(
     if holds is Content.RF:
         place("depth", max(shape))
     wanted = ["angle", "radius"] if "angle" in vectors else ["depth", "lateral"]
+    if len(shape) == 2 and holds in (Content.DISPLACEMENT, Content.VELOCITY):
+        wanted = ["lateral"]
     wanted += ["time"] if holds is None or holds.is_movie else []
     left = iter(axis for axis in wanted if axis not in placed.values())
     # Depth further back than first is the mark of row-major order, which puts time in front.

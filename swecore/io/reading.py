@@ -1,24 +1,26 @@
 """Recognise a file's format and read it. Each format's library is imported only when needed."""
 
 from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 
 from swecore.data.acquisition import Acquisition
-from swecore.io import custom, duke, plain, strips, uff, ultrasonix, verasonics
+from swecore.io import channels, custom, duke, plain, strips, uff, ultrasonix, verasonics
 from swecore.io.containers import CONTAINER_SUFFIXES, first_bytes, open_container
 from swecore.io.draft import Draft, finish, no_spacing
 from swecore.io.errors import NeedsRecipe, channel_data, naming, needs_recipe
 from swecore.io.inputs import Input, qiba_files
 from swecore.io.pictures import files as picture_files
-from swecore.io.recipe import Recipe
+from swecore.io.recipe import AS_IT_COMES, Recipe
 from swecore.io.variables import Group, Variable
 from swecore.support.errors import InputError
 from swecore.support.progress import SILENT, Progress
 
-__all__ = ["FILE_SUFFIXES", "NeedsRecipe", "importable_arrays", "read", "read_draft"]
+__all__ = ["FILE_SUFFIXES", "NeedsRecipe", "importable_arrays", "read", "read_draft", "repeats_of"]
 
 FILE_SUFFIXES = (*CONTAINER_SUFFIXES, *ultrasonix.SUFFIXES, *picture_files.SUFFIXES, ".bin")
 
+_MAX_REPEATS = 200
 # What Verasonics and zea call echoes that have not been beamformed.
 _CHANNEL_DATA = {"RcvData", "raw_data"}
 # Verasonics structs whose matrices describe the scanner.
@@ -44,7 +46,7 @@ def read(source: Input, progress: Progress = SILENT) -> Acquisition:
 
 def read_draft(source: Input, progress: Progress = SILENT) -> Draft:
     """As much as the file and its recipe say, which is enough for a preview."""
-    recipe, paths = source.recipe or Recipe(), source.strips()
+    recipe, paths = source.recipe or AS_IT_COMES, source.strips()
     if recipe.strip_files and recipe.strip_files[0] != source.name:
         raise needs_recipe(f"The recipe joins the strips that start with {recipe.strip_files[0]}.")
     parts: list[list[Draft]] = []
@@ -56,6 +58,19 @@ def read_draft(source: Input, progress: Progress = SILENT) -> Draft:
         raise InputError("The strips differ in their number of shots. Choose one acquisition's.")
     by_shot = zip(*parts, strict=True)
     return Draft.of_shots([strips.side_by_side(each, recipe.line_delay_s) for each in by_shot])
+
+
+def repeats_of(source: Input) -> tuple[Input, ...]:
+    """An input for each slice of its recipe's "repeat" axis; with no such axis, itself."""
+    if (recipe := source.recipe) is None or "repeat" not in recipe.axes or source.example:
+        return (source,)
+    with (
+        naming(source.name),
+        open_container(Path(source.path)) or nullcontext(Group("", {})) as root,
+    ):
+        if (count := custom.length_of(root, recipe, "repeat")) > _MAX_REPEATS:
+            raise needs_recipe(f"It would hold {count} repeats, and the limit is {_MAX_REPEATS}.")
+    return tuple(source.with_recipe(recipe.for_repeat(number + 1)) for number in range(count))
 
 
 def importable_arrays(root: Group) -> list[Variable]:
@@ -83,13 +98,19 @@ def _read_strips(path: Path, recipe: Recipe, progress: Progress) -> list[list[Dr
             draft = _read_scanner_file(path, recipe, progress)
         elif recipe.variable is not None:
             draft = custom.read_array(root, recipe, progress)
-            count *= custom.strips_along_axis(root, recipe)
+            count *= custom.length_of(root, recipe, "strip")
         elif trio:
             draft = verasonics.read_qiba(root, trio[1], trio[2], recipe.push)
         else:
             draft = _read_known_layout(root, recipe, progress)
+        objections = custom.objections(draft, recipe, root)
+
+        def amended(shot: Draft) -> Draft:
+            shot = custom.amended(shot, recipe, root)
+            return replace(shot, faults={**shot.faults, **objections})
+
         by_strip = zip(*(strips.split(shot, count) for shot in draft.shots), strict=True)
-        return [[custom.amended(shot, recipe, root) for shot in strip] for strip in by_strip]
+        return [list(map(amended, strip)) for strip in by_strip]
 
 
 def _read_scanner_file(path: Path, recipe: Recipe, progress: Progress) -> Draft:
@@ -110,15 +131,21 @@ def _read_scanner_file(path: Path, recipe: Recipe, progress: Progress) -> Draft:
 def _read_known_layout(root: Group, recipe: Recipe, progress: Progress) -> Draft:
     if plain.recognises(root):
         return plain.read_plain(root, progress)
+    if channels.recognises(root):
+        return channels.read_channels(root, recipe.setup, progress)
     if duke.recognises(root):
         return duke.read_duke(root, progress)
     if verasonics.recognises(root):
-        return verasonics.read_workspace(root, recipe.push, progress)
+        return verasonics.read_workspace(root, recipe.push, recipe.setup, progress)
     if uff.recognises(root):
-        return uff.read_uff(root, progress)
-    structs = [each for each in root.walk(1) if isinstance(each, Group) and plain.recognises(each)]
+        return uff.read_uff(root, recipe.setup, progress)
+    structs = [
+        each
+        for each in root.walk(1)
+        if isinstance(each, Group) and (plain.recognises(each) or channels.recognises(each))
+    ]
     if len(structs) == 1:
-        return plain.read_plain(structs[0], progress)
+        return _read_known_layout(structs[0], recipe, progress)
     raise _unknown_layout(root)
 
 
@@ -126,7 +153,12 @@ def _unknown_layout(root: Group) -> InputError:
     if arrays := importable_arrays(root):
         names = ", ".join(each.name for each in arrays[:4]) + (", …" if len(arrays) > 4 else "")
         return needs_recipe(f"It does not give the layout and axes (z_m, x_m) of {names}.")
-    if "RcvData" in root or any(n.name.rpartition("/")[2] in _CHANNEL_DATA for n in root.walk()):
+    if "RcvData" in root:
+        return InputError(
+            "It holds RcvData without the Trans, TX, Receive and Event that say how to beamform "
+            "it. Save the whole workspace."
+        )
+    if any(n.name.rpartition("/")[2] in _CHANNEL_DATA for n in root.walk()):
         return channel_data()
     if "Trans" in root:
         return InputError(

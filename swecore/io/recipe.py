@@ -1,5 +1,6 @@
 """How to read a file whose layout ShearScope cannot tell by itself."""
 
+import math
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Literal, Self
@@ -18,10 +19,12 @@ from swecore.io.errors import naming
 from swecore.io.pictures.choices import Corrections, DepthRuler, Scale
 from swecore.io.unit_names import (
     ANGLE_UNITS,
+    FREQUENCY_UNITS,
     LENGTH_UNITS,
     MODULUS_UNITS,
     SPEED_UNITS,
     TIME_UNITS,
+    WAVELENGTH,
     standard_spelling,
 )
 from swecore.support.errors import InputError
@@ -65,20 +68,50 @@ class Content(StrEnum):
         }.get(self, {})
 
 
-# "iq" runs over the pair (I, Q), and "strip" over the strips of a sequential acquisition.
-AxisName = Literal["depth", "lateral", "time", "angle", "radius", "iq", "strip"]
+# "iq" runs over the pair (I, Q), "strip" over the strips of a sequential acquisition, "shot" over
+# excitations that make one map, "repeat" over acquisitions, and "steering" over angles to sum.
+AxisName = Literal[
+    "depth", "lateral", "time", "angle", "radius", "iq", "strip", "shot", "repeat", "steering"
+]
+_AXES_OF_MOVIES = {"time", "strip", "shot", "steering"}
 
+# A wavelength has its size once the file's frequency is known. A frequency is of frames.
 AXIS_UNITS = {
-    "depth": LENGTH_UNITS,
-    "lateral": LENGTH_UNITS,
+    "depth": LENGTH_UNITS | {WAVELENGTH: math.nan},
+    "lateral": LENGTH_UNITS | {WAVELENGTH: math.nan},
     "angle": ANGLE_UNITS,
-    "radius": LENGTH_UNITS,
-    "time": TIME_UNITS,
+    "radius": LENGTH_UNITS | {WAVELENGTH: math.nan},
+    "time": TIME_UNITS | {"Hz": 1.0, "kHz": 1e3},
+}
+SCALAR_UNITS = {
+    "center_frequency_hz": FREQUENCY_UNITS,
+    "sound_speed_m_s": SPEED_UNITS,
+    "source_x_m": LENGTH_UNITS,
+    "vibration_frequency_hz": FREQUENCY_UNITS,
 }
 
 
+class NamedScalar(Model):
+    """A scalar of the setup, such as `center_frequency_hz`, that each file holds in `variable`."""
+
+    name: str
+    variable: str
+    unit: Unit
+
+    @model_validator(mode="after")
+    def _has_its_unit(self) -> Self:
+        if self.name not in SCALAR_UNITS:
+            raise ValueError(f"the name must be one of {', '.join(SCALAR_UNITS)}")
+        if self.unit not in SCALAR_UNITS[self.name]:
+            raise ValueError(f"the unit must be one of {', '.join(SCALAR_UNITS[self.name])}")
+        return self
+
+
 class Ruler(Model):
-    """Positions along an axis, in `unit`: those in a variable, or `step` apart from `start`."""
+    """Positions along an axis, in `unit`: those in a variable, or `step` apart from `start`.
+
+    A variable that holds one number gives the step or, in Hz or kHz, the frame rate.
+    """
 
     unit: Unit
     variable: str | None = None
@@ -89,8 +122,8 @@ class Ruler(Model):
     def _has_one_origin(self) -> Self:
         if (self.variable is None) == (self.step is None):
             raise ValueError("give either a variable or a step")
-        if self.variable is not None and self.start is not None:
-            raise ValueError("a start goes with a step, not with a variable")
+        if self.step is not None and self.unit in FREQUENCY_UNITS:
+            raise ValueError("a step is a length of time; give a rate as frame_rate_hz")
         return self
 
 
@@ -101,7 +134,8 @@ class Recipe(Model):
         lays it out, and `q_variable`, `holds`, `axes` and `unit` are not used.
     axes: the meaning of each axis longer than 1, in the order that the program which saved the
         file shows. A number takes that one slice of the axis, counting from 1.
-    push: which of a Verasonics or QIBA file's pushes to read, counting from 1.
+    overrules: what a file may say, such as "PRF = 21000", against a number that is typed here.
+    push: which of a Verasonics or QIBA file's pushes to read, counting from 1, or "all".
     strip_files: every file of a sequential acquisition from left to right, relative to the
         first, which is the one opened.
     strips_per_file: how many strips follow one another in time within each file.
@@ -127,7 +161,9 @@ class Recipe(Model):
     time: Ruler | None = None
     frame_rate_hz: Annotated[float, Field(ge=1, le=1e6)] | None = None
     setup: Setup = Field(default_factory=Setup)
-    push: PositiveInt = 1
+    setup_variables: tuple[NamedScalar, ...] = ()
+    overrules: tuple[str, ...] = ()
+    push: PositiveInt | Literal["all"] = 1
     strip_files: tuple[str, ...] = ()
     strips_per_file: PositiveInt = 1
     line_delay_s: Annotated[float, Field(ge=-1, le=1)] = 0.0
@@ -154,6 +190,10 @@ class Recipe(Model):
             raise ValueError("Choose the variable to read")
         return self
 
+    def for_repeat(self, number: int) -> Self:
+        """With one slice of its "repeat" axis taken, counting from 1."""
+        return self.replace(axes=[number if axis == "repeat" else axis for axis in self.axes])
+
     def _check_picture(self) -> None:
         if (self.holds is Content.ELASTOGRAM) != (self.scale is not None):
             raise ValueError('Give "holds": "elastogram" together with the "scale" of its bar')
@@ -170,14 +210,22 @@ class Recipe(Model):
         named = [axis for axis in self.axes if isinstance(axis, str)]
         if len(set(named)) < len(named):
             raise ValueError("Give each axis a different meaning")
-        if set(named) - {"time", "iq", "strip"} not in ({"depth", "lateral"}, {"angle", "radius"}):
+        spatial = set(named) - {"iq", "repeat", *_AXES_OF_MOVIES}
+        is_plane = spatial == {"lateral"} and "time" in named and not self.holds.is_echo
+        if spatial not in ({"depth", "lateral"}, {"angle", "radius"}) and not is_plane:
             raise ValueError("Say which axes are depth and lateral, or angle and radius")
-        if not self.holds.is_movie and {"time", "strip"} & set(named):
+        if not self.holds.is_movie and _AXES_OF_MOVIES & set(named):
             raise ValueError("A map or picture has two axes: take one slice of any other")
+        if "steering" in named and not self.holds.is_echo:
+            raise ValueError("Only echoes have angles to sum")
         if (self.q_variable or "iq" in named) and self.holds is not Content.IQ:
             raise ValueError("Only IQ echoes have a Q part")
         if self.q_variable == self.variable or (self.q_variable and "iq" in named):
             raise ValueError("Take Q from one other variable, or from an axis")
+
+
+# How a file is read when there is no recipe.
+AS_IT_COMES = Recipe(push="all")
 
 
 def load_recipe(path: Path | str) -> Recipe:

@@ -34,7 +34,7 @@ def recognises(root: Group) -> bool:
     return any(_class_of(each).startswith("uff.") for each in _objects(root))
 
 
-def read_uff(root: Group, progress: Progress, stated: EchoSetup | None = None) -> Draft:
+def read_uff(root: Group, stated: EchoSetup, progress: Progress) -> Draft:
     """Beamformed frames if it has any; else its channel data; else its one picture."""
     pictures, recorded = (
         [each for each in _objects(root) if _class_of(each) == f"uff.{kind}_data"]
@@ -49,7 +49,7 @@ def read_uff(root: Group, progress: Progress, stated: EchoSetup | None = None) -
             f"It holds {len(chosen)} data sets that could be read. Save one to a file."
         )
     if chosen is recorded:
-        return _read_channels(chosen[0], stated or EchoSetup(), progress)
+        return _read_channels(chosen[0], stated, progress)
     return _read_beamformed(chosen[0], recorded[0] if len(recorded) == 1 else None, progress)
 
 

@@ -41,9 +41,7 @@ def recognises(root: Group) -> bool:
     return _has_iq(root) or verasonics_channels.recognises(root)
 
 
-def read_workspace(
-    root: Group, push: PushChoice, progress: Progress, stated: EchoSetup | None = None
-) -> Draft:
+def read_workspace(root: Group, push: PushChoice, stated: EchoSetup, progress: Progress) -> Draft:
     """The IQ buffer with the most pages or, where that is only a picture, the channel data.
 
     A page is one tracking instant, and a frame one push.
@@ -59,7 +57,7 @@ def read_workspace(
         shots = verasonics_channels.shots_in(root)
         if not buffers or any(shot[-1].push for shot in shots):
             chosen = [shots[index] for index in _chosen(push, len(shots))]
-            draft = verasonics_channels.read_rcv_data(root, chosen, stated or EchoSetup(), progress)
+            draft = verasonics_channels.read_rcv_data(root, chosen, stated, progress)
             return replace(draft, format_name=draft.format_name + _which_push(push, len(shots)))
     longest = [number for number in pages if pages[number] == max(pages.values())]
     if len(longest) != 1:
@@ -119,7 +117,8 @@ def _shots_of_buffer(root: Group, number: int, iq: Array) -> list[Draft]:
 
 def _every_push(root: Group, firings: Sequence[Firing]) -> dict[str, Any]:
     """What is true of all the sequence's pushes, for pages that could follow any of them."""
-    each = [push_scalars(root, [firings[places[-1]]]) for places in by_push(firings)]
+    after_each = {firing.push: firing for firing in firings if firing.push}
+    each = [push_scalars(root, [firing]) for firing in after_each.values()]
     return {n: v for n, v in next(iter(each), {}).items() if all(other[n] == v for other in each)}
 
 
@@ -182,7 +181,7 @@ def _triple(grid: Group, name: str) -> FloatArray:
 def _steps(grid: Group) -> tuple[float, float] | None:
     """Across and down, from the first of the fields that the vendor's own code looks for."""
     # Names are matched in any case, so the older `pdelta`, of one value, is found as `PDelta`.
-    steps = grid.vector("PDelta") if grid.has("PDelta") else ()
+    steps = grid.vector("PDelta") if grid.has("PDelta") else np.empty(0)
     if len(steps) > 1:
         across, second, third = _triple(grid, "PDelta").tolist()
         return across, second if grid.scalar("Coord") == "polar" else third

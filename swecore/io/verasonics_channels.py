@@ -189,6 +189,7 @@ def _same_length(firings: Sequence[Array]) -> list[Array]:
 
 def _aligned(pairs: Array, rate_hz: float, frequency_hz: float) -> Array:
     """Q is sampled a quarter of a period after I, so it is moved back to I's instants."""
-    share = rate_hz / frequency_hz / 4
-    pairs.imag[1:] += share * (pairs.imag[:-1] - pairs.imag[1:])
+    delay = np.exp(-2j * np.pi * np.fft.rfftfreq(len(pairs), 1 / rate_hz) / (4 * frequency_hz))
+    spectrum = np.fft.rfft(pairs.imag, axis=0) * delay[:, None, None].astype(np.complex64)
+    pairs.imag = np.fft.irfft(spectrum, len(pairs), axis=0)
     return pairs

@@ -70,12 +70,15 @@ def firings_of(root: Group) -> list[Firing]:
 
 
 def by_push(firings: Sequence[Firing]) -> list[list[int]]:
-    """The places in `firings` of each shot. Those before the first push are its reference."""
-    shots: dict[Push | None, list[int]] = {}
-    first = next((each.push for each in firings if each.push), None)
+    """The places in `firings` of each shot. A few before the first push are its reference."""
+    by: dict[Push | None, list[int]] = {}
     for place, firing in enumerate(firings):
-        shots.setdefault(firing.push or first, []).append(place)
-    return list(shots.values())
+        by.setdefault(firing.push, []).append(place)
+    shots = list(by.values())
+    # A later frame's reference follows the frame before, and so an earlier push.
+    if len(shots) > 1 and (None in by or 2 * len(shots[0]) <= len(shots[1])):
+        return [shots[0] + shots[1], *shots[2:]]
+    return shots
 
 
 def times_of(shot: Sequence[Firing]) -> FloatArray | None:

@@ -9,10 +9,12 @@ from pydantic import ValidationError
 
 from swecore.data.acquisition import MAX_SHOTS, Acquisition, Frames, Shot
 from swecore.data.grid import CartesianGrid, Grid, Image, step
+from swecore.data.selection import FrameSelection
 from swecore.data.setup import EchoSetup, Setup, Spacing
 from swecore.maps import Maps
 from swecore.motion.bmode import bmode_of
 from swecore.motion.regridding import common_grid
+from swecore.motion.selecting import with_frames_blanked
 from swecore.motion.splitting import between_pauses, between_pushes
 from swecore.motion.timing import too_few_frames
 from swecore.motion.tracking import Tracked, TrackingParameters, track
@@ -78,6 +80,7 @@ def record(
     progress: Progress,
     *,
     split: bool = True,
+    selection: FrameSelection | None = None,
 ) -> Recording:
     """Track every shot, and keep B-modes in place of the echoes.
 
@@ -92,6 +95,8 @@ def record(
         replace(shot, setup=acquisition.setup_of(shot).overridden_by(echo_setup))
         for shot in acquisition.shots
     ]
+    if selection:
+        given = [replace(s, frames=with_frames_blanked(s.frames, selection)) for s in given]
     if split := split and len(given) == 1:
         given = _cut(given[0], between_pauses(given[0].t_s, given[0].frames.values.shape[-1]))
     shots = []
@@ -129,6 +134,8 @@ def _tracked(shot: Shot, tracking: TrackingParameters, progress: Progress) -> Tr
     progress.check()
     if obstacle := too_few_frames(frames.values.shape[-1]):
         return replace(bare, obstacle=obstacle)
+    if shot.quality is not None:
+        return replace(bare, tracked=Tracked(frames, shot.quality, is_judged=True))
     if not frames.signal.is_echo:
         return replace(bare, tracked=Tracked(frames, np.ones(frames.grid.shape, np.float32)))
     try:

@@ -2,15 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from swecore.data.findings import Finding, of_shots, shot_left_out
 from swecore.data.grid import usual_step
 from swecore.data.motion import Motion
+from swecore.data.selection import Crop, Filters
 from swecore.data.setup import Timing, WaveSetup
 from swecore.motion.recording import Recording, TrackedShot
 from swecore.motion.regridding import on_grid
+from swecore.motion.selecting import band_passed, cropped, one_way
 from swecore.motion.survey import Survey, survey
 from swecore.motion.timing import even_motion
 from swecore.support.errors import InputError
@@ -31,15 +34,25 @@ class Wave:
     shot: int = 0
 
 
-def wave_of(
-    recording: Recording, shot: int, timing: Timing, corrections: WaveSetup, progress: Progress
-) -> Wave:
-    """One shot on an even time axis, and on the grid that it shares with the others."""
-    own = recording.shots[shot]
+class Preparation(NamedTuple):
+    """What the user has chosen for the steps between tracking and a method."""
+
+    timing: Timing
+    corrections: WaveSetup
+    crop: Crop
+    filters: Filters
+
+
+def wave_of(recording: Recording, shot: int, preparation: Preparation, progress: Progress) -> Wave:
+    """One shot on an even time axis and on the grid that all share, cropped and filtered."""
+    own, (timing, corrections, crop, filters) = recording.shots[shot], preparation
     motion = _motion_of(own, timing, corrections, progress)
     if len(recording.shots) > 1 and not own.exclusion and (grid := recording.grid):
         motion = on_grid(motion, grid)
-    return Wave(motion, survey(motion), own.name, shot)
+    motion = band_passed(cropped(motion, crop), filters, progress)
+    # The source shows where waves part, so it is found before either way is taken out.
+    seen = survey(motion)
+    return Wave(one_way(motion, filters, seen.source_x_m, progress), seen, own.name, shot)
 
 
 def usable(

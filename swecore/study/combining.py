@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from swecore.data.roi import new_id
 from swecore.data.setup import Spacing, Timing, WaveSetup
 from swecore.io.inputs import Input
-from swecore.io.recipe import Recipe
+from swecore.io.recipe import AS_IT_COMES
 from swecore.settings import shot_of
 from swecore.study.model import Entry, Study, unused_name
 from swecore.support.errors import InputError
@@ -78,7 +78,7 @@ def _stating(entry: Entry, names: Sequence[str]) -> Input:
     stated: dict[str, Scalar] = {n: entry.overrides[n] for n in names if n in entry.overrides}
     if not stated or entry.input.example:
         return entry.input
-    recipes = ((part, part.recipe or Recipe()) for part in entry.input.parts)
+    recipes = ((part, part.recipe or AS_IT_COMES) for part in entry.input.parts)
     return Input.combining(
         [part.replace(recipe=r.replace(setup=r.setup.replace(**stated))) for part, r in recipes]
     )

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from difflib import get_close_matches
 from pathlib import PurePath
 
+from swecore.io.inputs import Input
+from swecore.io.recipe import Recipe
 from swecore.methods import AUTO, built_in_methods
 from swecore.settings import METHOD, parameter_groups
 from swecore.study.model import Study, unused_name
@@ -13,7 +15,7 @@ from swecore.support.parameters import Scalar
 
 def from_format_1(study: Study) -> Study:
     """`Study` itself takes `liver_exam` for the job."""
-    return _with_owned_settings(_without_folders(study))
+    return _with_owned_settings(_without_folders(_with_first_pushes(study)))
 
 
 def _with_owned_settings(study: Study) -> Study:
@@ -40,6 +42,18 @@ def _with_owned_settings(study: Study) -> Study:
     return study.replace(
         settings=study.settings.replace(values=owned(study.settings.values)),
         entries=tuple(entry.replace(overrides=owned(entry.overrides)) for entry in study.entries),
+    )
+
+
+def _with_first_pushes(study: Study) -> Study:
+    """With no recipe, format 1 read only the first push of a Verasonics or QIBA file."""
+
+    def kept(source: Input) -> Input:
+        may_hold_pushes = PurePath(source.path).suffix.lower() in (".mat", ".bin")
+        return source.replace(recipe=source.recipe or Recipe(push=1)) if may_hold_pushes else source
+
+    return study.replace(
+        entries=tuple(each.replace(input=kept(each.input)) for each in study.entries)
     )
 
 

@@ -1,4 +1,4 @@
-"""Keep ROIs, callipers and a stated source on their tissue when a picture's axes are corrected."""
+"""Keep marks, a crop and a stated source on their tissue when a picture's axes are corrected."""
 
 from collections.abc import Hashable, Mapping
 from contextlib import suppress
@@ -9,6 +9,7 @@ import numpy as np
 
 from swecore.data.grid import CartesianGrid, Grid, step
 from swecore.data.roi import Circle, Ellipse, Line, Polygon, Roi, Shape
+from swecore.data.selection import Crop
 from swecore.data.setup import Spacing, WaveSetup
 from swecore.io.inputs import Input
 from swecore.support.errors import InputError
@@ -23,6 +24,7 @@ Steps = Mapping[Input, tuple[float, float] | None]
 
 # Two files of one probe and sequence state their spacing alike, but for rounding.
 _SAME_SPACING = 0.01
+_DEPTHS = "crop_top_m", "crop_bottom_m"
 
 
 class Stretch(NamedTuple):
@@ -93,16 +95,24 @@ def following_the_tissue(
             if not (are_alike or (witness and _spaced_alike(after, entry, witness, steps))):
                 entry = entry.replace(rois=after.rois_for(entry), lines=after.lines_for(entry))
             entry = entry.replace(rois=stretch.marks(entry.rois), lines=stretch.marks(entry.lines))
-            source_x_m = after.settings_for(entry).of(WaveSetup).source_x_m
-            was = before.settings_for(earlier[entry.id]).of(WaveSetup).source_x_m
-            if source_x_m is not None and source_x_m == was:
-                source = {"source_x_m": stretch.point(source_x_m, 0)[0]}
-                entry = entry.replace(overrides=entry.overrides | source)
+            was, now = _places(before, earlier[entry.id]), _places(after, entry)
+            places = {
+                name: stretch.point(value, value)[name in _DEPTHS]
+                for name, value in now.items()
+                if value is not None and value == was[name]
+            }
+            entry = entry.replace(overrides=entry.overrides | places)
         entries.append(entry)
     after = after.replace(entries=tuple(entries))
     if are_alike:
         return after.replace(rois=first.marks(after.rois), lines=first.marks(after.lines))
     return after
+
+
+def _places(study: "Study", entry: "Entry") -> dict[str, float | None]:
+    """The settings that are positions in the picture."""
+    settings = study.settings_for(entry)
+    return {"source_x_m": settings.of(WaveSetup).source_x_m, **dict(settings.of(Crop))}
 
 
 def _stretch(before: "Study", old: "Entry", after: "Study", new: "Entry", known: Steps) -> Stretch:

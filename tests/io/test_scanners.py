@@ -152,9 +152,10 @@ def test_verasonics_workspace(tmp_path, container, split):
     found = opened(path)
     assert_array_equal(found.frames.values, IQ)
     assert_on_the_grid(found)
-    assert_allclose(found.t_s, T_S)
+    assert_allclose(found.t_s, 5e-4 + T_S)
     assert found.setup.center_frequency_hz == 5e6
-    assert "buffer 2, push 1 of 2" in found.format_name
+    assert_array_equal(found.shots[1].frames.values, 2 * IQ)
+    assert "buffer 2, push 1 of 2" in opened(path, push=1).format_name
     assert_array_equal(opened(path, push=2).frames.values, 2 * IQ)
 
 
@@ -171,14 +172,14 @@ def test_verasonics_without_recon_does_not_guess_between_grids(tmp_path):
         opened(save(tmp_path, "v5.mat", variables))
 
 
-def test_channel_data_must_be_beamformed_first(tmp_path):
+def test_channel_data_that_cannot_be_beamformed_say_why(tmp_path):
     variables = lab_files.workspace(IQ, Z_M, X_M, 1 / 4000) | {"IQData": None}
-    for path in (
-        save(tmp_path, "v5.mat", variables),
-        save(tmp_path, "h5", {"tracks/track_0/data/raw_data": MOVIE}),
-        lab_files.uff(tmp_path / "a.uff", RF, Z_M, X_M, kind="uff.channel_data"),
+    for path, words in (
+        (save(tmp_path, "v5.mat", variables), "without the Trans, TX, Receive and Event"),
+        (save(tmp_path, "h5", {"tracks/track_0/data/raw_data": MOVIE}), "beamformed first"),
+        (lab_files.uff(tmp_path / "a.uff", RF, Z_M, X_M, kind="uff.channel_data"), "no probe"),
     ):
-        with pytest.raises(InputError, match="must be beamformed first"):
+        with pytest.raises(InputError, match=words):
             opened(path)
 
 

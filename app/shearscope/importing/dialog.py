@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
+    QCheckBox,
     QDialog,
     QHBoxLayout,
     QPushButton,
@@ -31,10 +32,17 @@ _FORM_WIDTH = 430
 
 
 class ImportDialog(QDialog):
-    """Starts from `recipe` if there is one, or else from what the file shows."""
+    """Starts from `recipe` if there is one, or else from what the file shows.
+
+    others: how many more files are waiting, for which the user may have the choices kept.
+    """
 
     def __init__(
-        self, path: Path | str, recipe: Recipe | None = None, parent: QWidget | None = None
+        self,
+        path: Path | str,
+        recipe: Recipe | None = None,
+        parent: QWidget | None = None,
+        others: int = 0,
     ) -> None:
         super().__init__(parent)
         self._path = path = Path(path)
@@ -49,7 +57,16 @@ class ImportDialog(QDialog):
             "Save recipe…", "Keep these choices for other files and --recipe"
         )
         self.cancel_button, self.open_button = _button("Cancel"), _button("Open")
+        self.for_others = QCheckBox(
+            f"Also for the other {others} files" if others > 1 else "Also for the other file"
+        )
+        self.for_others.setToolTip(
+            "A file of another size, or one that contradicts these choices, is asked about"
+        )
+        self.for_others.setChecked(True)
+        self._inventory: Inventory | None = None
         self._lay_out()
+        self.for_others.setVisible(others > 0)
         self.form.changed.connect(self._check)
         self.form.refused.connect(self._refuse)
         self.load_button.clicked.connect(self._load)
@@ -94,16 +111,17 @@ class ImportDialog(QDialog):
         super().done(result)
 
     def _start(self, inventory: Inventory) -> None:
+        self._inventory = inventory
         self._set_usable(True)
         self.form.start(inventory, self._checked)
 
     def _check(self) -> None:
-        path, choices = self._path, self.form.choices()
+        path, choices, inventory = self._path, self.form.choices(), self._inventory
 
         def look(progress: Progress) -> "Preview":
             from swecore.io.preview import preview_of
 
-            return preview_of(path, choices, progress)
+            return preview_of(path, choices, progress, inventory)
 
         self._checked = None
         self._opens_once_checked = self._shows_refusal = False
@@ -115,7 +133,8 @@ class ImportDialog(QDialog):
         self.preview.show_preview(preview)
         self.save_button.setEnabled(preview.recipe is not None)
         if not self._shows_refusal:
-            self._say(preview.problem or "Ready to open.", "warning" if preview.problem else "good")
+            caution = " ".join(filter(None, (self.form.remark, preview.problem)))
+            self._say(caution or "Ready to open.", "warning" if caution else "good")
         if self._opens_once_checked:
             self._opens_once_checked = False
             if preview.recipe is not None:
@@ -174,6 +193,7 @@ class ImportDialog(QDialog):
         footer.addWidget(self.save_button)
         footer.addSpacing(12)
         footer.addWidget(self.message, 1)
+        footer.addWidget(self.for_others)
         footer.addWidget(self.cancel_button)
         footer.addWidget(self.open_button)
         self.open_button.setIcon(theme.icon("check", theme.ACCENT))

@@ -5,19 +5,21 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QCollator, QLocale, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFormLayout, QPushButton, QSpinBox, QWidget
 
 from shearscope import theme
-from shearscope.importing.rows import AxisRow, Number, RulerRow
+from shearscope.importing.rows import AxisRow, Number, RulerRow, ScalarRow
 from shearscope.widgets import prompts
 from shearscope.widgets.controls import Choice, Fold
 from swecore.data.setup import Setup
 from swecore.io.errors import dimensions
-from swecore.io.proposal import Inventory, likeliest_array, propose
+from swecore.io.proposal import Inventory, carried_over, likeliest_array, propose
 from swecore.io.recipe import AXIS_UNITS, Content, Recipe
+from swecore.io.unit_names import WAVELENGTH
 from swecore.support.errors import InputError
 from swecore.support.parameters import declarations
+from swecore.support.sorting import natural_key
 
 _CONTENTS = {
     Content.RF: "RF echoes",
@@ -39,12 +41,15 @@ _SOURCES = {
 _SCALARS = ("source_x_m", "vibration_frequency_hz", "center_frequency_hz", "sound_speed_m_s")
 _ARRAY_FIELDS = ("variable", "q_variable", "holds", "unit", "axes", *AXIS_UNITS)
 _MAX_AXES = 8
-_MAX_LISTED_NUMBERS = 8
+_MAX_LISTED_NUMBERS = 30
 _LABEL_WIDTH = 116
 
 
 class RecipeForm(QWidget):
-    """changed: `choices` are new. refused: why a typed number was not taken."""
+    """changed: `choices` are new. refused: why a typed number was not taken.
+
+    remark: what was not taken from the last recipe shown, because this file contradicts it.
+    """
 
     changed = Signal()
     refused = Signal(str)
@@ -55,14 +60,15 @@ class RecipeForm(QWidget):
         self._inventory = Inventory(None, {}, (), {})
         self._other_scalars: dict[str, Any] = {}
         self._strip_files: list[str] = []
+        self._overrules: tuple[str, ...] = ()
+        self.remark = ""
         self.variable, self.holds, self.q_variable = Choice(), Choice(), Choice()
         self.unit, self.source = Choice(), Choice()
         self.axes = [AxisRow() for _ in range(_MAX_AXES)]
         self.rulers = {axis: RulerRow(axis) for axis in AXIS_UNITS}
-        self.scalars: dict[str, Number] = {}
+        self.scalars: dict[str, ScalarRow] = {}
         self.strips_button, self.strips_per_file, self.push = QPushButton(), QSpinBox(), QSpinBox()
         self.line_delay = Number(low=-1, high=1)
-        self._numbers = theme.label(role="muted", wrap=True)
         self._rows = QFormLayout(self)
         self._lay_out()
         self._connect()
@@ -79,10 +85,8 @@ class RecipeForm(QWidget):
             for a in inventory.arrays.values()
         ]
         self.variable.fill([(None, inventory.own.format_name), *items] if inventory.own else items)
-        numbers = [f"{name} = {value:g}" for name, value in inventory.numbers.items()]
-        self._numbers.setText("Also in the file: " + ", ".join(numbers[:_MAX_LISTED_NUMBERS]))
         if recipe and self._fits(recipe):
-            self._show(recipe.model_dump())
+            self.show_recipe(recipe)
         else:
             name = likeliest_array(inventory)
             self._show(propose(inventory, name) if name else {})
@@ -93,7 +97,10 @@ class RecipeForm(QWidget):
                 f"That recipe reads {recipe.variable or 'a file in a known format'}, which this "
                 "file does not hold in that form. Choose another, or fill in the form."
             )
-        self._show(recipe.model_dump())
+        choices, against = carried_over(recipe, self._inventory)
+        self._show(choices)
+        if against:
+            self.remark = f"This file's {against[0]} is used in place of the recipe's number."
 
     def choices(self) -> dict[str, Any]:
         """The fields of a recipe, leaving out those of hidden rows."""
@@ -105,13 +112,15 @@ class RecipeForm(QWidget):
             choices["q_variable"] = self.q_variable.currentData() if holds is Content.IQ else None
         scalars = {name: field.value for name, field in self.scalars.items()}
         choices["setup"] = self._other_scalars | scalars | {"source": self.source.currentData()}
+        choices["setup_variables"] = [row.named for row in self.scalars.values() if row.named]
+        choices["overrules"] = self._overrules
         if holds is None or holds.is_movie:
             choices |= {
                 "frame_rate_hz": self.rulers["time"].rate_hz,
                 "strip_files": self._strip_files,
                 "strips_per_file": self.strips_per_file.value(),
                 "line_delay_s": self.line_delay.value or 0,
-                "push": self.push.value(),
+                "push": self.push.value() or "all",
             }
         return choices
 
@@ -138,6 +147,8 @@ class RecipeForm(QWidget):
         is_polar = any(row.value() in ("angle", "radius") for row in self._axis_rows())
         is_polar |= bool(own and own.is_polar and not self._shape())
         spatial = ["angle", "radius"] if is_polar else ["depth", "lateral"]
+        if [row.value() for row in self._axis_rows()].count("time") and len(self._shape()) == 2:
+            spatial = ["lateral"]
         return [*spatial, "time"] if holds is None or holds.is_movie else spatial
 
     def _show(self, choices: Mapping[str, Any]) -> None:
@@ -154,11 +165,15 @@ class RecipeForm(QWidget):
             ruler.show_ruler(choices.get(axis), choices.get("frame_rate_hz"))
         self._other_scalars = dict(choices.get("setup", {}))
         self.source.show_value(self._other_scalars.get("source"))
-        for name, field in self.scalars.items():
-            field.set_value(self._other_scalars.get(name))
+        named = {each["name"]: each for each in choices.get("setup_variables", ())}
+        for name, scalar in self.scalars.items():
+            scalar.show_scalar(
+                self._other_scalars.get(name), named.get(name), self._inventory.hints
+            )
         self._strip_files = list(choices.get("strip_files", ()))
         self.strips_per_file.setValue(choices.get("strips_per_file", 1))
-        self.push.setValue(choices.get("push", 1))
+        self.push.setValue(0 if (push := choices.get("push", "all")) == "all" else push)
+        self._overrules = tuple(choices.get("overrules", ()))
         self.line_delay.set_value(choices.get("line_delay_s") or None)
         self.blockSignals(False)
         self._edited()
@@ -173,12 +188,15 @@ class RecipeForm(QWidget):
             [(None, "In the same array"), *partners], self.q_variable.currentData()
         )
         units = holds.units if holds and shape else {}
+        # A wavelength's size follows from the same two scalars that tracking needs.
+        rulers = filter(None, (self.rulers[axis].ruler() for axis in self._used_axes()))
+        is_echo |= any(ruler["unit"] == WAVELENGTH for ruler in rulers)
+        self.remark = ""
         self.unit.fill(((unit, unit) for unit in units), self.unit.currentData())
         shown: dict[QWidget, object] = {
             self.holds: shape,
             self.q_variable: shape and holds is Content.IQ,
             self.unit: units,
-            self._numbers: shape and self._inventory.numbers,
             self._experiment_heading: is_movie,
             self.source: is_movie,
             self._sequence: is_movie,
@@ -192,14 +210,17 @@ class RecipeForm(QWidget):
         for number, (row, length) in enumerate(zip(self.axes, shape, strict=False), 1):
             self._rows.labelForField(row).setProperty("text", f"Axis {number} ({length})")
             lengths[row.value()] = length
+        hinted = {hint.variable for hint in self._inventory.hints}
+        likeliest_first = sorted(self._inventory.numbers.items(), key=lambda n: n[0] not in hinted)
+        numbers = dict(likeliest_first[:_MAX_LISTED_NUMBERS])
         for axis, ruler in self.rulers.items():
-            vectors = self._inventory.vectors
-            ruler.offer(
-                [v for v in vectors if not shape or v.length == lengths.get(axis)], not shape
-            )
+            vectors = [
+                v for v in self._inventory.vectors if not shape or v.length == lengths.get(axis)
+            ]
+            ruler.offer(vectors, numbers, not shape)
         self.source.setItemText(0, "Not stated" if shape else "As read")
-        for field in self.scalars.values():
-            field.setPlaceholderText("not stated" if shape else "as read")
+        for scalar in self.scalars.values():
+            scalar.field.setPlaceholderText("not stated" if shape else "as read")
         count = len(self._strip_files)
         self.strips_button.setText(
             f"{count} files; choose again…" if count else "Choose the files…"
@@ -209,10 +230,11 @@ class RecipeForm(QWidget):
     def _variable_chosen(self) -> None:
         """A new proposal, keeping whatever the user has typed."""
         name, before = self.variable.currentData(), self.choices()
-        kept = {key: value for key, value in before.items() if key not in _ARRAY_FIELDS}
+        kept = {key: value for key, value in before.items() if value and key not in _ARRAY_FIELDS}
         typed = {a: before[a] for a in AXIS_UNITS if before.get(a) and "step" in before[a]}
         proposal = propose(self._inventory, name) if name else {}
-        self._show(kept | proposal | typed)
+        typed |= {"time": None} if before.get("frame_rate_hz") else {}
+        self._show(kept | {n: v for n, v in proposal.items() if n not in kept} | typed)
 
     def _content_chosen(self) -> None:
         """A map has no time axis, and a movie needs one."""
@@ -239,10 +261,8 @@ class RecipeForm(QWidget):
         prompts.choose_files(self, title, str(folder), [f"*{self._path.suffix}"], self._take_strips)
 
     def _take_strips(self, names: list[str]) -> None:
-        collator = QCollator(QLocale(QLocale.Language.English))
-        collator.setNumericMode(True)
         others = {Path(os.path.relpath(name, self._path.parent)).as_posix() for name in names}
-        ordered = sorted(others | {self._path.name}, key=collator.sortKey)
+        ordered = sorted(others | {self._path.name}, key=natural_key)
         self._strip_files = ordered if len(ordered) > 1 else []
         self.strips_button.setToolTip(theme.literal("\n".join(self._strip_files)))
         self._edited()
@@ -256,10 +276,12 @@ class RecipeForm(QWidget):
         for signal in (
             *(choice.activated for choice in (self.q_variable, self.unit, self.source)),
             *(box.valueChanged for box in (self.strips_per_file, self.push)),
-            *(field.entered for field in (*self.scalars.values(), self.line_delay)),
-            *(ruler.changed for ruler in self.rulers.values()),
+            *(row.changed for row in self.scalars.values()),
+            self.line_delay.entered,
         ):
             signal.connect(self.changed)
+        for ruler in self.rulers.values():
+            ruler.changed.connect(self._edited)
         for field in self.findChildren(Number):
             field.refused.connect(self.refused)
 
@@ -281,13 +303,12 @@ class RecipeForm(QWidget):
         rows.addRow(_heading("Spacing and timing"))
         for axis, ruler in self.rulers.items():
             _add(rows, axis.capitalize(), ruler)
-        rows.addRow(self._numbers)
         self._experiment_heading = _heading("Experiment")
         rows.addRow(self._experiment_heading)
         _add(rows, "Source", self.source, "What made the shear wave")
         declared = {each.name: each for each in declarations(Setup)}
         for each in map(declared.__getitem__, _SCALARS):
-            field = self.scalars[each.name] = Number(each.unit, each.low, each.high)
+            field = self.scalars[each.name] = ScalarRow(each)
             _add(rows, each.label, field, f"{each.help} In {each.unit}.")
         self._sequence = Fold("Strips and pushes", self._sequence_rows())
         self._sequence.button.setAutoDefault(False)
@@ -302,6 +323,8 @@ class RecipeForm(QWidget):
         for box in (self.strips_per_file, self.push):
             box.setRange(1, 999)
             box.setKeyboardTracking(False)
+        self.push.setMinimum(0)
+        self.push.setSpecialValueText("All")
         _add(rows, "A file per strip", self.strips_button, "Join strips saved as separate files")
         _add(rows, "Strips in each file", self.strips_per_file, "Recorded one after another")
         delay_tip = "From one line to the next on its right, in µs; negative if fired right to left"

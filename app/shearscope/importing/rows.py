@@ -7,8 +7,10 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QHBoxLayout, QSpinBox, QWidget
 
 from shearscope.widgets.controls import Choice, NumberField
+from swecore.io.hints import Hint
 from swecore.io.proposal import VectorEntry
 from swecore.io.recipe import AXIS_UNITS
+from swecore.support.parameters import Declaration
 
 _SLICE = "slice"
 _MEANINGS = {
@@ -18,6 +20,9 @@ _MEANINGS = {
     "angle": "Angle (rays)",
     "radius": "Radius (along a ray)",
     "iq": "I and Q",
+    "shot": "Shots (for one map)",
+    "repeat": "Repeats (a map each)",
+    "steering": "Angles to sum",
     "strip": "Strips",
     _SLICE: "Take one slice",
 }
@@ -81,9 +86,10 @@ class RulerRow(_Row):
     def __init__(self, axis: str) -> None:
         super().__init__()
         self._is_time = axis == "time"
+        self._numbers: Mapping[str, float] = {}
         self.origin, self.unit, self.start = Choice(), Choice(), Number()
         self.step = Number("Hz", 1, 1e6) if self._is_time else Number(low=1e-9, high=1e6)
-        self.origin.setToolTip("Type the value, or take the positions from a variable of the file")
+        self.origin.setToolTip("Type the value, or take it from a variable of each file")
         self.step.setToolTip("Frames a second" if self._is_time else "From one sample to the next")
         self.start.setToolTip("The position of the first sample")
         self.start.setPlaceholderText("start")
@@ -102,15 +108,24 @@ class RulerRow(_Row):
     def ruler(self) -> dict[str, Any] | None:
         """The fields of a `Ruler`, or None when nothing is stated."""
         if variable := self.origin.currentData():
-            return {"variable": variable, "unit": self.unit.currentData()}
+            start = self.start.value if variable in self._numbers else None
+            return {"variable": variable, "start": start, "unit": self.unit.currentData()}
         if self._is_time or self.step.value is None:
             return None
         return {"step": self.step.value, "start": self.start.value, "unit": self.unit.currentData()}
 
-    def offer(self, vectors: Sequence[VectorEntry], is_in_file: bool) -> None:
-        names = dict.fromkeys([*(each.name for each in vectors), self.origin.currentData()])
-        typed = (None, "Frame rate" if self._is_time else "Step")
-        self.origin.fill([typed, *((n, n) for n in names if n)], self.origin.currentData())
+    def offer(
+        self, vectors: Sequence[VectorEntry], numbers: Mapping[str, float], is_in_file: bool
+    ) -> None:
+        """A vector gives the positions, and a single number their step or the frame rate."""
+        self._numbers, chosen = numbers, self.origin.currentData()
+        items: dict[str | None, str] = {
+            None: "Frame rate" if self._is_time else "Step",
+            **{v.name: v.name for v in vectors},
+        }
+        items |= {name: f"{name} = {value:g}" for name, value in numbers.items()}
+        self.origin.fill((items if chosen in items else items | {chosen: chosen}).items(), chosen)
+        self._show_fields()
         self.step.setPlaceholderText("as read" if is_in_file else "needed")
 
     def show_ruler(self, ruler: Mapping[str, Any] | None, rate_hz: float | None = None) -> None:
@@ -133,5 +148,51 @@ class RulerRow(_Row):
     def _show_fields(self) -> None:
         is_typed = self.origin.currentData() is None
         self.step.setVisible(is_typed)
-        self.start.setVisible(is_typed and not self._is_time)
+        is_stepped = is_typed or self.origin.currentData() in self._numbers
+        self.start.setVisible(is_stepped and not self._is_time)
         self.unit.setVisible(not (is_typed and self._is_time))
+
+
+class ScalarRow(_Row):
+    """A scalar of the setup: typed, or taken from a variable that seems to hold it."""
+
+    def __init__(self, declared: Declaration) -> None:
+        super().__init__()
+        self._name = declared.name
+        self.origin, self.field = Choice(), Number(declared.unit, declared.low, declared.high)
+        self.origin.setToolTip("Type the value, or take it from a variable of each file")
+        self._choices: list[Mapping[str, Any] | None] = [None]
+        self._hold((self.origin, 1), (self.field, 1))
+        self.origin.activated.connect(self._origin_chosen)
+        self.field.entered.connect(self.changed)
+
+    @property
+    def named(self) -> Mapping[str, Any] | None:
+        """The fields of a `NamedScalar`, or None when the value is typed."""
+        return self._choices[max(self.origin.currentIndex(), 0)]
+
+    @property
+    def value(self) -> float | None:
+        return None if self.named else self.field.value
+
+    def show_scalar(
+        self, value: float | None, named: Mapping[str, Any] | None, hints: Sequence[Hint]
+    ) -> None:
+        offered = [
+            ({"name": self._name, "variable": hint.variable, "unit": unit}, f"{hint} {unit}")
+            for hint in hints
+            if hint.setting == self._name != hint.variable
+            for unit in hint.readings
+        ]
+        if named and all(named != each for each, _ in offered):
+            offered.append((dict(named), f"{named['variable']}, in {named['unit']}"))
+        self._choices = [None, *(each for each, _ in offered)]
+        texts = ["Typed", *(text for _, text in offered)]
+        self.origin.fill(enumerate(texts), self._choices.index(named))
+        self.origin.setVisible(bool(offered))
+        self.field.set_value(value)
+        self.field.setVisible(not named)
+
+    def _origin_chosen(self) -> None:
+        self.field.setVisible(not self.named)
+        self.changed.emit()

@@ -15,6 +15,7 @@ from shearscope.session import Session
 from shearscope.widgets.controls import Choice, Fold
 from shearscope.widgets.parameter import ParameterRow
 from swecore.data.grid import CartesianGrid, step
+from swecore.data.selection import Crop, FrameSelection
 from swecore.data.setup import Setup, Spacing, Timing
 from swecore.methods import AUTO, all_methods, plugin_failures
 from swecore.settings import METHOD, PRESETS, Settings, Trust, declared, parameter_groups, qualified
@@ -22,7 +23,7 @@ from swecore.support.errors import InputError
 from swecore.support.parameters import Declaration, Scalar, declarations
 
 # Facts about one file, unlike the settings, which are choices about a study.
-_CORRECTION_GROUPS = Timing, Setup, Spacing
+_CORRECTION_GROUPS = Timing, Setup, Spacing, FrameSelection, Crop
 _CORRECTIONS = {each.name: each for group in _CORRECTION_GROUPS for each in declarations(group)}
 _AUTO_SUMMARY = "Chooses a method from the data, and says why."
 _ABSENT = "This method is not installed. The study keeps its settings."
@@ -70,6 +71,9 @@ class AlgorithmPanel(QScrollArea):
         general = {
             title: group for title, group in parameter_groups().items() if group not in placed
         }
+        selection = *declarations(FrameSelection), *declarations(Crop)
+        corrections = [each for each in _CORRECTIONS.values() if each not in selection]
+        leaving_out = Fold("Frames and crop", _column(*map(self._row, selection)), role="more")
         self.also_run = Fold("Also run on every acquisition", self._extras_column)
         body = _column(
             _line("Settings for", self.scope),
@@ -81,7 +85,9 @@ class AlgorithmPanel(QScrollArea):
             self.also_run,
             *self._sections.values(),
             *(Fold(t, _column(*map(self._row, declarations(g)))) for t, g in general.items()),
-            self._section("Corrections to the file", _CORRECTIONS.values(), self.correction_scope),
+            self._section(
+                "Corrections to the file", corrections, self.correction_scope, leaving_out
+            ),
             margin=10,
         )
         self.setWidget(body)
@@ -113,11 +119,12 @@ class AlgorithmPanel(QScrollArea):
         cast(QVBoxLayout, self._extras_column.layout()).addWidget(box)
 
     def _section(
-        self, title: str, group: Iterable[Declaration], scope: Choice | None = None
+        self, title: str, group: Iterable[Declaration], scope: Choice | None = None, *more: QWidget
     ) -> QWidget:
         rows = [self._row(each) for each in group]
         parts: list[QWidget] = [_line("Correct", scope)] if scope else []
         parts += [row for row in rows if not row.declaration.advanced]
+        parts += more
         if folded := [row for row in rows if row.declaration.advanced]:
             parts.append(Fold("More", _column(*folded), role="more") if parts else _column(*folded))
         section = Fold(title, _column(*parts))

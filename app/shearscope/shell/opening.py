@@ -20,6 +20,8 @@ from swecore.study.links import entries_reading
 from swecore.study.model import Entry, Study
 from swecore.study.respacing import following_the_tissue
 from swecore.support.errors import InputError
+from swecore.support.progress import Progress
+from swecore.support.sorting import natural_key
 
 _PROBLEMS_SHOWN = 4
 
@@ -42,6 +44,7 @@ class Opener(QObject):
         self._problems: list[str] = []
         self._has_shown_one = False
         self._last_recipe: Recipe | None = None
+        self._model: Input | None = None
 
     @property
     def is_busy(self) -> bool:
@@ -49,13 +52,16 @@ class Opener(QObject):
 
     def open(self, paths: Iterable[str]) -> None:
         was_busy = self.is_busy
-        for path in paths:
+        for path in sorted(paths, key=natural_key):
             is_example = path.startswith(EXAMPLE_PREFIX)
             self._queue.append(Input(path=path if is_example else str(Path(path).absolute())))
         if not was_busy:
-            self._has_shown_one = False
-            self._session.end_gesture()
-            self._read_next()
+            self._start()
+
+    def _start(self) -> None:
+        self._has_shown_one, self._model = False, None
+        self._session.end_gesture()
+        self._read_next()
 
     def cancel(self) -> None:
         self._queue.clear()
@@ -65,7 +71,13 @@ class Opener(QObject):
     def correct_import(self) -> None:
         """Let the user change how the acquisition on screen is read."""
         if entry := self._session.entry:
-            self._ask_recipe(entry.input, partial(self._reread, entry), lambda: None)
+            self._ask_recipe(entry.input, partial(self._correct, entry), lambda: None)
+
+    def _correct(self, entry: Entry, recipe: Recipe) -> None:
+        self._reread(entry, recipe.for_repeat(1))
+        if "repeat" in recipe.axes and not self.is_busy:
+            self._queue.append(entry.input.replace(recipe=recipe))
+            self._start()
 
     def _reread(self, entry: Entry, recipe: Recipe | None) -> None:
         session, source = self._session, entry.input.replace(recipe=recipe)
@@ -74,7 +86,12 @@ class Opener(QObject):
         session.edit("Change import settings", following_the_tissue(session.study, study))
 
     def _read_next(self) -> None:
-        if self._queue:
+        if self._queue and (recipe := self._queue[0].recipe) and "repeat" in recipe.axes:
+            whole = self._queue[0]
+            self.lane.run(
+                lambda _: _repeats(whole), self._take_repeats, partial(self._refuse, whole)
+            )
+        elif self._queue:
             session = self._session
             source, settings = _as_held(session.study, self._queue[0]), session.study.settings
             self.lane.run(
@@ -85,6 +102,11 @@ class Opener(QObject):
         elif self._problems:
             problems, self._problems = self._problems, []
             self.refused.emit(problems)
+
+    def _take_repeats(self, repeats: tuple[Input, ...]) -> None:
+        self._queue.popleft()
+        self._queue.extendleft(reversed(repeats))
+        self._read_next()
 
     def _add(self, source: Input) -> None:
         session, document = self._session, self._session.document
@@ -111,11 +133,27 @@ class Opener(QObject):
 
     def _refuse(self, source: Input, error: Exception) -> None:
         if isinstance(error, NeedsRecipe) and self.can_ask:
-            self._ask_recipe(source, self._retry_with, self._skip)
+            self._find_recipe(source)
             return
         if isinstance(error, InputError):
             self._problems.append(str(error))
         self._skip()
+
+    def _find_recipe(self, source: Input) -> None:
+        """Files that are opened together need one dialog, as long as they are alike."""
+        model, ask = self._model, partial(self._ask_recipe, source, self._retry_with, self._skip)
+        if source.recipe or model is None or (recipe := model.recipe) is None:
+            ask()
+            return
+
+        def compare(progress: Progress) -> bool:
+            from swecore.io.proposal import is_like
+
+            return is_like(source.path, model.path, recipe, progress)
+
+        self.lane.run(
+            compare, lambda alike: self._retry_with(recipe) if alike else ask(), lambda _: ask()
+        )
 
     def _skip(self) -> None:
         if self._queue:
@@ -134,11 +172,15 @@ class Opener(QObject):
         def accept() -> None:
             if recipe := dialog.recipe():
                 self._last_recipe = recipe
+                self._model = (
+                    source.replace(recipe=recipe) if dialog.for_others.isChecked() else None
+                )
                 then(recipe)
             else:
                 otherwise()
 
-        dialog = ImportDialog(Path(source.path), source.recipe or self._last_recipe, self._window)
+        recipe, others = source.recipe or self._last_recipe, max(len(self._queue) - 1, 0)
+        dialog = ImportDialog(Path(source.path), recipe, self._window, others)
         dialog.accepted.connect(accept)
         dialog.rejected.connect(otherwise)
         prompts.show(dialog)
@@ -149,6 +191,12 @@ def tell_refusals(window: QWidget, problems: list[str]) -> None:
     lines = problems[:_PROBLEMS_SHOWN] + [f"…and {hidden} more."] * (hidden > 0)
     details = "\n\n".join(problems) if hidden > 0 else ""
     prompts.tell(window, "Could not open", "\n\n".join(lines), details)
+
+
+def _repeats(source: Input) -> tuple[Input, ...]:
+    from swecore.io.reading import repeats_of
+
+    return repeats_of(source)
 
 
 def _as_held(study: Study, source: Input) -> Input:

@@ -7,7 +7,7 @@ from shearscope.importing.dialog import ImportDialog
 from swecore.data.grid import step
 from swecore.io.inputs import Input
 from swecore.io.reading import read
-from swecore.io.recipe import Recipe, load_recipe
+from swecore.io.recipe import AS_IT_COMES, load_recipe
 from tests.app.controls import give_paths
 from tests.io.lab_files import MOVIE, PLAIN, X_M, save, ultrasonix
 
@@ -107,7 +107,7 @@ def test_saved_recipe_serves_the_next_file_and_can_be_corrected(qtbot, lab_file)
 
 def test_a_mistyped_number_does_not_slip_through(qtbot, tmp_path):
     user = User(qtbot, save(tmp_path, "npz", PLAIN))
-    assert user.dialog.recipe() == Recipe()
+    assert user.dialog.recipe() == AS_IT_COMES
     user.type(user.form.rulers["time"].step, "4,000", enter=False)
     assert user.opens() is None
     assert "4,000" in user.reads
@@ -135,7 +135,7 @@ def test_hopeless_file_says_why(qtbot, tmp_path):
 def test_real_file_with_separate_i_and_q_reaches_a_bmode(qtbot, shared_data):
     user = User(qtbot, shared_data / "verasonics/ct1.75_1.mat")
     assert user.dialog.preview.picture.underlay.image is not None
-    assert "pixels" in user.dialog.preview.picture.plot.getAxis("left").labelText
+    assert "pixels" in user.dialog.preview.picture.unit.toolTip()
     user.type(user.form.rulers["depth"].step, "0.0493")
     user.type(user.form.rulers["lateral"].step, "0.0986")
     found = user.opens()

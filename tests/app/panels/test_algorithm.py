@@ -31,6 +31,9 @@ def set_another_value(user, row):
         value = next(each for each in declared.choices if each != declared.default)
         user.choose(control, value)
         return value
+    if declared.name == "frames_left_out":
+        user.type(control, "7 1 - 3")
+        return "1-3, 7"
     if declared.kind is int:
         value = (declared.default or declared.low) + (
             1 if declared.default != declared.high else -1
