@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from swecore.data.findings import Problem
+from swecore.data.findings import Finding, Problem
 from swecore.maps import Maps
 from swecore.motion.wave import Wave
 
@@ -20,20 +20,26 @@ class Choice:
 
 
 def choose(waves: Sequence[Wave], run: Callable[[str], Maps]) -> Choice:
-    """Invert the wave equation where its model fits, and use a method that does fit elsewhere."""
-    maps, motion, survey = run(INVERSION), waves[0].motion, waves[0].survey
-    if survey.fault:
-        return Choice(INVERSION, "", maps)
-    if (reason := _mismatch(maps)) is None:
-        kind = "A continuous vibration" if motion.setup.vibration_frequency_hz else "A pulse"
-        return Choice(INVERSION, f"{kind} from one source suits the wave equation.", maps)
+    """Invert the wave equation, unless the picture is too small or the wave came from a formula.
+
+    Any other wave that the equation does not explain gets no map: time of flight would read its
+    lesions far too soft, and nothing would show that.
+    """
+    maps, motion = run(INVERSION), waves[0].motion
     is_pulse = motion.setup.vibration_frequency_hz is None
-    if is_pulse and motion.setup.source != "needle-across":
-        return Choice(CORRELATION, reason, run(CORRELATION))
-    if not is_pulse and _mismatch(pointwise := run(KALMAN)) is None:
-        return Choice(KALMAN, reason, pointwise)
+    if waves[0].survey.fault:
+        return Choice(INVERSION, "", maps)
+    if (fault := _mismatch(maps)) is None:
+        kind = "A pulse" if is_pulse else "A continuous vibration"
+        return Choice(INVERSION, f"{kind} like this suits the wave equation.", maps)
+    is_across = any(source.kind == "needle-across" for source in waves[0].survey.sources)
+    if is_pulse and not is_across and fault.problem is Problem.TOO_SMALL:
+        return Choice(CORRELATION, fault.message, run(CORRELATION))
+    if not is_pulse and is_across and _mismatch(pointwise := run(KALMAN)) is None:
+        return Choice(KALMAN, fault.message, pointwise)
     return Choice(INVERSION, "", maps)
 
 
-def _mismatch(maps: Maps) -> str | None:
-    return next((f.message for f in maps.findings if f.problem is Problem.MODEL_MISMATCH), None)
+def _mismatch(maps: Maps) -> Finding | None:
+    problems = Problem.MODEL_MISMATCH, Problem.TOO_SMALL
+    return next((each for each in maps.findings if each.problem in problems), None)

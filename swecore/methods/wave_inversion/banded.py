@@ -47,6 +47,18 @@ def assemble(
 
 
 @kernel
+def sum_from_right(rows: FloatArray, starts: IntArray, weights: FloatArray) -> None:
+    """Make a skyline on the running sums of weights · u along rows of nodes into one on u."""
+    columns = weights.shape[1]
+    for e in range(len(starts)):
+        for first in range(0, rows.shape[1], columns):
+            total, local = 0.0, weights[(starts[e] + first) // columns]
+            for j in range(columns - 1, -1, -1):
+                total += rows[e, first + j]
+                rows[e, first + j] = total * local[j]
+
+
+@kernel
 def correlate(values: FloatArray, lags: FloatArray, stride: int, out: FloatArray) -> None:
     """Multiply by the symmetric Toeplitz matrix that has lags[k] on diagonal k·stride."""
     for i in range(len(out)):

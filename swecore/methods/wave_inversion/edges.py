@@ -27,7 +27,7 @@ def on_pixels(
     wider_step = np.log(wider_stiffest[0] / wider_softest[0])
     is_sharp = step > np.maximum(_LEAST_STEP, _SHARP_SHARE * wider_step)
 
-    row, column, _ = nodes.grid.cells_at(*nodes.pixels.positions)
+    row, column = nodes.nearest()
     softest, stiffest = softest[:, row, column], stiffest[:, row, column]
     compliance = nodes.to_pixels(1 / elasticity_pa)
     is_soft = 2 * compliance > 1 / softest[0] + 1 / stiffest[0]

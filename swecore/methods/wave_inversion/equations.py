@@ -14,6 +14,7 @@ from functools import cached_property
 
 import numpy as np
 from scipy import sparse
+from scipy.ndimage import minimum_filter
 from scipy.sparse import csr_array
 
 from swecore.data.grid import CartesianGrid, Grid, step
@@ -36,14 +37,15 @@ class Form:
 class Equations:
     """The equations on nodes numbered row by row.
 
-    potential: (columns, columns), turns a row of motion into the variable that the forms act on.
+    flux_weights: the forms act on the running sum of these times the motion, along each row; or
+        with None, on the motion itself.
     to_points: interpolates from the nodes to the stiffness form's integration points.
     centres: the node in the middle of each test field.
     reach: how many rows above and below its centre an equation involves.
     """
 
     shape: tuple[int, int]
-    potential: FloatArray
+    flux_weights: FloatArray | None
     stiffness: Form
     inertia: Form
     to_points: csr_array
@@ -52,20 +54,19 @@ class Equations:
 
     def derive(self, form: Form, pictures: FloatArray) -> FloatArray:
         """A form's field at its points, (points, ...), from pictures (..., rows, columns)."""
-        potential = (pictures @ self.potential.T).reshape(-1, form.field.shape[1])
+        if self.flux_weights is not None:
+            pictures = np.cumsum(pictures * self.flux_weights, axis=-1)
+        potential = pictures.reshape(-1, form.field.shape[1])
         return (form.field @ potential.T).reshape(-1, *pictures.shape[:-2])
-
-    def to_nodes(self, values: FloatArray) -> FloatArray:
-        """Pictures (k, rows, columns) of the mean of nearby points' values (points, k)."""
-        counts = self.to_points.sum(axis=0).clip(min=0.5)
-        return (values.T @ self.to_points / counts).reshape(-1, *self.shape)
 
     def assemble(self, form: Form, coefficient: FloatArray) -> FloatArray:
         """A form as a skyline matrix on the motion, with its rows beginning at `starts`."""
         rows = np.zeros((len(self.centres), self.span))
         tests, field = ((each.indptr, each.indices, each.data) for each in (form.tests, form.field))
         banded.assemble(tests, coefficient, field, self.starts, rows)
-        return (rows.reshape(-1, self.shape[1]) @ self.potential).reshape(rows.shape)
+        if self.flux_weights is not None:
+            banded.sum_from_right(rows, self.starts, self.flux_weights)
+        return rows
 
     @cached_property
     def starts(self) -> IntArray:
@@ -81,49 +82,79 @@ class Equations:
         return replace(self, stiffness=stiffness, inertia=inertia, centres=self.centres[keep])
 
 
-def axisymmetric(depths: int, radii: int, dz: float, dr: float, clearance_m: float) -> Equations:
-    """For axial motion about a needle or a push in the plane, at radii (j + ½)·dr.
+def in_plane(width: FloatArray, dz: float, dx: FloatArray, is_clear: Mask) -> Equations:
+    """For motion along the beam, in a wedge of incompressible tissue about the image plane.
 
-    Tissue is incompressible, so the flux ψ = ∫ r·u_z dr gives the unmeasured radial motion,
-    u_r = −(∂ψ/∂z)/r. Test fields come from a ψ of their own, which removes the pressure.
+    The wedge's width b is the distance from the source's axis, so ε_yy = u·∇b / b. The flux
+    ψ = ∫ b·u_z dx then gives the unmeasured sideways motion, u_x = −(∂ψ/∂z) / b, however the axis
+    is tilted. Test fields come from a ψ of their own, which removes the pressure.
+
+    width: b in metres on the left edge of each cell and the right edge of the last,
+        (rows, columns + 1). It is negative beyond the axis.
+    dz, dx: metres between rows, and between the columns of each row, which fan out in a sector.
+    is_clear: (rows, columns), the nodes that a test field may strain.
     """
-    r_node, r_edge = (np.arange(radii) + 0.5) * dr, (np.arange(radii) + 1.0) * dr
-    here, inner = sparse.eye_array(radii), sparse.eye_array(radii, k=-1)
-    axial = sparse.diags_array(1 / (r_node * dr)) @ (here - inner)
-    radial = sparse.diags_array(-1 / r_edge)
-    stretch = (here - inner) / dr @ radial
-    hoop = sparse.diags_array(0.5 / r_node) @ (here + inner) @ radial
-    d_z, d_zz = _difference(depths, dz), _difference(depths - 1, dz) @ _difference(depths, dz)
-    inside_z = sparse.eye_array(depths - 2, depths, k=1)
-    inside_r = sparse.eye_array(radii - 1, radii)
-    shear = sparse.kron(inside_z, _difference(radii, dr) @ axial)
-    shear += sparse.kron(d_zz, inside_r @ radial)
+    rows, columns = is_clear.shape
+    dx, least = dx[:, None], 1e-3 * dz
+    left, right = width[:, :-1].clip(min=0), width[:, 1:].clip(min=0)
+    rise = np.diff(width)
+    node = (left + right) / 2 * np.where(left > 0, 1, right / rise.clip(min=least))
+    flux_weights, node, edge = node * dx, node.clip(min=least), right.clip(min=least)
+    # Between two rows: below each node, and at each cell's lower right corner.
+    below, corner, dx_below = (_between(each) for each in (node, edge, dx))
 
-    # With no change of volume, 2ε:ε = 3ε_zz² + (ε_rr − ε_θθ)² + (2ε_rz)².
-    strain = _stack(sparse.kron(d_z, axial), sparse.kron(d_z, stretch - hoop), shear)
-    between_rows = np.tile(r_node, depths - 1)
-    strain_volume = np.concatenate(
-        [3 * between_rows, between_rows, np.tile(r_edge[:-1], depths - 2)]
-    )
-    down = sparse.kron(_mean(depths), here)
-    to_points = _stack(down, down, sparse.kron(inside_z, _mean(radii)))
-    motion = _stack(sparse.kron(sparse.eye_array(depths), axial), sparse.kron(d_z, radial))
-    motion_volume = np.concatenate([np.tile(r_node, depths), np.tile(r_edge, depths - 1)])
+    def down(operator: csr_array) -> csr_array:
+        return sparse.kron(operator, sparse.eye_array(columns), "csr")
 
-    # A test field's strain reaches one edge further in than its ψ, and one node past that.
-    first = max(2, round(clearance_m / dr + 0.5))
-    in_depth, rows = _splines(depths, 2, depths - 3)
-    in_radius, columns = _splines(radii, first, radii - 3)
-    tests = sparse.kron(in_depth, sparse.diags_array(r_edge) @ in_radius)
+    def along(count: int, operator: csr_array) -> csr_array:
+        return sparse.kron(sparse.eye_array(count), operator, "csr")
+
+    here, before = sparse.eye_array(columns), sparse.eye_array(columns, k=-1)
+    d_z, mean_z = down(_difference(rows, dz)), down(_mean(rows))
+    inside_z = down(sparse.eye_array(rows - 2, rows, k=1))
+    axial = _scaled(1 / (node * dx), along(rows, here - before))
+    lateral = _scaled(-1 / corner, d_z)
+
+    stretch = d_z @ axial
+    hoop = _scaled(_between(rise / dx) / below, along(rows - 1, (here + before) / 2) @ lateral)
+    hoop += _scaled(np.diff(node, axis=0) / dz / below, mean_z @ axial)
+    lever = dx * np.ones(columns)
+    turning = down(_difference(rows - 1, dz)) @ _scaled(1 / _between(lever), lateral)
+    shear = _scaled(1 / lever[1:-1], along(rows - 2, here - before).T @ inside_z @ -axial)
+    shear += _scaled(lever[1:-1], turning)
+    # With no change of volume, 2ε:ε = 3ε_zz² + (ε_zz + 2ε_yy)² + (2ε_xz)².
+    strain = _stack(stretch, stretch + 2 * hoop, shear)
+    strain_volume = np.vstack([3 * below * dx_below, below * dx_below, (edge * dx)[1:-1]])
+    to_edges = along(rows - 2, (here + before.T) / 2) @ inside_z
+
+    in_depth, peak_rows = _splines(rows, 2, rows - 3)
+    # A test field's strain reaches one node beyond its ψ.
+    has_room = minimum_filter(is_clear, (len(_SPLINE) + 2, len(_SPLINE)), mode="nearest")
+    first = max(2, int(is_clear.any(axis=0).argmax()))
+    in_row, peak_columns = _splines(columns, first, columns - 3)
+    centres = (peak_rows[:, None] * columns + peak_columns).ravel()
+    kept = has_room.ravel()[centres]
+    tests = _scaled(edge, sparse.kron(in_depth, in_row, "csc")[:, kept])
+    motion_volume = np.vstack([node * dx, corner * dx_below])
     return Equations(
-        shape=(depths, radii),
-        potential=np.tril(np.ones((radii, radii))) * r_node * dr,
-        stiffness=_form(strain, strain_volume * dr * dz, tests),
-        inertia=_form(motion, motion_volume * dr * dz, _numerov(depths, radii) @ tests),
-        to_points=to_points,
-        centres=(rows[:, None] * radii + columns).ravel(),
+        shape=(rows, columns),
+        flux_weights=flux_weights,
+        stiffness=_form(strain, strain_volume.ravel() * dz, tests),
+        inertia=_form(
+            _stack(axial, lateral), motion_volume.ravel() * dz, _numerov(rows, columns) @ tests
+        ),
+        to_points=_stack(mean_z, mean_z, to_edges),
+        centres=centres[kept],
         reach=len(_SPLINE) // 2 + 2,
     )
+
+
+def _between(values: FloatArray) -> FloatArray:
+    return (values[1:] + values[:-1]) / 2
+
+
+def _scaled(factors: FloatArray, operator: sparse.sparray) -> csr_array:
+    return csr_array(sparse.diags_array(factors.ravel()) @ operator)
 
 
 def antiplane(nodes: Grid) -> Equations:
@@ -148,7 +179,7 @@ def antiplane(nodes: Grid) -> Equations:
     tests = each_node[:, centres]
     return Equations(
         shape=nodes.shape,
-        potential=np.eye(columns),
+        flux_weights=None,
         stiffness=_form(strain, conductance, tests),
         inertia=_form(each_node, nodes.areas_m2.ravel(), _numerov(rows, columns) @ tests),
         to_points=_stack(

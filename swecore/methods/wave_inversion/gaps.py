@@ -35,7 +35,7 @@ def lost_pixels(motion: Motion) -> Mask:
 def bridged(motion: Motion, lost: Mask, nodes: Nodes) -> tuple[FloatArray, FloatArray]:
     """The motion at the nodes, and how far away each node had to borrow it, in metres."""
     if not lost.any():
-        return nodes.mean(motion.values), np.zeros(nodes.grid.shape)
+        return nodes.mean(motion.values), np.zeros(nodes.shape)
     indices = ndimage.distance_transform_edt(lost, return_distances=False, return_indices=True)
     nearest, (z, x) = tuple(indices), motion.grid.positions
     gap_m = nodes.mean(np.hypot(z[nearest] - z, x[nearest] - x))

@@ -1,32 +1,37 @@
 """Elasticity and viscosity from the wave equation itself, for pulses and vibrations alike.
 
 Time of flight fails when the wavelength exceeds the lesion and when waves reflect. The wave
-equation holds in both cases. The parts of this package, in the order in which they
-run: geometry, gaps, nodes, snapshots, noise, equations, misfit, penalty, solver, mismatch,
-edges and trust.
+equation holds in both cases. The parts of this package, in the order in which they run: model,
+gaps, nodes, snapshots, noise, geometry, equations, misfit, penalty, solver, lesions, thickness,
+mismatch, edges and uncertainty.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from swecore.data.grid import PolarGrid
 from swecore.data.motion import Motion
 from swecore.maps import Maps, Quantity
 from swecore.methods.base import Method
-from swecore.methods.wave_inversion import mismatch, trust
+from swecore.methods.wave_inversion import mismatch, schedule, solver, uncertainty
 from swecore.methods.wave_inversion.edges import on_pixels
 from swecore.methods.wave_inversion.gaps import lost_pixels
-from swecore.methods.wave_inversion.geometry import geometry_of
+from swecore.methods.wave_inversion.geometry import radius_m
+from swecore.methods.wave_inversion.model import ANTIPLANE, IN_PLANE, PLANE_STRAIN, Model
 from swecore.methods.wave_inversion.problem import pose
-from swecore.methods.wave_inversion.solver import solve
+from swecore.methods.wave_inversion.solution import Solution
 from swecore.motion.survey import Survey
+from swecore.motion.wave import Wave
+from swecore.support.arrays import Mask
 from swecore.support.parameters import Parameters, parameter
 from swecore.support.progress import Progress
 
 # A slower pulse barely feels viscosity: the fit allows for it, but cannot measure it.
 _SLOW_PULSE_RAD_S = 2 * np.pi * 60
+# The first stage's cells are this many times as wide, and it takes this share of the time.
+_COARSENING, _COARSE_SHARE = 1.7, 0.25
 
 
 class WaveInversionParameters(Parameters):
@@ -34,61 +39,109 @@ class WaveInversionParameters(Parameters):
         1.0,
         "Smoothing",
         "Multiplies the penalty that the data's own noise sets. More gives a calmer map, and "
-        "less contrast in small lesions.",
+        "can lose faint lesions.",
         low=0.1,
         high=10,
     )
     draft: bool = parameter(
         False,
         "Draft",
-        "Wider cells and fewer steps, in a sixth of the time. This is what the preview shows.",
+        "Stop after the first, coarse stage. This is what the preview shows.",
         advanced=True,
     )
 
 
-def estimate(
-    motion: Motion, wave: Survey, parameters: WaveInversionParameters, progress: Progress
-) -> Maps:
-    geometry, density = geometry_of(motion, wave, parameters.draft), motion.setup.density
-    lost = lost_pixels(motion)
-    if fault := mismatch.before_fitting(motion, wave, lost, geometry):
-        return Maps.empty(motion.grid, fault)
-    # The matrices are small, so BLAS's own threads would only fight the two sides for the cores.
+def invert(waves: Sequence[Wave], parameters: WaveInversionParameters, progress: Progress) -> Maps:
+    """The Kelvin–Voigt tissue that best explains all shots at once.
+
+    It minimises Σ rᵀC⁻¹r + TV(log |μ|, arg μ) over μ = μ₁ + iωμ₂ at every node. Each residual r is
+    the weak form of the wave equation, ∫ 2με(u):ε(w) + ρü·w dV, for one test field w, as in the
+    virtual fields method (Pierron and Grédiac 2012), and C is their covariance.
+
+    waves: shots of the same tissue on one grid, each a movie (rows, columns, time) in SI.
+    Returns μ₁ in Pa, μ₂ in Pa·s, √(μ₁/ρ) in m/s, the 95% half-width of 3μ₁ as a share of it, and
+    confidence, on the waves' grid. A wave that does not obey the equations gives holes and a
+    finding.
+    """
+    grid, lost = waves[0].motion.grid, [lost_pixels(wave.motion) for wave in waves]
+    if fault := mismatch.before_fitting(waves, lost):
+        return Maps.empty(grid, fault)
+    # The matrices are small, so BLAS's own threads would only fight the domains for the cores.
     with threadpool_limits(1, "blas"):
-        problem = pose(motion, lost, geometry, wave.speed_m_s, progress)
-        if problem is None:
-            return Maps.empty(motion.grid, mismatch.TOO_SMALL)
-        solution = solve(problem, parameters.smoothing, progress)
-    if fault := mismatch.after_fitting(solution, motion, wave):
-        return Maps.empty(motion.grid, fault)
-    elasticity, viscosity = on_pixels(
-        problem.nodes, solution.elasticity_pa, solution.viscosity_pa_s
-    )
-    is_measured = ~lost & (geometry.distance_m(motion.grid) > geometry.radius_m)
-    maps = Maps.from_moduli(
-        motion.grid,
-        np.where(is_measured, elasticity, np.nan),
-        viscosity,
-        problem.nodes.to_pixels(trust.confidence(solution, density)).clip(0, 1),
-        density,
-    )
-    if motion.setup.vibration_frequency_hz or problem.angular_frequency > _SLOW_PULSE_RAD_S:
-        return maps
-    return replace(maps, layers={q: maps[q] for q in (Quantity.SPEED, Quantity.CONFIDENCE)})
+        solution = _solve(waves, lost, parameters, progress)
+    if solution is None:
+        return Maps.empty(grid, mismatch.TOO_SMALL)
+    if fault := mismatch.after_fitting(solution, waves):
+        return Maps.empty(grid, fault)
+    return _maps(solution, waves, np.logical_and.reduce(lost))
 
 
-def objection(motion: Motion) -> str | None:
-    if isinstance(motion.grid, PolarGrid) and motion.setup.source in ("needle", "push"):
-        return "A ray scan needs a needle across the plane. Set the source to needle-across."
-    return None
+def _solve(
+    waves: Sequence[Wave],
+    lost: Sequence[Mask],
+    parameters: WaveInversionParameters,
+    progress: Progress,
+) -> Solution | None:
+    early = progress.part(0, 1 if parameters.draft else _COARSE_SHARE)
+
+    def coarse(model: Model) -> list[Solution]:
+        problem = pose(waves, lost, model, _COARSENING, early.part(0, 0))
+        return [solver.solve(problem, schedule.COARSE, None, 1.0, early)] if problem else []
+
+    first, *others = _models(waves[0])
+    starts = coarse(first) + [start for model in others for start in coarse(model)]
+    if first is IN_PLANE and starts and mismatch.is_undamped(starts[0]):
+        starts += coarse(PLANE_STRAIN)
+    start = min(starts, key=lambda each: each.chi_square, default=None)
+    if start and parameters.draft:
+        return start
+    late = progress.part(_COARSE_SHARE, 1)
+    if not (problem := pose(waves, lost, start.model if start else first, 1, late.part(0, 0))):
+        return None
+    # A picture too small for coarse cells takes both stages on fine ones.
+    steps = schedule.FINE if start else schedule.COARSE + schedule.FINE
+    return solver.solve(problem, steps, start, parameters.smoothing, late)
+
+
+def _models(wave: Wave) -> list[Model]:
+    """Those that the source allows. A vibrator's motion in a file may lie either way."""
+    kinds = {source.kind for source in wave.survey.sources}
+    if "needle-across" in kinds:
+        return [ANTIPLANE]
+    is_tracked = bool(((wave.motion.quality > 0) & (wave.motion.quality < 1)).any())
+    is_vibrator = kinds == {"vibrator"} and wave.motion.setup.vibration_frequency_hz
+    return [IN_PLANE, ANTIPLANE] if is_vibrator and not is_tracked else [IN_PLANE]
+
+
+def _maps(solution: Solution, waves: Sequence[Wave], lost: Mask) -> Maps:
+    first, nodes = waves[0].motion, solution.nodes
+    density, is_hole = first.setup.density, lost.copy()
+    for source in (source for wave in waves for source in wave.survey.sources):
+        if source.kind != "push":
+            is_hole |= source.distance_m(first.grid) <= radius_m(source)
+    elasticity, viscosity = on_pixels(nodes, solution.elasticity_pa, solution.viscosity_pa_s)
+    confidence = nodes.to_pixels(uncertainty.confidence(solution, density)).clip(0, 1)
+    elasticity[is_hole] = np.nan
+    maps = Maps.from_moduli(first.grid, elasticity, viscosity, confidence, density)
+    is_slow = solution.angular_frequency < _SLOW_PULSE_RAD_S
+    has_viscosity = first.setup.vibration_frequency_hz or not is_slow
+    kept = maps.layers if has_viscosity else (Quantity.SPEED, Quantity.CONFIDENCE)
+    interval = {Quantity.MODULUS_UNCERTAINTY: nodes.to_pixels(uncertainty.half_width(solution))}
+    return replace(maps, layers={q: maps[q] for q in kept} | interval)
+
+
+def estimate(
+    motion: Motion, survey: Survey, parameters: WaveInversionParameters, progress: Progress
+) -> Maps:
+    return invert([Wave(motion, survey)], parameters, progress)
 
 
 METHOD = Method(
     name="wave-inversion",
     title="Wave inversion",
-    summary="Fits the wave equation itself, for elasticity and viscosity. The most accurate on "
-    "lesions; needs one needle or push in the picture.",
+    summary="Fits the wave equation itself to all shots at once, for elasticity and viscosity. "
+    "The most accurate on lesions, and the only one with a 95% interval.",
     parameters=WaveInversionParameters,
     estimate=estimate,
-    objection=objection,
+    estimate_jointly=invert,
 )

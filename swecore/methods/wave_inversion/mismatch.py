@@ -1,50 +1,43 @@
 """Recognise waves that the equations do not describe, and say what is wrong with them."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from swecore.data.findings import Finding, Problem
 from swecore.data.motion import Motion
-from swecore.methods.wave_inversion.geometry import Geometry, InPlane
-from swecore.methods.wave_inversion.solver import Solution
-from swecore.methods.wave_inversion.trust import TOLERATED_ERROR
+from swecore.methods.wave_inversion.solution import Solution
+from swecore.methods.wave_inversion.uncertainty import TOLERATED_ERROR
 from swecore.motion.phasor import fit_phasor
-from swecore.motion.survey import PLAUSIBLE_SPEEDS_M_S, Survey
+from swecore.motion.wave import Wave
 from swecore.support.arrays import Mask
-from swecore.support.units import MM
 
 # A tear is a step between neighbours that exceeds twice the steps beside it by this many SDs of
 # the noise, and by this share of the motion. Motion is torn if this share of its cells have one.
 _TEAR_SDS, _TEAR_SIZE, _TORN_SHARE = 4.0, 0.04, 0.005
 
-# The model has failed when a tenth of the measured nodes exceed this excess...
+# The model has failed when a tenth of the measured nodes exceed this excess.
 _FAILED_EXCESS = 25.0
-# ...or this one, if something else is amiss too.
-_SUSPECT_EXCESS = 3.0
 # A wave that keeps its strength calls for negative viscosity in over this share of the nodes.
-_UNDAMPED_SHARE = 0.7
+_UNDAMPED_SHARE = 0.5
 # The first look and the fit never differ in typical speed by this factor unless the fit is lost.
 _SPEED_FACTOR = 2.5
 
 
 TOO_SMALL = Finding(
-    Problem.MODEL_MISMATCH,
+    Problem.TOO_SMALL,
     "The picture is too small for the wave inversion, which needs 12 rows and 12 columns, and "
     "7 mm each way, beside the source.",
 )
 
 
-def before_fitting(motion: Motion, wave: Survey, lost: Mask, geometry: Geometry) -> Finding | None:
+def before_fitting(waves: Sequence[Wave], lost: Sequence[Mask]) -> Finding | None:
     """Why the equations cannot hold, where that shows without solving them."""
-    if len(wave.sources) > 1:
-        return _mismatch("it comes from several pushes")
-    if isinstance(geometry, InPlane):
-        bounds, x_m = motion.grid.bounds, geometry.x_m
-        if x_m is None or not bounds.x_min - 0.1 * MM <= x_m <= bounds.x_max + 0.1 * MM:
-            return _mismatch("it is a plane wave, or its source lies outside the picture")
-    elif (frequency_hz := motion.setup.vibration_frequency_hz) and _is_torn(
-        motion, lost, frequency_hz
-    ):
-        return _mismatch("it jumps between neighbouring points, as no physical wave does")
+    for wave, own in zip(waves, lost, strict=True):
+        is_across = any(source.kind == "needle-across" for source in wave.survey.sources)
+        frequency_hz = wave.motion.setup.vibration_frequency_hz
+        if is_across and frequency_hz and _is_torn(wave.motion, own, frequency_hz):
+            return _mismatch("it jumps between neighbouring points, as no physical wave does")
     return None
 
 
@@ -59,25 +52,29 @@ def _is_torn(motion: Motion, lost: Mask, frequency_hz: float) -> bool:
     return tears > _TORN_SHARE * phasor.size
 
 
-def after_fitting(solution: Solution, motion: Motion, wave: Survey) -> Finding | None:
+def is_undamped(solution: Solution) -> bool:
+    """Whether the wave keeps more of its strength than any wave that spreads from an axis can."""
+    measured = solution.local_sd < TOLERATED_ERROR
+    is_lossless = solution.viscosity_pa_s[measured] == 0
+    return bool(is_lossless.sum() > _UNDAMPED_SHARE * is_lossless.size)
+
+
+def after_fitting(solution: Solution, waves: Sequence[Wave]) -> Finding | None:
     """Why the wave does not obey the equations, if that is so."""
-    measured = solution.uncertainty < TOLERATED_ERROR
+    measured = solution.local_sd < TOLERATED_ERROR
     if not measured.any():
         return None
-    excess = np.quantile(solution.excess[measured], 0.9)
-    speeds = np.sqrt(solution.elasticity_pa[measured] / motion.setup.density)
-    is_suspect = excess > _SUSPECT_EXCESS or speeds.max() > PLAUSIBLE_SPEEDS_M_S[1]
-    if is_suspect and np.mean(solution.viscosity_pa_s[measured] == 0) > _UNDAMPED_SHARE:
-        return _mismatch("it does not weaken as it spreads, so it seems to be a plane wave")
-    is_lost = abs(np.log(np.median(speeds) / wave.speed_m_s)) > np.log(_SPEED_FACTOR)
-    if excess > _FAILED_EXCESS or is_lost:
+    speed_m_s = np.sqrt(np.median(solution.elasticity_pa[measured]) / waves[0].motion.setup.density)
+    is_lost = all(
+        abs(np.log(speed_m_s / wave.survey.speed_m_s)) > np.log(_SPEED_FACTOR) for wave in waves
+    )
+    if is_lost or np.quantile(solution.excess[measured], 0.9) > _FAILED_EXCESS:
         return _mismatch(
-            "it may be a plane wave or come from several pushes. Check the source's kind and "
-            "position"
+            "no isotropic tissue explains it. Check the source's kind and position, and that the "
+            "record starts once the push has ended"
         )
     return None
 
 
 def _mismatch(reason: str) -> Finding:
-    opening = "The wave does not fit the inversion's model of one source in the picture"
-    return Finding(Problem.MODEL_MISMATCH, f"{opening}: {reason}.")
+    return Finding(Problem.MODEL_MISMATCH, f"The wave does not fit the wave equation: {reason}.")

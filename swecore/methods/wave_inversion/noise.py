@@ -74,11 +74,12 @@ def with_roughness(snapshots: Snapshots) -> Snapshots:
     by_band = np.pad(by_band, ((0, 0), (0, 0), (2, 2)), "edge")
     local = _GEOMETRIC_MEAN_BIAS * np.exp(gaussian_filter(np.log(by_band), (0, 2.5, 2.5)))
     values, noise = snapshots.values * np.sqrt(gain), np.maximum(snapshots.noise, local)
-    return replace(snapshots, values=values, noise=noise)
+    spectrum = snapshots.spectrum.scaled(np.sqrt(gain).ravel())
+    return replace(snapshots, values=values, noise=noise, spectrum=spectrum)
 
 
 def with_misplacement(
-    snapshots: Snapshots, distance_m: FloatArray, sides_m: tuple[FloatArray, float]
+    snapshots: Snapshots, distance_m: FloatArray, sides_m: tuple[FloatArray, FloatArray]
 ) -> Snapshots:
     """Add the error of measuring each node's motion this far from where it lies."""
     down, across = np.gradient(snapshots.values[0], axis=(1, 2))
@@ -92,3 +93,14 @@ def with_gaps(snapshots: Snapshots, crossing_s: FloatArray) -> Snapshots:
     power, rate_power = (snapshots.by_band(each**2) for each in snapshots.values[:2])
     error = np.minimum(power, crossing_s**2 * rate_power)
     return replace(snapshots, noise=snapshots.noise + error)
+
+
+def with_unknown_flux(snapshots: Snapshots, where: FloatArray, cells_per_s: float) -> Snapshots:
+    """Let some nodes hold a flux of their own: `where` times the variance of the motion over 1/k.
+
+    A far freer flux would be a strong wave along the beam that echoes cannot see, and that faint
+    scatterers could turn into any residual at all.
+    """
+    power = gaussian_filter(snapshots.by_band(snapshots.values[0] ** 2), (0, 4, 2))
+    cells_squared = cells_per_s**2 / snapshots.moments[0][:, None, None]
+    return replace(snapshots, noise=snapshots.noise + where * cells_squared * power)

@@ -1,15 +1,21 @@
-"""The misfit of all patches as a function of the solver's unknowns."""
+"""The misfit of all shots as a function of the solver's unknowns."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
+from functools import partial
+from typing import TypeVar
 
 import numpy as np
 from scipy.ndimage import gaussian_filter
 
+from swecore.methods.wave_inversion.lesions import ROUNDNESS, Lesion
 from swecore.methods.wave_inversion.misfit import Misfit
-from swecore.methods.wave_inversion.problem import Patch, Problem
-from swecore.support.arrays import ComplexArray, FloatArray
+from swecore.methods.wave_inversion.problem import Problem
+from swecore.methods.wave_inversion.thickness import Ball
+from swecore.support.arrays import FloatArray
 from swecore.support.progress import Progress
+
+Output = TypeVar("Output")
 
 # The angle of the modulus is scaled so that one unit is about this change of μ₂/μ₁ for slow waves,
 # and half a radian for fast ones. A unit of either unknown is then about as likely.
@@ -24,65 +30,149 @@ class Objective:
     """Unknowns are (2, rows, columns): the log of the size of μ₁ + iωμ₂, and its scaled angle.
 
     The data fix these two far more independently than they fix μ₁ and μ₂. `linearise` comes
-    first; `curvature` and `information` describe the unknowns that it was last given.
+    first; the other methods describe the unknowns that it was last given.
     """
 
     def __init__(self, problem: Problem, pool: Executor, progress: Progress) -> None:
         self._problem, self._pool, self._progress = problem, pool, progress
         self._omega = problem.angular_frequency
         self.angle_scale = max(_LEAST_ANGLE_SCALE, 1 / (self._omega * _TYPICAL_RELAXATION_S))
+        self._thickness: dict[Misfit, FloatArray] = {}
 
-    def start(self) -> FloatArray:
+    def uniform(self) -> FloatArray:
+        """Where a descent starts if nothing is known."""
         angle = min(_START_ANGLE_RAD * self.angle_scale, 1)
         uniform = np.array([np.log(self._problem.modulus_pa), angle])
-        return uniform[:, None, None] * np.ones(self._problem.nodes.grid.shape)
+        return uniform[:, None, None] * np.ones(self._problem.nodes.shape)
+
+    def unknowns(self, tissue: FloatArray) -> FloatArray:
+        """The inverse of `tissue`."""
+        tangent = self._omega * tissue[1]
+        size = tissue[0] + np.log1p(tangent**2) / 2
+        return np.stack([size, self.angle_scale * np.arctan(tangent)])
+
+    def tissue(self, unknowns: FloatArray) -> FloatArray:
+        """log μ₁ and μ₂/μ₁."""
+        angle = unknowns[1] / self.angle_scale
+        return np.stack([unknowns[0] + np.log(np.cos(angle)), np.tan(angle) / self._omega])
 
     def bounded(self, unknowns: FloatArray) -> FloatArray:
         size = unknowns[0].clip(*np.log(_MODULUS_BOUNDS_PA))
         return np.stack([size, unknowns[1].clip(*self.angle_scale * np.array(_ANGLE_BOUNDS_RAD))])
 
-    def modulus(self, unknowns: FloatArray) -> ComplexArray:
-        return np.exp(unknowns[0] + 1j * unknowns[1] / self.angle_scale)
+    def allow_for(self, lesions: Sequence[Lesion], rest: FloatArray) -> None:
+        """Let these lesions end beside the plane, from the next `linearise`."""
+        balls = []
+        for each in lesions:
+            host = np.median(rest[:, each.extent], axis=1)
+            tissue = self.tissue(self.bounded(np.column_stack([host, host + each.parameters[:2]])))
+            centre_m = each.radius_m * complex(*each.parameters[5:7])
+            balls.append(Ball(each.offsets_m - centre_m, each.radius_m, tissue, each.cell_m))
+        forces = self._each(lambda m: np.array([*map(m.thickness_residuals, balls)]))
+        self._thickness = dict(zip(self._problem.misfits, forces, strict=True))
 
-    def linearise(self, unknowns: FloatArray) -> FloatArray:
+    def linearise(self, unknowns: FloatArray, lesions: Sequence[Lesion]) -> FloatArray:
         """Half the misfit's gradient."""
-        modulus = self.modulus(unknowns)
-        tangent = modulus.imag / modulus.real
+        tissue = self.tissue(unknowns)
+        tangent = self._omega * tissue[1]
         # How log μ₁ and μ₂/μ₁ change with the second unknown.
         self._by_angle = np.stack([-tangent, (1 + tangent**2) / self._omega]) / self.angle_scale
-        tissue = np.stack([np.log(modulus.real), tangent / self._omega])
-        return self._gathered(Misfit.linearise, tissue)
+        roundness = [each.parameters[ROUNDNESS] for each in lesions]
+
+        def own_gradient(misfit: Misfit) -> FloatArray:
+            known = np.tensordot(roundness, self._thickness[misfit], 1) if lesions else 0.0
+            return misfit.linearise(_part(tissue, misfit), known)
+
+        return self._summed(own_gradient)
 
     def curvature(self, change: FloatArray) -> FloatArray:
-        tissue = self._by_angle * change[1]
-        tissue[0] += change[0]
-        return self._gathered(Misfit.curvature, tissue)
+        tissue = self._as_tissue(change)
+        return self._summed(lambda misfit: misfit.curvature(_part(tissue, misfit)))
 
-    def information(self, width: float, samples: int) -> FloatArray:
-        """The curvature along a Gaussian bump of height 1 and this SD in nodes, at every node.
+    def fit_lesions(
+        self, lesions: Sequence[Lesion], gradient: FloatArray
+    ) -> tuple[list[Lesion], FloatArray, FloatArray]:
+        """One Gauss–Newton step on the lesions' parameters and the level of all tissue.
 
-        Random gradients have the Hessian as their covariance, so a few give all bumps at once.
+        Returns the moved lesions, the change of level, and the gradient that is left.
         """
-        total = np.zeros_like(self._by_angle)
-        for seed in range(samples):
-            draw = self._gathered(lambda misfit, _, seed=seed: misfit.random_gradient(seed), total)
-            total += gaussian_filter(draw, width, mode="constant", axes=(1, 2)) ** 2
-        return total * (2 * np.pi * width**2) ** 2 / samples
+        levels = np.eye(2)[..., None, None] * np.ones(gradient.shape[1:])
+        basis = np.concatenate([*(each.derivatives() for each in lesions), levels])
+        ends = np.cumsum([len(each.parameters) for each in lesions])
+        roundness = np.r_[0, ends[:-1]] + ROUNDNESS
+        changes = [self._as_tissue(each) for each in basis]
+
+        def responses(misfit: Misfit) -> FloatArray:
+            out = np.stack([misfit.response(_part(each, misfit)) for each in changes])
+            out[roundness] = [misfit.whiten(each) for each in self._thickness[misfit]]
+            return out
+
+        response = dict(zip(self._problem.misfits, self._each(responses), strict=True))
+        mean, sd = np.hstack([*(each.prior() for each in lesions), [[0, 0], [1, 1]]])
+        values = np.r_[*(each.parameters for each in lesions), 0, 0]
+        hessian, slope = np.diag(sd**-2), np.tensordot(basis, gradient, 3) + (values - mean) / sd**2
+        for misfit, own in response.items():
+            hessian += np.tensordot(own, own, ((1, 2), (1, 2)))
+            slope[roundness] += np.tensordot(own[roundness], misfit.whitened, 2)
+        covariance = np.linalg.inv(hessian)
+        step = -covariance @ slope
+        # A roundness that would turn negative stops at 0, and the rest adjust to that.
+        for n in roundness[values[roundness] + step[roundness] < 0]:
+            step -= covariance[n] * (values[n] + step[n]) / covariance[n, n]
+        *steps, level = np.split(step, ends)
+        moved = [*map(Lesion.moved, lesions, steps, np.split(np.sqrt(covariance.diagonal()), ends))]
+        taken = np.r_[*(each.parameters for each in moved), level] - values
+        left = self._summed(lambda m: m.gradient_of(np.tensordot(taken, response[m], 1)))
+        return moved, level[:, None, None], gradient + left
+
+    def random_gradients(self, count: int) -> FloatArray:
+        """Gradients that noise alone might give. Their covariance is the Hessian."""
+        misfits = self._problem.misfits
+
+        def draw(number: int, misfit: Misfit) -> FloatArray:
+            random = np.random.default_rng([number, misfits.index(misfit)])
+            return misfit.gradient_of(random.standard_normal(misfit.whitened.shape))
+
+        return np.stack([self._summed(partial(draw, n)) for n in range(count)])
+
+    def excess(self) -> FloatArray:
+        """At each node, by how much the residuals' variance is too large, over all shots."""
+        weight, precision = np.full((2, *self._problem.nodes.shape), 1e-9)
+        for misfit in self._problem.misfits:
+            misfit.reweigh()
+            excess = np.exp(np.log(misfit.excess).mean(axis=0))
+            weight[:, misfit.domain.columns] += misfit.coverage
+            precision[:, misfit.domain.columns] += misfit.coverage / excess
+        return weight / precision
 
     def elasticity_variance(self, information: FloatArray) -> FloatArray:
-        """Of log μ₁."""
+        """The variance of log μ₁, from the Fisher information on each of the two unknowns."""
         size, angle = 1 / (information + 1e-6)
         return size + self._by_angle[0] ** 2 * angle
 
-    def _gathered(self, gradient_of: Callable[..., FloatArray], tissue: FloatArray) -> FloatArray:
-        """Run each patch on its part of `tissue`, and express the gradients by the unknowns."""
+    def _as_tissue(self, change: FloatArray) -> FloatArray:
+        tissue = self._by_angle * change[1]
+        tissue[0] += change[0]
+        return tissue
+
+    def _each(self, work: Callable[[Misfit], Output]) -> list[Output]:
         self._progress.check()
-        gradient = np.zeros_like(tissue)
+        return list(self._pool.map(work, self._problem.misfits))
 
-        def run(patch: Patch) -> None:
-            part = np.ascontiguousarray(tissue[..., patch.columns])
-            gradient[..., patch.columns] = gradient_of(patch.misfit, part)
-
-        list(self._pool.map(run, self._problem.patches))
+    def _summed(self, gradient_of: Callable[[Misfit], FloatArray]) -> FloatArray:
+        """Add up the misfits' gradients, and express the sum by the unknowns."""
+        gradient = np.zeros_like(self._by_angle)
+        for misfit, own in zip(self._problem.misfits, self._each(gradient_of), strict=True):
+            gradient[..., misfit.domain.columns] += own
         gradient[1] = np.sum(self._by_angle * gradient, axis=0)
         return gradient
+
+
+def information(random_gradients: FloatArray, width: float) -> FloatArray:
+    """The misfit's curvature along a Gaussian bump of height 1 and this SD in nodes, everywhere."""
+    blurred = gaussian_filter(random_gradients, width, mode="constant", axes=(2, 3))
+    return np.mean(blurred**2, axis=0) * (2 * np.pi * width**2) ** 2
+
+
+def _part(tissue: FloatArray, misfit: Misfit) -> FloatArray:
+    return np.ascontiguousarray(tissue[..., misfit.domain.columns])

@@ -1,25 +1,28 @@
 """Turn measured motion into an inverse problem: nodes, snapshots, their errors, and equations."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.ndimage import gaussian_filter
 
 from swecore.data.motion import Motion
-from swecore.methods.wave_inversion import noise, snapshots
+from swecore.methods.wave_inversion import geometry, noise, snapshots
 from swecore.methods.wave_inversion.gaps import bridged
-from swecore.methods.wave_inversion.geometry import AcrossPlane, Geometry
-from swecore.methods.wave_inversion.misfit import Allowance, Misfit
+from swecore.methods.wave_inversion.misfit import Misfit
+from swecore.methods.wave_inversion.model import Model
 from swecore.methods.wave_inversion.nodes import Nodes
 from swecore.motion.drift import noise_level
 from swecore.motion.phasor import fit_phasor
+from swecore.motion.wave import Wave
 from swecore.support.arrays import FloatArray, Mask
 from swecore.support.progress import Progress
 
 # Larger pictures get wider cells, which bounds time and memory.
 _MOST_NODES = 9000
 _NODES_PER_WAVELENGTH = 8
-_DRAFT_COARSENING = 1.7
+# Each way, by `Model.is_in_plane`. Fewer leave no room for a few test fields.
+_FEWEST_NODES = {True: 12, False: 6}
 # Pulses are used up to the frequency at which a wave turns by this phase from node to node.
 _MOST_PHASE_PER_NODE_RAD = 1.2
 # Simulations may hold no noise at all. This much is assumed, relative to the motion's power.
@@ -30,62 +33,74 @@ _NOISE_FRAMES = 128
 
 
 @dataclass(frozen=True, eq=False)
-class Patch:
-    """The misfit on some columns of the nodes."""
-
-    misfit: Misfit
-    columns: slice
-
-
-@dataclass(frozen=True, eq=False)
 class Problem:
-    """angular_frequency, modulus_pa: typical of the wave, and where the descent starts."""
+    """misfits: those of every domain of every shot.
+    angular_frequency, modulus_pa: typical of the waves.
+    """
 
     nodes: Nodes
-    patches: tuple[Patch, ...]
+    misfits: tuple[Misfit, ...]
     angular_frequency: float
     modulus_pa: float
-    geometry: Geometry
+    model: Model
 
 
 def pose(
-    motion: Motion, lost: Mask, geometry: Geometry, speed_m_s: float, progress: Progress
+    waves: Sequence[Wave], lost: Sequence[Mask], model: Model, coarsening: float, progress: Progress
 ) -> Problem | None:
-    """The problem for a wave of about this speed. None if the picture has no room for equations."""
-    spacing_m = _spacing_m(motion, geometry, speed_m_s)
-    nodes = Nodes.covering(motion.grid, spacing_m, geometry.axis_x_m)
-    if not (regions := geometry.equations(nodes.grid)):
+    """The problem of all shots on one set of nodes, or None if they leave no room for equations.
+
+    lost: for each shot, the pixels whose motion is not the tissue's.
+    """
+    speed_m_s = float(np.median([wave.survey.speed_m_s for wave in waves]))
+    cell_m = coarsening * _cell_m([wave.motion for wave in waves], model, speed_m_s)
+    nodes = Nodes.covering(waves[0].motion.grid, cell_m, model.is_in_plane)
+    if min(nodes.shape) < _FEWEST_NODES[model.is_in_plane]:
         return None
-    progress.check()
+    shots = progress.map(
+        lambda shot: _misfits(waves[shot], lost[shot], nodes, model, speed_m_s), range(len(waves))
+    )
+    if not (misfits := tuple(misfit for each, _ in shots for misfit in each)):
+        return None
+    omega = float(np.mean([omega for _, omega in shots]))
+    return Problem(nodes, misfits, omega, waves[0].motion.setup.density * speed_m_s**2, model)
+
+
+def _cell_m(motions: Sequence[Motion], model: Model, speed_m_s: float) -> float:
+    cell_m, most_nodes = model.cell_m, _MOST_NODES
+    if frequency_hz := max(each.setup.vibration_frequency_hz or 0 for each in motions):
+        cell_m = min(cell_m, speed_m_s / frequency_hz / _NODES_PER_WAVELENGTH)
+    elif not model.is_in_plane:
+        most_nodes //= 4  # An equation at every node, in each of four bands.
+    while np.prod(Nodes.covering(motions[0].grid, cell_m, model.is_in_plane).shape) > most_nodes:
+        cell_m *= 1.05
+    return cell_m
+
+
+def _misfits(
+    wave: Wave, lost: Mask, nodes: Nodes, model: Model, speed_m_s: float
+) -> tuple[list[Misfit], float]:
+    """One shot's misfits, and its typical angular frequency."""
+    motion, sources, cells_per_s = wave.motion, wave.survey.sources, speed_m_s / nodes.cell_m
     movie, gap_m = bridged(motion, lost, nodes)
     movie -= movie.mean(axis=-1, keepdims=True)
     movie /= np.sqrt(np.mean([np.var(row, dtype=float) for row in movie]))
-    progress.check()
-    pictures, leftover = _snapshots(movie, motion, speed_m_s / nodes.sides_m[1])
-    if geometry.is_tracked:
+    pictures, leftover = _snapshots(movie, motion, cells_per_s)
+    if model.is_in_plane:
+        domains = geometry.in_plane_domains(nodes, sources, pictures, model.spreads)
         pictures = noise.with_roughness(pictures)
-    pictures = noise.with_misplacement(pictures, geometry.jitter_m + gap_m, nodes.sides_m)
+    else:
+        domains = geometry.antiplane_domains(nodes, sources)
+    pictures = noise.with_misplacement(pictures, model.jitter_m + gap_m, nodes.sides_m)
     pictures = noise.with_gaps(pictures, gap_m / speed_m_s)
-    progress.check()
-    density, correlation = motion.setup.density, noise.Correlation.of(leftover)
-    allowance = Allowance(density, correlation, geometry.stray_force_per_m, geometry.smoothing)
-    patches = tuple(
-        Patch(Misfit(equations, pictures.columns(columns), allowance), columns)
-        for equations, columns in regions
-    )
-    modulus_pa = density * speed_m_s**2
-    return Problem(nodes, patches, pictures.angular_frequency, modulus_pa, geometry)
-
-
-def _spacing_m(motion: Motion, geometry: Geometry, speed_m_s: float) -> float:
-    spacing_m, most_nodes = geometry.spacing_m, _MOST_NODES
-    if frequency_hz := motion.setup.vibration_frequency_hz:
-        spacing_m = min(spacing_m, speed_m_s / frequency_hz / _NODES_PER_WAVELENGTH)
-    elif isinstance(geometry, AcrossPlane):
-        most_nodes //= 4  # An equation at every node, in each of four bands.
-    while np.prod(Nodes.covering(motion.grid, spacing_m).grid.shape) > most_nodes:
-        spacing_m *= 1.05
-    return spacing_m * (_DRAFT_COARSENING if geometry.is_draft else 1)
+    correlation, misfits = noise.Correlation.of(leftover), []
+    for domain in domains:
+        own = pictures.columns(domain.columns)
+        if domain.unknown_flux is not None:
+            own = noise.with_unknown_flux(own, domain.unknown_flux, cells_per_s)
+        sides_m = nodes.sides_m[0][:, domain.columns], nodes.sides_m[1][:, domain.columns]
+        misfits.append(Misfit(domain, own, correlation, model, sides_m, motion.setup.density))
+    return misfits, pictures.angular_frequency
 
 
 def _snapshots(

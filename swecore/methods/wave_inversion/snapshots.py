@@ -19,6 +19,41 @@ _MOST_MODES = 800
 _USEFUL_POWER = 2.0
 
 
+_PADDING, _DAMPING = 1.3, 2.0
+
+
+@dataclass(frozen=True, eq=False)
+class Spectrum:
+    """The way from snapshots to complex amplitudes at frequencies `omega`, and back.
+
+    analysis: (frequencies, snapshots). synthesis: (snapshots, frequencies), whose real part counts.
+    """
+
+    omega: ComplexArray
+    analysis: ComplexArray
+    synthesis: ComplexArray
+
+    @classmethod
+    def of(cls, windows: FloatArray, interval_s: float, modes: int) -> "Spectrum":
+        """For orthonormal windows (snapshots, frames) made of the slowest `modes` cosines."""
+        t_s, period_s = (
+            np.arange(windows.shape[1]) * interval_s,
+            _PADDING * windows.shape[1] * interval_s,
+        )
+        harmonics = np.arange(int(_PADDING * (modes + 4) / 2) + 1)
+        # A complex frequency damps what would wrap round from the record's end to its start.
+        omega = (2 * np.pi * harmonics - 1j * _DAMPING) / period_s
+        turns = np.exp(1j * omega * t_s[:, None])
+        synthesis = windows @ turns * np.where(harmonics, 2, 1) * interval_s / period_s
+        return cls(omega, (windows @ (1 / turns)).T, synthesis)
+
+    def scaled(self, gain: FloatArray) -> "Spectrum":
+        """For snapshots that have each been multiplied by a gain."""
+        return replace(
+            self, analysis=self.analysis / gain, synthesis=self.synthesis * gain[:, None]
+        )
+
+
 @dataclass(frozen=True, eq=False)
 class Snapshots:
     """Weighted sums over time of the motion u, of u̇ and of ü.
@@ -33,6 +68,7 @@ class Snapshots:
     bands: tuple[slice, ...]
     noise: FloatArray
     covariance: FloatArray
+    spectrum: Spectrum
 
     @cached_property
     def band_of(self) -> IntArray:
@@ -50,10 +86,10 @@ class Snapshots:
         """The typical ω of the signal."""
         return float(np.sqrt(np.sum(self.values[1] ** 2) / np.sum(self.values[0] ** 2)))
 
-    def moments(self, band: slice) -> tuple[float, float]:
-        """The means of ω² and ω⁴ over a band."""
-        second, fourth = (self.covariance[k, band, k, band].diagonal().mean() for k in (1, 2))
-        return float(second), float(fourth)
+    @cached_property
+    def moments(self) -> FloatArray:
+        """(2, bands): the means of ω² and of ω⁴."""
+        return np.einsum("kmkm->km", self.covariance)[1:] @ self.band_means
 
     def columns(self, chosen: slice) -> "Snapshots":
         return replace(self, values=self.values[..., chosen], noise=self.noise[..., chosen])
@@ -70,7 +106,13 @@ def of_vibration(phasor: ComplexArray, variance: FloatArray, frequency_hz: float
     derivatives = np.stack([np.eye(2), quarter_turn, quarter_turn @ quarter_turn])
     values = np.tensordot(derivatives, np.stack([phasor.real, phasor.imag]), 1)
     covariance = np.tensordot(derivatives, derivatives, (2, 2))
-    return Snapshots(values, (slice(0, 2),), variance[None], covariance)
+    return Snapshots(
+        values,
+        (slice(0, 2),),
+        variance[None],
+        covariance,
+        Spectrum(np.array([omega]), np.array([[1, 1j]]), np.array([[1], [-1j]])),
+    )
 
 
 def of_pulse(
@@ -104,7 +146,13 @@ def of_pulse(
         mean = np.tensordot(window, window, ((1, 2), (1, 2))) / size
         covariance[:, band, :, band] = np.einsum("ij,mn->imjn", mean, np.eye(size))
     values = np.tensordot(np.concatenate(windows, axis=1), movie, (2, 2))
-    return Snapshots(values, bands, np.stack([variance] * len(bands)), covariance)
+    return Snapshots(
+        values,
+        bands,
+        np.stack([variance] * len(bands)),
+        covariance,
+        Spectrum.of(np.concatenate(windows, axis=1)[0], interval_s, used),
+    )
 
 
 def _modes(frames: int, interval_s: float, count: int) -> FloatArray:

@@ -1,164 +1,160 @@
-"""Gauss–Newton descent on misfit plus penalty, shared by pulses and vibrations in any geometry.
+"""Gauss–Newton descent on misfit plus penalty, shared by pulses and vibrations in any geometry."""
 
-The penalty's weight follows the information in the data, node by node. It starts heavy and eases
-off, which keeps the descent among simple tissues: one frequency alone cannot tell apart tissues
-that differ along the wave's own paths.
-"""
-
-from collections.abc import Callable
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 from scipy.ndimage import gaussian_filter, rank_filter
 
-from swecore.methods.wave_inversion import banded
-from swecore.methods.wave_inversion.objective import Objective
-from swecore.methods.wave_inversion.penalty import Springs, total_variation
+from swecore.methods.wave_inversion.lesions import Lesion, find_lesions
+from swecore.methods.wave_inversion.newton import newton_step
+from swecore.methods.wave_inversion.objective import Objective, information
+from swecore.methods.wave_inversion.penalty import total_variation
 from swecore.methods.wave_inversion.problem import Problem
-from swecore.support.arrays import FloatArray
-from swecore.support.progress import Progress
+from swecore.methods.wave_inversion.schedule import Step
+from swecore.methods.wave_inversion.solution import Solution
+from swecore.support.progress import CORES, Progress
+from swecore.support.units import MM
 
-_EASING_STEPS = 5
-_DRAFT_STEPS = 7
+# The tuned values here were chosen on the tuning cases of `swecore validate`.
 # The first penalty is this many times the first misfit per residual too heavy.
-_CAUTION = 3.0
+_CONTINUATION = 3.0
+# In log modulus. The misfit is far from quadratic over more.
 _LONGEST_STEP = 0.7
-# Edges sharpen a little at every step, so each step repeats this share of the one before.
-_MOMENTUM = 0.5
-_FLAT_PER_MM = (0.1, 0.002)
-_TALL_STEP = 0.4
-# Springs that hold unknowns on which no equation bears, and that push viscosity back to zero.
-_ANCHOR, _WALL = 1e-3, 1e3
-
-_CONJUGATE_STEPS = 25
-_CONJUGATE_TOLERANCE = 0.05
-# The preconditioner stands in for the misfit with this share of its local curvature.
-_CURVATURE_SHARE = 0.025
-
-# Uncertainty is that of a patch of tissue with this SD, in metres.
-_PATCH_M = 1.8e-3
+# The information in the data is measured anew at these steps.
+_GAUGING_STEPS = (0, 3)
+# The preconditioner stands in for the misfit with this share of its curvature at this width.
+_CURVATURE_SHARE, _CURVATURE_NODES = 0.025, 1.5
+# The SD of the Gaussian patch of tissue whose uncertainty is "local". "Regional" is twice as wide.
+_PATCH_M = 1.8 * MM
+# These give an SD to about 15%.
 _UNCERTAINTY_SAMPLES = 24
-# The penalty has its nominal weight where the uncertainty is this, and these shares at most.
-_NOMINAL_UNCERTAINTY = 0.04
+# The penalty has its nominal weight where the local SD is this, and these shares at most.
+_NOMINAL_SD = 0.04
 _PENALTY_SHARES = (0.15, 1.5)
+# Lesions are sought where the penalty has this share of its weight, which is an SD of 0.2.
+_MEASURED_SHARE = 0.2
 
 
-@dataclass(frozen=True, eq=False)
-class Solution:
-    """Pictures on the nodes.
+def solve(
+    problem: Problem,
+    steps: Sequence[Step],
+    start: Solution | None,
+    smoothing: float,
+    progress: Progress,
+) -> Solution:
+    """Minimise ½ Σ rᵀC⁻¹r + smoothing · TV(rest) over the tissue, which is rest + lesions.
 
-    uncertainty: the SD of log μ₁ over a patch of a few millimetres, from the data there alone.
-    excess: the residuals' variance over what noise and stray forces explain, and at least 1.
+    Each step moves the lesions' parameters, and then the rest of the tissue, with total variation
+    by iteratively reweighted least squares (Vogel and Oman 1996).
+
+    start: a solution on any nodes; with None, uniform tissue.
     """
+    with ThreadPoolExecutor(min(len(problem.misfits), CORES), "swecore") as pool:
+        descent = _Descent(problem, Objective(problem, pool, progress), start, smoothing)
+        for number, step in enumerate(steps):
+            descent.take(step, number)
+            progress.report((number + 1) / (len(steps) + 1))
+        return descent.solution()
 
-    elasticity_pa: FloatArray
-    viscosity_pa_s: FloatArray
-    uncertainty: FloatArray
-    excess: FloatArray
 
+class _Descent:
+    def __init__(
+        self, problem: Problem, objective: Objective, start: Solution | None, smoothing: float
+    ) -> None:
+        self._problem, self._objective, self._nodes = problem, objective, problem.nodes
+        self._weight = problem.model.penalty_weight * smoothing
+        self._patch = float(np.clip(_PATCH_M / problem.nodes.cell_m, 1.5, 5))
+        self._lesions: list[Lesion] = []
+        self._rest = objective.uniform()
+        if start:
+            rest = np.stack([start.nodes.to_nodes(each, self._nodes) for each in start.rest])
+            self._rest = objective.unknowns(rest)
+            self._lesions = [replace(each, nodes=self._nodes) for each in start.lesions]
+        self._change = self._gradient = self._diagonal = np.zeros_like(self._rest)
+        self._share, self._continuation = np.ones(self._nodes.shape), 1.0
 
-def solve(problem: Problem, smoothing: float, progress: Progress) -> Solution:
-    geometry = problem.geometry
-    steps = _DRAFT_STEPS if geometry.is_draft else geometry.steps
-    nominal = geometry.penalty_weight * smoothing
-    misfits = [patch.misfit for patch in problem.patches]
-    with ThreadPoolExecutor(len(misfits), "swecore") as pool:
-        objective = Objective(problem, pool, progress)
-        unknowns = previous = objective.start()
-        for number in range(steps):
-            gradient = objective.linearise(unknowns)
-            if number == 0:
-                caution = max(1, _CAUTION * max(misfit.chi_square for misfit in misfits))
-            if number in (0, _EASING_STEPS - 1):
-                weight = nominal * _penalty_share(problem, objective)
-            is_eased = number > _EASING_STEPS
-            springs = total_variation(
-                unknowns,
-                problem.nodes.sides_m,
-                weight * caution ** max(0, 1 - number / _EASING_STEPS),
-                max(_FLAT_PER_MM[0] / 2**number, _FLAT_PER_MM[1]),
-                _TALL_STEP if is_eased else np.inf,
+    def take(self, step: Step, number: int) -> None:
+        objective, before = self._objective, self._lesions
+        self._lesions = kept = [each for each in before if each.is_real]
+        if step.finds_lesions and self._problem.model.is_in_plane:
+            is_measured = self._share > _MEASURED_SHARE
+            self._lesions, self._rest = find_lesions(self._rest, is_measured, self._nodes, kept)
+        has_changed = self._lesions != before
+        if step.linearises or has_changed:
+            if self._lesions and (step.fits_balls or has_changed):
+                objective.allow_for(self._lesions, self._rest)
+            self._linearise(step.reweighs, number)
+        else:
+            self._gradient = self._gradient + objective.curvature(self._change)
+        # Until a new lesion has settled, the rest would only take up what it gets wrong.
+        if len(self._lesions) > len(kept):
+            self._change = np.zeros_like(self._rest)
+        else:
+            self._move_rest(step)
+
+    def solution(self) -> Solution:
+        problem, objective = self._problem, self._objective
+        self._lesions = [each for each in self._lesions if each.is_real]
+        # A lone stiff node changes no equation, because its neighbours' compliance swamps its own.
+        around, rest = np.array([[1, 1, 1], [1, 0, 1], [1, 1, 1]]), self._rest
+        rest[0] = np.minimum(rest[0], rank_filter(rest[0], -2, footprint=around, mode="mirror"))
+        draws = objective.random_gradients(_UNCERTAINTY_SAMPLES)
+        local, regional = (
+            np.sqrt(objective.elasticity_variance(information(draws, width)))
+            for width in (self._patch, 2 * self._patch)
+        )
+        return Solution(
+            model=problem.model,
+            nodes=self._nodes,
+            angular_frequency=problem.angular_frequency,
+            tissue=objective.tissue(self._unknowns()),
+            rest=objective.tissue(rest),
+            lesions=tuple(self._lesions),
+            local_sd=local,
+            regional_sd=regional,
+            excess=objective.excess(),
+            chi_square=float(np.mean([each.chi_square for each in problem.misfits])),
+        )
+
+    def _unknowns(self) -> np.ndarray:
+        return self._objective.bounded(self._rest + sum(each.template() for each in self._lesions))
+
+    def _linearise(self, reweighs: bool, number: int) -> None:
+        """Work out the misfit's gradient, and move the lesions along it."""
+        misfits, objective = self._problem.misfits, self._objective
+        for misfit in misfits if reweighs else ():
+            misfit.reweigh()
+        self._gradient = objective.linearise(self._unknowns(), self._lesions)
+        if number == 0:
+            self._continuation = max(1, _CONTINUATION * max(each.chi_square for each in misfits))
+        if number in _GAUGING_STEPS:
+            self._gauge()
+        if self._lesions:
+            self._lesions, level, self._gradient = objective.fit_lesions(
+                self._lesions, self._gradient
             )
-            change = _newton_step(objective, unknowns, gradient, springs)
-            if is_eased:
-                change += _MOMENTUM * (unknowns - previous)
-            previous = unknowns
-            unknowns = objective.bounded(unknowns + change.clip(-_LONGEST_STEP, _LONGEST_STEP))
-            for misfit in misfits if is_eased else ():
-                misfit.reweigh()
-            progress.report((number + 1) / (steps + 1))
-        return _solution(problem, objective, unknowns)
+            self._rest = self._rest + level
 
+    def _gauge(self) -> None:
+        """Noise pulls on the tissue as the root of the information, so the penalty follows suit."""
+        draws = self._objective.random_gradients(4)
+        local = gaussian_filter(information(draws, self._patch)[0], 2 * self._patch)
+        self._share = (_NOMINAL_SD * np.sqrt(local)).clip(*_PENALTY_SHARES)
+        per_node = information(draws, _CURVATURE_NODES) / (np.pi * _CURVATURE_NODES**2)
+        self._diagonal = _CURVATURE_SHARE * gaussian_filter(per_node, 2, axes=(1, 2))
 
-def _patch_width(problem: Problem) -> float:
-    return float(np.clip(_PATCH_M / problem.nodes.sides_m[1], 2, 5))
-
-
-def _penalty_share(problem: Problem, objective: Objective) -> FloatArray:
-    """Noise pulls on the tissue as the root of the information, so the penalty follows suit."""
-    width = _patch_width(problem)
-    information = gaussian_filter(objective.information(width, samples=4)[0], 2 * width)
-    return (_NOMINAL_UNCERTAINTY * np.sqrt(information)).clip(*_PENALTY_SHARES)
-
-
-def _newton_step(
-    objective: Objective, unknowns: FloatArray, gradient: FloatArray, springs: Springs
-) -> FloatArray:
-    wall = np.zeros_like(unknowns)
-    wall[1] = _WALL * (unknowns[1] < 0)
-    width = 1.5
-    per_node = objective.information(width, samples=2) / (np.pi * width**2)
-    stand_in = _CURVATURE_SHARE * gaussian_filter(per_node, 2, axes=(1, 2))
-    factors = [springs.factor(each) for each in _ANCHOR + wall + stand_in]
-
-    def precondition(residual: FloatArray) -> FloatArray:
-        solved = residual.reshape(2, 1, -1).copy()
-        for factor, part in zip(factors, solved, strict=True):
-            banded.solve_lower(factor, part)
-            banded.solve_upper(factor, part)
-        return solved.reshape(residual.shape)
-
-    return _conjugate_gradients(
-        lambda x: objective.curvature(x) + springs.force(x) + (_ANCHOR + wall) * x,
-        precondition,
-        -(gradient + springs.force(unknowns) + wall * unknowns),
-    )
-
-
-def _conjugate_gradients(
-    matrix: Callable[[FloatArray], FloatArray],
-    precondition: Callable[[FloatArray], FloatArray],
-    residual: FloatArray,
-) -> FloatArray:
-    """Unlike SciPy's, this stops on the preconditioned residual."""
-    solution, direction = np.zeros_like(residual), precondition(residual)
-    first = size = np.vdot(residual, direction)
-    for _ in range(_CONJUGATE_STEPS):
-        if size <= _CONJUGATE_TOLERANCE**2 * first:
-            break
-        bent = matrix(direction)
-        length = size / np.vdot(direction, bent)
-        solution += length * direction
-        residual = residual - length * bent
-        preconditioned, previous = precondition(residual), size
-        size = np.vdot(residual, preconditioned)
-        direction = preconditioned + size / previous * direction
-    return solution
-
-
-def _solution(problem: Problem, objective: Objective, unknowns: FloatArray) -> Solution:
-    # A lone stiff node changes no equation, because its neighbours' compliance swamps its own.
-    around = np.array([[1, 1, 1], [1, 0, 1], [1, 1, 1]])
-    size = np.minimum(unknowns[0], rank_filter(unknowns[0], -2, footprint=around, mode="mirror"))
-    modulus = objective.modulus(np.stack([size, unknowns[1]]))
-    excess = np.ones(modulus.shape)
-    for patch in problem.patches:
-        excess[:, patch.columns] = np.exp(np.log(patch.misfit.excess).mean(axis=0))
-    information = objective.information(_patch_width(problem), _UNCERTAINTY_SAMPLES)
-    return Solution(
-        elasticity_pa=modulus.real,
-        viscosity_pa_s=modulus.imag.clip(min=0) / problem.angular_frequency,
-        uncertainty=np.sqrt(objective.elasticity_variance(information)),
-        excess=excess,
-    )
+    def _move_rest(self, step: Step) -> None:
+        objective, rest = self._objective, self._rest
+        weight = self._weight * self._share * self._continuation**step.continuation
+        penalty = total_variation(
+            rest, self._nodes.sides_m, weight, step.flat_per_mm, step.tall_step
+        )
+        gradient = self._gradient + penalty.gradient(rest)
+        change = newton_step(
+            self._unknowns(), gradient, objective.curvature, self._diagonal, penalty
+        )
+        change = (change + step.momentum * self._change).clip(-_LONGEST_STEP, _LONGEST_STEP)
+        self._rest = objective.bounded(rest + change)
+        self._change = self._rest - rest

@@ -14,8 +14,9 @@ from swecore.data.motion import Motion
 from swecore.data.setup import Setup
 from swecore.io.inputs import Input
 from swecore.maps import Quantity
-from swecore.methods.wave_inversion.method import WaveInversionParameters, estimate
+from swecore.methods.wave_inversion.method import METHOD, WaveInversionParameters, estimate
 from swecore.motion.survey import survey
+from swecore.motion.wave import Wave
 from swecore.pipeline import Pipeline
 from swecore.settings import Settings
 from swecore.support.errors import Cancelled
@@ -103,29 +104,66 @@ def reconstruct(motion, columns=slice(None), **scalars):
     return swecore.reconstruct(arrays | {"displacement_m": motion.values[:, columns]} | scalars)
 
 
-def assert_falls_back(result, words):
-    assert result.method == "cross-correlation"
-    assert words in result.reason
-    assert np.nanmedian(result.maps[Quantity.SPEED]) == pytest.approx(2, rel=0.06)
+def assert_inverted(result, where, modulus_pa=12e3, rel=0.03):
+    assert result.method == "wave-inversion"
+    modulus = result.maps[Quantity.YOUNGS_MODULUS][where.mask(result.maps.grid)]
+    assert np.isfinite(modulus).mean() > 0.9
+    assert np.nanmean(modulus) == pytest.approx(modulus_pa, rel=rel)
 
 
-def test_auto_falls_back_when_the_source_is_outside():
-    motion, _ = push(4000, noise_m=0.05 * UM)
-    assert_falls_back(reconstruct(motion, slice(52, None)), "outside the picture")
+def test_a_push_outside_the_picture():
+    motion, _ = push(4000, 0.5, noise_m=0.05 * UM)
+    assert_inverted(reconstruct(motion, slice(52, None)), box(6, 11))
 
 
-def test_auto_falls_back_on_two_pushes():
-    motion, _ = push(4000, noise_m=0.05 * UM)
-    comb = replace(motion, values=motion.values + motion.values[:, ::-1])
-    assert_falls_back(reconstruct(comb), "several pushes")
+def test_a_wrongly_stated_source_does_no_harm():
+    motion, _ = push(4000, 0.5, noise_m=0.05 * UM)
+    assert_inverted(reconstruct(motion, source_x_m=6 * MM), box(3, 9))
 
 
-def test_auto_falls_back_on_a_plane_wave():
+def test_two_pushes_at_once():
+    motion, _ = push(4000, 0.5, noise_m=0.05 * UM)
+    comb = motion.values[:, 28:] + motion.values[:, 28:][:, ::-1]
+    values = np.pad(comb, ((0, 0), (28, 0), (0, 0)))
+    assert_inverted(
+        reconstruct(replace(motion, values=values), slice(28, None)), box(3, 9), rel=0.05
+    )
+
+
+def test_a_wave_that_does_not_spread():
     motion, _ = push(4000)
     delay_s = 2e-3 + np.abs(GRID.positions[1])[..., None] / 2
     values = 5 * UM * np.exp(-(((motion.t_s - delay_s) / 1e-3) ** 2))
     values += 0.05 * UM * np.random.default_rng(0).standard_normal(values.shape)
-    assert_falls_back(reconstruct(replace(motion, values=values)), "plane wave")
+    assert_inverted(reconstruct(replace(motion, values=values)), box(3, 9), rel=0.02)
+
+
+def test_a_second_shot_narrows_the_interval_and_widens_the_map():
+    motion, _ = push(4000, 0.5, noise_m=0.6 * UM)
+    waves = [
+        Wave(each, survey(each))
+        for each in (motion, replace(motion, values=motion.values[::-1].copy()))
+    ]
+    one, both = (
+        METHOD.estimate_jointly(waves[:n], METHOD.parameters(), SILENT).trusted(0.5) for n in (1, 2)
+    )
+    assert both.valid.mean() > one.valid.mean() + 0.03
+    narrowing = both[Quantity.MODULUS_UNCERTAINTY] / one[Quantity.MODULUS_UNCERTAINTY]
+    assert np.nanmean(narrowing) < 1
+    error = abs(12e3 / both[Quantity.YOUNGS_MODULUS] - 1)[both.valid]
+    assert np.mean(error <= both[Quantity.MODULUS_UNCERTAINTY][both.valid]) > 0.9
+
+
+def test_auto_gives_no_map_of_a_pulse_that_no_tissue_explains():
+    motion, _ = push(4000, noise_m=0.02 * UM)
+    # Each row runs on a clock of its own, as if strips had been joined without aligning them.
+    lags = np.random.default_rng(0).integers(0, 12, len(GRID.z_m) // 4 + 1).repeat(4)
+    values = np.stack(
+        [np.roll(row, lag, -1) for row, lag in zip(motion.values, lags, strict=False)]
+    )
+    result = reconstruct(replace(motion, values=values))
+    assert result.method == "wave-inversion"
+    assert np.all(abs(result.maps[Quantity.SPEED][result.maps.valid] / 2 - 1) < 0.25)
 
 
 def test_auto_uses_the_kalman_filter_on_a_wave_made_from_its_formula():
@@ -144,7 +182,7 @@ def test_a_tiny_picture_is_declined_in_words(part):
     motion = replace(motion, values=motion.values[part], quality=motion.quality[part], grid=grid)
     maps = estimate(motion, wave, WaveInversionParameters(), SILENT)
     assert not maps.valid.any()
-    assert [each.problem for each in maps.findings] == [Problem.MODEL_MISMATCH]
+    assert [each.problem for each in maps.findings] == [Problem.TOO_SMALL]
 
 
 def test_it_can_be_cancelled():

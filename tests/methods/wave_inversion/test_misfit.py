@@ -1,10 +1,14 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.ndimage import uniform_filter1d
 
 from swecore.methods.wave_inversion import snapshots
-from swecore.methods.wave_inversion.equations import axisymmetric
-from swecore.methods.wave_inversion.misfit import Allowance, Misfit
+from swecore.methods.wave_inversion.equations import in_plane
+from swecore.methods.wave_inversion.geometry import Domain
+from swecore.methods.wave_inversion.misfit import Misfit
+from swecore.methods.wave_inversion.model import IN_PLANE
 from swecore.methods.wave_inversion.noise import Correlation
 
 SHAPE, CELL_M, INTERVAL_S = (90, 30), 0.6e-3, 2e-4
@@ -17,9 +21,13 @@ def misfit_of_noise():
     # Understating the variance makes every mode look worth using.
     pictures = snapshots.of_pulse(movie, np.full(SHAPE, 0.1), INTERVAL_S, 400)
     pictures.noise[:] = 1
-    allowance = Allowance(1000, Correlation(np.array([1, 2 / 3, 1 / 3]), np.ones(1)), 0, (0, 0))
-    equations = axisymmetric(*SHAPE, CELL_M, CELL_M, 1.5e-3)
-    return Misfit(equations, pictures, allowance), len(equations.centres) * len(pictures.band_of)
+    correlation = Correlation(np.array([1, 2 / 3, 1 / 3]), np.ones(1))
+    model = replace(IN_PLANE, stray_force_per_m=0, field_smoothing=0)
+    width = np.broadcast_to(np.arange(SHAPE[1] + 1) * CELL_M, (SHAPE[0], SHAPE[1] + 1))
+    equations = in_plane(width, CELL_M, np.full(SHAPE[0], CELL_M), width[:, 1:] > 1.5e-3)
+    sides_m = (np.full(SHAPE, CELL_M),) * 2
+    misfit = Misfit(Domain(equations, slice(None)), pictures, correlation, model, sides_m, 1000)
+    return misfit, len(equations.centres) * len(pictures.band_of)
 
 
 def tissue(elasticity_pa, relaxation_s):

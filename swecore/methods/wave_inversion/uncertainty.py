@@ -1,0 +1,69 @@
+"""How far each node of a solution can be believed: its confidence, and its 95% interval.
+
+The penalty flattens regions, so the scatter of a map says nothing of its error. Errors are instead
+predicted from what causes them. The factors were fitted to the errors of the tuning cases of
+`swecore validate`, and the accuracy page checks them on other cases.
+"""
+
+import numpy as np
+from scipy.ndimage import maximum_filter, minimum_filter
+
+from swecore.methods.confidence import precision
+from swecore.methods.wave_inversion.lesions import CONTRAST
+from swecore.methods.wave_inversion.solution import Solution
+from swecore.motion.survey import PLAUSIBLE_SPEEDS_M_S
+from swecore.support.arrays import FloatArray
+
+# The error in log μ₁ at which confidence is one half.
+TOLERATED_ERROR = 0.22
+# A value needs data around it, and some where it stands: a lesion there must be able to show.
+_REGIONAL_SHARE, _LOCAL_SHARE = 1.0, 0.45
+# The error that goes with residuals of the expected size. It grows with their SD.
+_MODEL_ERROR = 0.03
+# An edge may be misplaced by this share of a node, but that alone never makes a hole.
+_EDGE_SHARE, _MOST_EDGE_ERROR = 0.15, 0.14
+
+# Parts of the 95% half-width, which add in quadrature: what the model leaves in uniform tissue;
+# noise; the penalty's shrinkage of what is no lesion; and an edge's misplacement.
+_FLOOR, _PER_REGIONAL_SD, _PER_DEPARTURE, _PER_JUMP = 0.04, 0.5, 0.4, 0.5
+# In a lesion: noise, and the share of its contrast that its unknown thickness may be off by.
+_PER_CONTRAST_SD, _PER_CONTRAST = 2.5, 0.08
+
+
+def confidence(solution: Solution, density_kg_m3: float) -> FloatArray:
+    """From 0 to 1, and one half where the expected error in log μ₁ is `TOLERATED_ERROR`."""
+    variance = (
+        (_REGIONAL_SHARE * solution.regional_sd) ** 2
+        + (_LOCAL_SHARE * solution.local_sd) ** 2
+        + _MODEL_ERROR**2 * solution.excess
+        + np.minimum(_EDGE_SHARE * _jump(solution), _MOST_EDGE_ERROR) ** 2
+    )
+    speed, (slowest, fastest) = (
+        np.sqrt(solution.elasticity_pa / density_kg_m3),
+        PLAUSIBLE_SPEEDS_M_S,
+    )
+    is_plausible = minimum_filter((speed >= slowest) & (speed <= fastest), 3)
+    return is_plausible * precision(np.sqrt(variance), TOLERATED_ERROR)
+
+
+def half_width(solution: Solution) -> FloatArray:
+    """Of the 95% interval for Young's modulus, as a share of its value."""
+    rest = solution.rest[0]
+    usual = np.quantile(rest, 0.5, weights=precision(solution.local_sd), method="inverted_cdf")
+    squared = (
+        _FLOOR**2 * solution.excess
+        + (_PER_REGIONAL_SD * solution.regional_sd) ** 2
+        + (_PER_DEPARTURE * (rest - usual)) ** 2
+        + (_PER_JUMP * _jump(solution)) ** 2
+    )
+    for lesion in solution.lesions:
+        own = np.hypot(
+            _PER_CONTRAST_SD * lesion.contrast_sd, _PER_CONTRAST * lesion.parameters[CONTRAST]
+        )
+        squared += own**2 * lesion.extent
+    return np.sqrt(squared)
+
+
+def _jump(solution: Solution) -> FloatArray:
+    """The range of log μ₁ among each node's neighbours."""
+    return maximum_filter(solution.tissue[0], 3) - minimum_filter(solution.tissue[0], 3)
