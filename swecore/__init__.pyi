@@ -7,6 +7,7 @@ from .api import Analysis as Analysis
 from .api import analyse as analyse
 from .api import circle as circle
 from .api import ellipse as ellipse
+from .api import loop_table as loop_table
 from .api import new_study as new_study
 from .api import polygon as polygon
 from .api import reconstruct as reconstruct

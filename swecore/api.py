@@ -15,6 +15,7 @@ from pydantic import ValidationError
 from swecore.data.result import Result
 from swecore.data.roi import MAX_CORNERS, Roi, require_few_enough
 from swecore.export import tables
+from swecore.export.loop_table import measure_loop
 from swecore.export.overwriting import require_not_an_input
 from swecore.export.table import Table, save_tables
 from swecore.io.inputs import Input
@@ -23,7 +24,7 @@ from swecore.maps import Quantity
 from swecore.methods import name_of
 from swecore.methods.base import Method
 from swecore.pipeline import Pipeline
-from swecore.settings import METHOD, PRESETS, Settings
+from swecore.settings import METHOD, PRESETS, Settings, Trust
 from swecore.study.exam import Job
 from swecore.study.links import identity_of
 from swecore.study.liver import LiverReading, read_liver
@@ -32,7 +33,7 @@ from swecore.study.outcomes import Measured
 from swecore.study.running import measure_study, results_in, run_entry
 from swecore.study.summary import Series, summarise
 from swecore.support.errors import InputError
-from swecore.support.parameters import Scalar
+from swecore.support.parameters import Scalar, explain
 from swecore.support.progress import SILENT, Progress
 from swecore.support.units import MM
 
@@ -40,6 +41,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 Files = str | Path | Sequence[str | Path]
+# A recipe, its file, or what that file would hold.
+RecipeLike = Recipe | str | Path | Mapping[str, Any] | None
 
 # Shared by all calls, so that trying another method or ROI does not track the echoes again.
 _pipeline = Pipeline()
@@ -51,7 +54,7 @@ def reconstruct(
     method: str | Method[Any] | None = None,
     *,
     preset: str | None = None,
-    recipe: Recipe | str | Path | None = None,
+    recipe: RecipeLike = None,
     progress: Progress = SILENT,
     **settings: Scalar,
 ) -> Result:
@@ -69,6 +72,20 @@ def reconstruct(
         path = Path(folder) / "arrays.npz"
         np.savez(path, **{name: each for name, each in acquisition.items() if each is not None})
         return Pipeline().result(_input(path, recipe), chosen, progress)
+
+
+def loop_table(
+    path: str | Path,
+    rois: Iterable[Roi],
+    *,
+    recipe: RecipeLike = None,
+    progress: Progress = SILENT,
+    **settings: Scalar,
+) -> Table:
+    """Each ROI's value in every distinct map of a scanner's loop, and their median."""
+    chosen = settings_from(Settings(), None, None, settings)
+    acquisition = _pipeline.recording(_input(path, recipe), chosen).acquisition
+    return measure_loop(acquisition, tuple(rois), chosen.of(Trust).min_confidence, progress)
 
 
 def settings_from(
@@ -110,7 +127,7 @@ def new_study(
     title: str = "",
     liver_exam: bool = False,
     preset: str | None = None,
-    recipe: Recipe | str | Path | None = None,
+    recipe: RecipeLike = None,
     **settings: Scalar,
 ) -> Study:
     """A study whose ROIs, methods and settings are shared. Each acquisition enters it once.
@@ -127,7 +144,12 @@ def new_study(
         job=Job.LIVER_EXAM if liver_exam else Job.RESEARCH,
     )
     listed = [sources] if isinstance(sources, str | Path) else sources
-    inputs = (_input(each, recipe) for each in listed)
+    inputs = [_input(each, recipe) for each in listed]
+    if inputs and (given := inputs[0].recipe) and given.scale:
+        from swecore.io.pictures.answers import bound_to_first
+
+        bound = bound_to_first(given, [each.path for each in inputs])
+        inputs = [each.with_recipe(bound) for each in inputs]
     return study.adding(*{identity_of(each): each for each in inputs}.values())
 
 
@@ -228,9 +250,14 @@ class Analysis:
         return self.measured.typical_entry() if position is None else entries[position]
 
 
-def _input(path: Files, recipe: Recipe | str | Path | None) -> Input:
+def _input(path: Files, recipe: RecipeLike) -> Input:
     if isinstance(recipe, str | Path):
         recipe = load_recipe(Path(recipe))
+    elif isinstance(recipe, Mapping):
+        try:
+            recipe = Recipe.model_validate(recipe)
+        except ValidationError as error:
+            raise InputError(f"{explain(error)} Correct the recipe.") from None
     if not isinstance(path, str | os.PathLike):
         return Input.combining([_input(each, recipe) for each in path])
     source = Input(path=str(path), recipe=recipe)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from typing import Literal
 
 import numpy as np
 
@@ -81,6 +82,7 @@ class Maps:
     """What a method measured, in SI, on one grid.
 
     `layers` holds speed and confidence (0 to 1) at least. Young's modulus is derived from speed.
+    `length_unit` is "px" for those of a picture with no calibration; see `Acquisition.calibrated`.
     """
 
     grid: Grid
@@ -88,6 +90,7 @@ class Maps:
     speed_kind: SpeedKind
     density_kg_m3: float = DEFAULT_DENSITY_KG_M3
     findings: tuple[Finding, ...] = field(default=())
+    length_unit: Literal["mm", "px"] = "mm"
 
     @classmethod
     def empty(cls, grid: Grid, *findings: Finding) -> "Maps":

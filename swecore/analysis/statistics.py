@@ -29,7 +29,8 @@ class Statistics:
 class Measurement:
     """One ROI on one set of maps. Index it by quantity.
 
-    area_m2, depth_m: of the shape as drawn, and of the middle of its bounds.
+    area_m2, depth_m: of the shape as drawn, and of the middle of its bounds; NaN if the maps
+        are in pixels.
     left_out_cells: the map's holes within the ROI.
     valid_share: of the ROI's area; holes and whatever lies outside the map count against it.
     """
@@ -74,8 +75,8 @@ def measure(maps: Maps, roi: Roi) -> Measurement:
         statistics={
             q: weighted_statistics(cells.values[q], cells.areas_m2) for q in maps.quantities
         },
-        area_m2=roi.shape.area_m2,
-        depth_m=(bounds.z_min + bounds.z_max) / 2,
+        area_m2=roi.shape.area_m2 if maps.length_unit == "mm" else np.nan,
+        depth_m=(bounds.z_min + bounds.z_max) / 2 if maps.length_unit == "mm" else np.nan,
         valid_cells=cells.areas_m2.size,
         left_out_cells=cells.hole_areas_m2.size,
         valid_share=float(valid_share * _share_on_grid(roi.shape, maps.grid)),

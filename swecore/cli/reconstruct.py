@@ -24,7 +24,7 @@ from swecore.support.units import MM
 if TYPE_CHECKING:
     from swecore.data.roi import Roi
     from swecore.io.inputs import Input
-    from swecore.settings import Settings
+    from swecore.settings import Settings, Trust
     from swecore.study.model import Study
 
 _ROI_FORMS = (
@@ -65,6 +65,10 @@ def reconstruct(
     picture: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Save a figure: .png, .svg or .pdf.")
     ] = None,
+    loop: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Save the ROIs in each map of a loop: .csv or .xlsx."),
+    ] = None,
     overwrite: OverwriteOption = False,
 ) -> None:
     """Make the maps of one acquisition, and measure ROIs on them."""
@@ -100,12 +104,16 @@ def reconstruct(
         rois, roi_file, chosen = [*rois, *study.rois_for(entry)], None, chosen or study.thresholds
     else:
         settings = changed(Settings())
-    if table and not (rois or roi_file):
-        raise InputError("--table needs something to measure. Add --roi or --rois.")
+    if (table or loop) and not (rois or roi_file):
+        option = "--table" if table else "--loop"
+        raise InputError(f"{option} needs something to measure. Add --roi or --rois.")
     _check_outputs(source.files(), output, table, picture, overwrite)
+    if loop:
+        _check_outputs(source.files(), output, loop, None, overwrite)
 
+    pipeline = Pipeline()
     with progress_bar() as progress:
-        result = Pipeline().result(source, settings, progress)
+        result = pipeline.result(source, settings, progress)
     marks = None
     if roi_file:
         from swecore.export.raster import raster_grid
@@ -113,6 +121,12 @@ def reconstruct(
 
         marks = read_imagej_marks(roi_file, raster_grid(result.maps.grid))
         rois += marks.rois
+    if loop:
+        from swecore.export.loop_table import measure_loop
+
+        acquisition, least = pipeline.recording(source, settings).acquisition, settings.of(Trust)
+        with progress_bar() as progress:
+            measure_loop(acquisition, rois, least.min_confidence, progress).save(loop)
     measurements = roi_table(result, rois, source.title)
     write_maps(output, result, chosen or default_thresholds(result.maps), rois, overwrite=overwrite)
     if table:

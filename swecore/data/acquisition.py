@@ -1,7 +1,7 @@
 """The contents of an input file, whatever its format."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from swecore.data.grid import Grid, Image
@@ -93,6 +93,10 @@ class Acquisition:
     @property
     def line_delay_s(self) -> FloatArray | None:
         return self.shots[0].line_delay_s if self.shots else None
+
+    def with_calibration(self, calibrated: bool) -> "Acquisition":
+        maps = self.maps and replace(self.maps, length_unit="mm" if calibrated else "px")
+        return replace(self, calibrated=calibrated, maps=maps)
 
     def setup_of(self, shot: Shot) -> Setup:
         return self.setup.overridden_by(shot.setup)

@@ -11,9 +11,13 @@ SCANNER = "scanner"
 
 @dataclass(frozen=True)
 class Provenance:
-    """method, settings, findings: those of finished maps. `settings` is JSON, as it was saved."""
+    """method, settings, findings: those of finished maps. `settings` is JSON, as it was saved.
+
+    is_in_pixels: whether they were read from a picture with no calibration.
+    """
 
     method: str = IMPORTED
     settings: str | None = None
     findings: tuple[Finding, ...] = ()
     is_simulated: bool = False
+    is_in_pixels: bool = False

@@ -146,11 +146,11 @@ def _edges(axis: FloatArray) -> FloatArray:
     return np.append(axis, axis[-1] + step(axis)) - step(axis) / 2
 
 
-def frame_axes(axes: Axes, bounds: Bounds, title: str = "") -> None:
-    """True proportions, mm axes, and depth downwards."""
+def frame_axes(axes: Axes, bounds: Bounds, title: str = "", unit: str = "mm") -> None:
+    """True proportions, labelled axes, and depth downwards."""
     top, bottom, left, right = np.divide(bounds, MM)
     axes.set(xlim=(left, right), ylim=(bottom, top), aspect="equal")
-    axes.set(xlabel="Lateral (mm)", ylabel="Depth (mm)")
+    axes.set(xlabel=f"Lateral ({unit})", ylabel=f"Depth ({unit})")
     axes.set_title(wrapped(title, 30), loc="left")
     axes.tick_params(length=2.5, width=0.6, labelsize=7)
 

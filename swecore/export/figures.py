@@ -67,7 +67,8 @@ def maps_figure(
     bounds = enclosing([bmode, *images] if bmode else images)
     with house_style():
         figure = _figure(len(results) + bool(bmode), bounds)
-        grid = _panels(figure, ["B-mode\n", *titles] if bmode else titles, bounds)
+        titles = ["B-mode\n", *titles] if bmode else titles
+        grid = _panels(figure, titles, bounds, every_map[0].length_unit)
         if bmode:
             draw_image(grid[0], bmode, colors.bmode_limits, "gray")
             draw_rois(grid[0], rois)
@@ -172,12 +173,14 @@ def _figure(count: int, bounds: Bounds, bars: int = 1) -> Figure:
     return Figure(figsize=size, layout="compressed")
 
 
-def _panels(figure: Figure | SubFigure, titles: Sequence[str], bounds: Bounds) -> list[Axes]:
+def _panels(
+    figure: Figure | SubFigure, titles: Sequence[str], bounds: Bounds, unit: str = "mm"
+) -> list[Axes]:
     rows, columns = _layout(len(titles))
     grid = []
     for index, title in enumerate(titles):
         axes = figure.add_subplot(rows, columns, index + 1)
-        frame_axes(axes, bounds)
+        frame_axes(axes, bounds, unit=unit)
         letter = f"({ascii_lowercase[index]}) " if len(titles) > 1 else ""
         lines = (wrapped(line, 32) for line in f"{letter}{title}".split("\n", 1))
         axes.set_title("\n".join(lines), loc="left", fontsize=_TITLE_POINTS)

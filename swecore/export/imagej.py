@@ -35,10 +35,10 @@ def write_tiff(
     import tifffile
 
     dz, dx = step(grid.z_m), step(grid.x_m)
-    metadata = {
+    metadata: dict[str, Any] = {
         "axes": "CYX",
         "mode": "grayscale",
-        "unit": "mm",
+        "unit": "pixel" if notes.get("length_unit") == "px" else "mm",
         "xorigin": -grid.bounds.x_min / dx,
         "yorigin": -grid.bounds.z_min / dz,
         "Labels": list(channels),

@@ -89,6 +89,7 @@ def _provenance(result: Result, thresholds: Thresholds, rois: Sequence[Roi]) -> 
             "thresholds": json.dumps(thresholds.model_dump(mode="json")),
             "shearscope_version": __version__,
         }
+        | ({"length_unit": "px"} if result.maps.length_unit == "px" else {})
         | ({"roi_names": [roi.name for roi in rois]} if rois else {})
     )
 

@@ -45,7 +45,7 @@ def write_nrrd(
         "space": "left-posterior-superior",
         "space directions": directions,
         "space origin": np.array([grid.x_m[0] / MM, grid.z_m[0] / MM, 0]),
-        "space units": ["mm"] * 3,
+        "space units": [notes.get("length_unit", "mm")] * 3,
         "kinds": kinds,
     }
     # JSON keeps each value on one line of ASCII, as the format demands.

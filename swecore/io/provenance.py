@@ -20,6 +20,7 @@ def read_provenance(root: Group) -> Provenance:
         settings=settings if isinstance(settings, str) else None,
         findings=_findings(root),
         is_simulated=bool(root.scalar("simulated")),
+        is_in_pixels=root.scalar("length_unit") == "px",
     )
 
 

@@ -4,7 +4,7 @@ Run this module to remake the waves: `python -m swecore.simulation.examples`.
 """
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.resources import files
 from pathlib import Path
 
@@ -12,8 +12,9 @@ import numpy as np
 
 from swecore.data.acquisition import Acquisition, Frames, Signal
 from swecore.data.roi import Polygon, Roi, Shape
+from swecore.io.recipe import Recipe
 from swecore.simulation import store, waves
-from swecore.simulation.acquiring import acquisition_of, observe
+from swecore.simulation.acquiring import acquisition_of, observe, truth_of
 from swecore.simulation.building import (
     LINEAR_SCAN,
     circle,
@@ -216,10 +217,28 @@ EXAMPLES = {
 }
 
 
-def load_example(name: str, seed: int = 1, progress: Progress = SILENT) -> Acquisition:
+SCANNER_LOOP = "scanner-loop"
+
+# What can be opened as "example:NAME". The loop is painted from a phantom, and has no wave.
+BUILT_IN = EXAMPLES | {
+    SCANNER_LOOP: replace(
+        EXAMPLES["push-lesion"],
+        title="Scanner's loop",
+        description="A made-up scanner's colour loop of a simulated lesion of 36 kPa in 8 kPa.",
+    )
+}
+
+
+def load_example(
+    name: str, seed: int = 1, progress: Progress = SILENT, recipe: Recipe | None = None
+) -> Acquisition:
     """An example with its truth. Each seed is another acquisition of the same wave."""
-    if name not in EXAMPLES:
-        raise InputError(f"There is no example named {name!r}. Choose from {', '.join(EXAMPLES)}.")
+    if name not in BUILT_IN:
+        raise InputError(f"There is no example named {name!r}. Choose from {', '.join(BUILT_IN)}.")
+    if name == SCANNER_LOOP:
+        from swecore.simulation.scanner_loop import scanner_loop
+
+        return scanner_loop(truth_of(BUILT_IN[name].scenario), seed, recipe, progress)
     scenario, packed = EXAMPLES[name].scenario, wave_path(name).read_bytes()
 
     def observed() -> list[Frames]:

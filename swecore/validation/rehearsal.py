@@ -24,7 +24,7 @@ from swecore.motion.timing import even_motion
 from swecore.motion.tracking import TrackingParameters
 from swecore.simulation import waves
 from swecore.simulation.acquiring import acquisition_of, observe
-from swecore.simulation.examples import EXAMPLES, load_example, wave_path
+from swecore.simulation.examples import EXAMPLES, SCANNER_LOOP, load_example, wave_path
 from swecore.simulation.scenario import FrameTimes, ImageScan, Scanner
 from swecore.simulation.sources import Push
 from swecore.support.progress import SILENT
@@ -52,6 +52,7 @@ def _track_otherwise() -> None:
     beamform(channels, grid_for(channels))
     echoes = _corner("needle-phantom", Scanner(signal="rf"))
     _estimate(_motion(echoes, TrackingParameters(tracker="cross-correlation")), "particle-filter")
+    load_example(SCANNER_LOOP)
     _estimate(_motion(load_example("liver-wave")), auto.INVERSION, "ekf")
     _solve_briefly()
 
@@ -100,7 +101,7 @@ def _motion(acquisition: Acquisition, tracking: TrackingParameters | None = None
         acquisition, Spacing(), EchoSetup(), tracking or TrackingParameters(), SILENT
     )
     assert recording.tracked is not None
-    return even_motion(recording.tracked, acquisition.t_s, None, acquisition.setup)
+    return even_motion(recording.tracked, recording.shots[0].t_s, None, acquisition.setup)
 
 
 def _estimate(motion: Motion, *names: str) -> None:

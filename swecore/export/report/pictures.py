@@ -81,6 +81,7 @@ def _plate(measured: Measured, entry: Entry, results: Sequence[Result]) -> Plate
     bounds = enclosing([bmode, *images] if bmode else images)
     aspect = (bounds.z_max - bounds.z_min) / (bounds.x_max - bounds.x_min)
     columns, rows = min(max(len(panels), 2), _PANELS_IN_A_ROW), []
+    depth = f"Depth ({results[0].maps.length_unit})"
     width = TEXT_WIDTH / _POINTS_PER_INCH
     height = min((width / columns - 0.4) * aspect + 1, _TALLEST_INCHES)
     with house_style():
@@ -93,7 +94,7 @@ def _plate(measured: Measured, entry: Entry, results: Sequence[Result]) -> Plate
                 frame_axes(axes, bounds, title)
                 draw(axes)
                 frame_axes(axes, bounds, title)
-                axes.set(xlabel="", ylabel="" if index else "Depth (mm)")
+                axes.set(xlabel="", ylabel="" if index else depth)
             separate_labels(figure)
             figure.savefig(png := io.BytesIO(), format="png", dpi=_DOTS_PER_INCH)
             rows.append(Picture(png.getvalue(), TEXT_WIDTH * share, height * _POINTS_PER_INCH))

@@ -61,6 +61,16 @@ def find_bars(pixels: Array, tint: tuple[float, float, float]) -> list[Bar]:
     return sorted(bars, key=lambda bar: -bar.span * len(bar.colours) ** 0.5)
 
 
+def snapped(pixels: Array, tint: tuple[float, float, float], box: Box) -> Box:
+    """The bar that a box was roughly drawn about, or else the box itself."""
+    near = box.grown(12, Box.whole(pixels.shape))
+    for bar in find_bars(pixels[near.slices], tint):
+        own = bar.box.moved(near.top, near.left)
+        if abs(max(own.shape) - max(box.shape)) < 0.2 * max(box.shape):
+            return own
+    return box
+
+
 def _upright_strips(pixels: Array, vivid: Array) -> list[Box]:
     # Seeds are stretches of colour that are tall, and too narrow to be a banner or a map.
     tall = masks.opened(vivid, 6, 1)

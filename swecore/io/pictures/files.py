@@ -5,7 +5,8 @@ from pathlib import Path
 from swecore.io.containers import first_bytes
 from swecore.io.pictures.screen import Screen
 
-SUFFIXES = (".dcm", ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp")
+SCREENSHOT_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp")
+SUFFIXES = (".dcm", *SCREENSHOT_SUFFIXES)
 
 _SCREENSHOTS = (b"\x89PNG", b"\xff\xd8\xff", b"II*\0", b"MM\0*", b"BM")
 

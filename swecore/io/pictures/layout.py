@@ -1,6 +1,8 @@
 """Put together what can be found on a screen, with no knowledge of its maker."""
 
+import hashlib
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -13,6 +15,7 @@ from swecore.io.pictures.palette import Palette
 from swecore.io.pictures.screen import Region, Screen
 from swecore.io.pictures.tint import GREY, find_tint
 from swecore.support.arrays import Array, Mask
+from swecore.support.cache import Cache
 from swecore.support.errors import InputError
 from swecore.support.progress import SILENT, Progress
 
@@ -20,6 +23,9 @@ from swecore.support.progress import SILENT, Progress
 _FRAMES_TRIED = (1, 0.5, 0.75, 0.25, 0)
 _BARS_TRIED = 3
 _RIM = 24
+
+# A picture is laid out for the question about its scale, and again for each frame that is chosen.
+_found = Cache(32 * 2**20)
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +61,9 @@ def find_layout(
     first = None
     for index in dict.fromkeys(round(at * (screen.frame_count - 1)) for at in _FRAMES_TRIED):
         progress.check()
-        layout = _layout_of(index, screen.frame(index), regions, given)
+        pixels = screen.frame(index)
+        key = hashlib.sha256(pixels.tobytes()).digest(), pixels.shape, index, regions, given
+        layout = _found.get(key, partial(_layout_of, index, pixels, regions, given), progress)
         if layout.fit or not layout.bar:
             return layout
         first = first or layout
@@ -85,7 +93,11 @@ def _layout_of(
     fits = [
         (fit, bar)
         for bar in bars
-        if (fit := fit_opacity(pixels[near.slices], plain, Palette.of(bar.colours), tint))
+        if (
+            fit := fit_opacity(
+                pixels[near.slices], plain, Palette.of(bar.colours), tint, given.opacity
+            )
+        )
     ]
     # A later bar must match clearly better to be taken for the map's.
     fit, bar = min(
@@ -93,8 +105,6 @@ def _layout_of(
         key=lambda pair: pair[0].misfit + 3 * (pair[1] is not bars[0]),
         default=(None, bars[0]),
     )
-    if fit and given.opacity:
-        fit = OpacityFit(given.opacity, given.opacity, given.opacity, fit.misfit)
     return Layout(index, pixels, tint, pane, region, bar, colour, plain_pane, fit)
 
 

@@ -31,7 +31,11 @@ class OpacityFit:
 
 
 def fit_opacity(
-    pixels: Array, plain: Array | None, palette: Palette, tint: tuple[float, float, float]
+    pixels: Array,
+    plain: Array | None,
+    palette: Palette,
+    tint: tuple[float, float, float],
+    known: float | None = None,
 ) -> OpacityFit | None:
     """`pixels` holds the map and a rim of B-mode about it, and `plain` the same without colour.
 
@@ -72,6 +76,8 @@ def fit_opacity(
             + np.log1p(np.square(too_bright / ((1 - opacities) * level_doubt + 1.5)))
         )
 
+    if known:
+        return OpacityFit(known, known, known, float(errors(np.array([known]))[1, 0]))
     coarse = np.linspace(0.1, 1, 31)
     about = coarse[costs(coarse).argmin()]
     fine = np.unique(np.round(about + np.linspace(-0.06, 0.06, 25), 3).clip(0.1, 1))
@@ -88,7 +94,7 @@ def _even_part(smooth: FloatArray, inside: Mask, tint: tuple[float, float, float
     change = np.zeros(inside.shape, np.float32)
     change[2:-2] = chroma(smooth[4:] - smooth[:-4], tint)
     change[:, 2:-2] += chroma(smooth[:, 4:] - smooth[:, :-4], tint)
-    even = inside & masks.eroded(change <= max(4 * np.median(change[inside]), 8), 3)
+    even = inside & masks.eroded(change <= max(4 * float(np.median(change[inside])), 8), 3)
     return even if even.sum() >= 100 else inside
 
 

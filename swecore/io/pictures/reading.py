@@ -11,12 +11,11 @@ from swecore.data.grid import Image
 from swecore.data.picture import Loop, LoopMap, Picture
 from swecore.data.provenance import SCANNER, Provenance
 from swecore.io.errors import NeedsRecipe, dimensions
-from swecore.io.pictures.box import Box
+from swecore.io.pictures.answers import ruler_fits, scale_fits
 from swecore.io.pictures.choices import Scale
 from swecore.io.pictures.decoding import Reading
 from swecore.io.pictures.frames import FrameReader, median_of
 from swecore.io.pictures.layout import Layout, find_layout
-from swecore.io.pictures.legend import are_alike, legend_of
 from swecore.io.pictures.placing import Placement, place
 from swecore.io.pictures.screen import Screen
 from swecore.io.pictures.tint import COLOURED, chroma
@@ -47,7 +46,7 @@ def read_picture(screen: Screen, recipe: Recipe, progress: Progress = SILENT) ->
     layout = find_layout(screen, recipe.corrections, recipe.pane, progress)
     if min(layout.pane.shape) < 2:
         raise InputError(f"It is {dimensions(layout.pane.shape)} pixels, which is not a picture.")
-    require_same_labels(layout, recipe)
+    _require_same_labels(layout, recipe)
     placement, chosen = place(layout, recipe), _chosen_frames(screen, layout, recipe)
 
     def colours(index: int) -> Array:
@@ -70,23 +69,21 @@ def read_picture(screen: Screen, recipe: Recipe, progress: Progress = SILENT) ->
     )
     if recipe.scale is None:
         return acquisition
-    return _with_maps(acquisition, screen, layout, placement, recipe.scale, chosen, progress)
+    read = _with_maps(acquisition, screen, layout, placement, recipe.scale, chosen, progress)
+    return read.with_calibration(placement.is_calibrated)
 
 
-def require_same_labels(layout: Layout, recipe: Recipe) -> None:
+def _require_same_labels(layout: Layout, recipe: Recipe) -> None:
     """Refuse a scale or a calibration that was read off a screen with other labels."""
-    if scale := recipe.scale:
-        if layout.bar is None:
-            raise NeedsRecipe("No colour bar was found. Open the picture in the window to mark it.")
-        if scale.legend and not are_alike(scale.legend, legend_of(layout.pixels, layout.bar.box)):
-            raise NeedsRecipe(
-                f"Its colour bar or its labels differ from those that were read as {scale}. "
-                "Give it a scale of its own."
-            )
-    if ruler := recipe.ruler:
-        box = ruler.box & Box.whole(layout.pixels.shape)
-        if not box or (ruler.legend and not are_alike(ruler.legend, legend_of(layout.pixels, box))):
-            raise NeedsRecipe("Its depth ruler differs from the recipe's. Calibrate it by itself.")
+    if recipe.scale and layout.bar is None:
+        raise NeedsRecipe("No colour bar was found. Open the picture in the window to mark it.")
+    if not scale_fits(recipe, layout):
+        raise NeedsRecipe(
+            f"Its colour bar or its labels differ from those that were read as {recipe.scale}. "
+            "Give it a scale of its own."
+        )
+    if not ruler_fits(recipe, layout):
+        raise NeedsRecipe("Its depth ruler differs from the recipe's. Calibrate it by itself.")
 
 
 def _chosen_frames(screen: Screen, layout: Layout, recipe: Recipe) -> range:
@@ -160,7 +157,7 @@ def _require_known_opacity(screen: Screen, layout: Layout, scale: Scale) -> None
         reader = FrameReader(screen, layout, opacity)
         if reading := reader.read(*reader.panes(layout.frame)[:2]):
             moduli.append(np.nanmedian(scale.speed_m_s(reading.shares, 1.0)) ** 2)
-    if moduli and max(moduli) > (1 + 2 * _MOST_DOUBT) * min(moduli):
+    if moduli and max(moduli) * (1 - _MOST_DOUBT) > min(moduli) * (1 + _MOST_DOUBT):
         raise NeedsRecipe(
             f"The map's opacity could be from {layout.fit.low:.0%} to {layout.fit.high:.0%}, and "
             "its values depend on which. Give the opacity that the scanner shows."
@@ -206,7 +203,7 @@ def _facts(
     facts = []
     for number, region in enumerate(screen.regions if len(screen.regions) > 1 else (), 1):
         depth, lateral = (abs(size) / MM for size in region.step_m)
-        mark = ", read" if region is layout.region else ""
+        mark = ", read" if region == layout.region else ""
         facts.append((f"Pane {number}", f"{region.box}, {depth:.4g} × {lateral:.4g} mm{mark}"))
     if screen.is_loop:
         which = f"{chosen.start + 1} to " * (len(chosen) > 1) + str(chosen.stop)

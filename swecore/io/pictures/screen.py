@@ -14,7 +14,7 @@ MAX_PIXELS = 20_000_000
 MAX_FRAMES = 5000
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Region:
     """A part of the screen that the file calibrates.
 
