@@ -1,6 +1,6 @@
 """File → echoes → motion → maps, shared by the window, the command line and Python."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -25,7 +25,7 @@ from swecore.motion.recording import Recording, record
 from swecore.motion.survey import Survey
 from swecore.motion.tracking import TrackingParameters
 from swecore.motion.wave import Preparation, Wave, usable, wave_of
-from swecore.settings import Settings, Shots, Trust
+from swecore.settings import Settings, Shots, Trust, shot_of
 from swecore.simulation.examples import load_example
 from swecore.support.cache import Cache
 from swecore.support.errors import InputError
@@ -130,7 +130,9 @@ class Pipeline:
         maps = with_contrast(maps, settings.of(NormalTissue))
         if not maps.valid.any() and not maps.findings:
             maps = maps.noting(_NOTHING_TRUSTED)
-        maps = replace(maps, findings=(*findings, *maps.findings))
+        maps = replace(
+            maps, findings=(*findings, *_unused_corrections(recording, settings), *maps.findings)
+        )
         first = waves[0].survey if waves else Survey()
         sources = {wave.shot: wave.survey.sources for wave in waves}
         return Result(
@@ -159,6 +161,7 @@ class Pipeline:
                     settings.of(TrackingParameters),
                     progress.part(0.4, 1, "Tracking"),
                     split=settings.of(Shots).split_record,
+                    vibrates=_vibrates(settings),
                     selection=settings.of(FrameSelection),
                 )
 
@@ -248,6 +251,17 @@ def _preparation(settings: Settings, shot: int) -> Preparation:
     return Preparation(of(Timing), settings.wave_setup(shot), of(Crop), of(Filters))
 
 
+def _vibrates(settings: Settings) -> bool:
+    return bool(settings.of(WaveSetup).vibration_frequency_hz)
+
+
+def _unused_corrections(recording: Recording, settings: Settings) -> Iterator[Finding]:
+    for name in settings.of_single_shots:
+        if (own := shot_of(name)) and own[0] >= len(recording.shots):
+            message = f"There is no shot {own[0] + 1}, so {name} is not used."
+            yield Finding(Problem.MODEL_MISMATCH, message)
+
+
 def _tracking_key(source: Input, settings: Settings) -> Hashable:
     echoes = (
         source.fingerprint(),
@@ -255,7 +269,11 @@ def _tracking_key(source: Input, settings: Settings) -> Hashable:
         settings.of(EchoSetup),
         settings.of(FrameSelection),
     )
-    return echoes, settings.of(TrackingParameters), settings.of(Shots).split_record
+    return (
+        echoes,
+        settings.of(TrackingParameters),
+        (settings.of(Shots).split_record, _vibrates(settings)),
+    )
 
 
 def _recording_key(source: Input, settings: Settings) -> Hashable:

@@ -143,3 +143,16 @@ def test_the_movie_plays_each_shot_in_turn(tmp_path):
     swecore.analyse(swecore.new_study([source.path], methods=[FIT])).save_movie(tmp_path / "a.gif")
     with PIL.Image.open(tmp_path / "a.gif") as movie:
         assert movie.n_frames == 60
+
+
+def test_a_correction_to_a_shot_that_is_not_there_is_reported():
+    result = swecore.reconstruct(arrays(pulse(0)), FIT, **{"shot-2.source_x_m": 0.0})
+    assert result.findings[0].message.startswith("There is no shot 2")
+
+
+def test_a_stated_vibration_is_not_split_at_its_beats(tmp_path):
+    t_s = np.arange(300) / 5000
+    record = sum(pulse(0, t_s - start_s, seed=n) for n, start_s in enumerate((0, 0.02, 0.04)))
+    source = saved(tmp_path / "scan.npz", arrays(record, t_s=t_s))
+    pulsed, vibrating = Settings(), Settings().updated({"vibration_frequency_hz": 50})
+    assert [len(Pipeline().recording(source, s).shots) for s in (pulsed, vibrating)] == [3, 1]

@@ -1,5 +1,7 @@
 """The scalars that describe an experiment, and the user's corrections to them."""
 
+from typing import Literal
+
 from pydantic import field_validator
 
 from swecore.data.source import SourceKind
@@ -59,6 +61,13 @@ class WaveSetup(Parameters):
         unit="°",
         low=-75 * DEGREE,
         high=75 * DEGREE,
+    )
+    source_placement: Literal["refined", "exact"] | None = parameter(
+        None,
+        "Source placement",
+        "Whether a stated position and angle may be corrected from the wave, as they are unless "
+        "this is exact. Dragging a source makes it exact.",
+        advanced=True,
     )
     source_radius_m: float | None = parameter(
         None,

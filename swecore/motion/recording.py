@@ -80,11 +80,13 @@ def record(
     progress: Progress,
     *,
     split: bool = True,
+    vibrates: bool = False,
     selection: FrameSelection | None = None,
 ) -> Recording:
     """Track every shot, and keep B-modes in place of the echoes.
 
     split: whether to look for several shots in a file that holds one long record.
+    vibrates: whether the user has stated a vibration, whose beats must not pass for pulses.
     """
     own_spacing, acquisition = _spacing_of(acquisition), _respaced(acquisition, spacing)
     rest = replace(acquisition, shots=(), setup=acquisition.setup.overridden_by(echo_setup))
@@ -103,7 +105,7 @@ def record(
     for number, shot in enumerate(given):
         share = progress.part(number / len(given), (number + 1) / len(given))
         whole = _tracked(shot, tracking, share)
-        is_pulsed = split and not shot.setup.vibration_frequency_hz
+        is_pulsed = split and not (vibrates or shot.setup.vibration_frequency_hz)
         spans = between_pushes(whole.tracked, shot.t_s) if is_pulsed and whole.tracked else []
         # Each is tracked afresh, since a track that one push breaks is lost from then on.
         pulses = _cut(shot, spans) if len(spans) > 1 else []

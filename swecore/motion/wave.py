@@ -1,12 +1,12 @@
 """From tracked shots to the waves that a method is given."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from swecore.data.findings import Finding, of_shots, shot_left_out
+from swecore.data.findings import Finding, Problem, of_shots, shot_left_out
 from swecore.data.grid import usual_step
 from swecore.data.motion import Motion
 from swecore.data.selection import Crop, Filters
@@ -18,6 +18,10 @@ from swecore.motion.survey import Survey, survey
 from swecore.motion.timing import even_motion
 from swecore.support.errors import InputError
 from swecore.support.progress import Progress
+from swecore.support.units import DEGREE, MM
+
+# A source that is placed by hand gets a warning beyond these, which a hand can keep within.
+_NEAR_M, _NEAR_RAD = 0.5 * MM, 3 * DEGREE
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +55,7 @@ def wave_of(recording: Recording, shot: int, preparation: Preparation, progress:
         motion = on_grid(motion, grid)
     motion = band_passed(cropped(motion, crop), filters, progress)
     # The source shows where waves part, so it is found before either way is taken out.
-    seen = survey(motion)
+    seen = _surveyed(motion)
     return Wave(one_way(motion, filters, seen.source_x_m, progress), seen, own.name, shot)
 
 
@@ -79,6 +83,26 @@ def usable(
         elif (fault := attempt.survey.fault) and fault != chosen[0].survey.fault:
             left_out.append(shot_left_out(shot.name, fault.message))
     return tuple(chosen), (*left_out, *of_shots(found))
+
+
+def _surveyed(motion: Motion) -> Survey:
+    """A source that the user has placed exactly stays there, whatever the wave says."""
+    setup = motion.setup
+    if setup.source_placement != "exact" or (x_m := setup.source_x_m) is None:
+        return survey(motion)
+    found = survey(replace(motion, setup=setup.replace(source_x_m=None, source_angle_rad=None)))
+    if (source := found.source) is None or source.x_m is None:
+        return survey(motion)
+    angle_rad = source.angle_rad if setup.source_angle_rad is None else setup.source_angle_rad
+    found = replace(found, sources=(replace(source, x_m=x_m, angle_rad=angle_rad),))
+    if abs(x_m - source.x_m) <= _NEAR_M and abs(angle_rad - source.angle_rad) <= _NEAR_RAD:
+        return found
+    message = (
+        f"The wave starts at x = {source.x_m / MM:z.1f} mm and {source.angle_rad / DEGREE:z.0f}°, "
+        f"but the source is placed at {x_m / MM:z.1f} mm and {angle_rad / DEGREE:z.0f}°. "
+        "The map is wrong unless the source really lies there."
+    )
+    return replace(found, findings=(*found.findings, Finding(Problem.MODEL_MISMATCH, message)))
 
 
 def _motion_of(

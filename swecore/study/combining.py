@@ -57,7 +57,7 @@ def separated(study: Study, entry_id: str) -> Study:
 
 def _require_combinable(study: Study, chosen: Sequence[Entry]) -> None:
     if len(chosen) < 2:
-        raise InputError("Select two or more acquisitions to combine.")
+        raise InputError("Select two or more acquisitions in the list, with Ctrl or Shift.")
     if len({entry.condition for entry in chosen}) > 1:
         raise InputError("These acquisitions differ in their group or position.")
     if rejected := next((entry for entry in chosen if entry.rejection is not None), None):

@@ -102,6 +102,13 @@ def following_the_tissue(
                 if value is not None and value == was[name]
             }
             entry = entry.replace(overrides=entry.overrides | places)
+            own = {
+                name: stretch.point(float(x_m), 0)[0]
+                for name, x_m in entry.overrides.items()
+                if name.endswith(".source_x_m") and x_m == earlier[entry.id].overrides.get(name)
+                if x_m is not None
+            }
+            entry = entry.replace(overrides=entry.overrides | own)
         entries.append(entry)
     after = after.replace(entries=tuple(entries))
     if are_alike:

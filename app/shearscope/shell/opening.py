@@ -80,7 +80,10 @@ class Opener(QObject):
             self._start()
 
     def _reread(self, entry: Entry, recipe: Recipe | None) -> None:
-        session, source = self._session, entry.input.replace(recipe=recipe)
+        """Combined files that were read alike are so still."""
+        session, was = self._session, entry.input.recipe
+        parts = [p.replace(recipe=recipe) if p.recipe == was else p for p in entry.input.parts]
+        source = Input.combining(parts)
         sha256 = entry.sha256 if source.files() == entry.input.files() else None
         study = session.study.with_entry(entry.id, input=source, sha256=sha256)
         session.edit("Change import settings", following_the_tissue(session.study, study))
