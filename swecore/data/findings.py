@@ -11,7 +11,6 @@ class Problem(StrEnum):
     MOTION_TOO_LARGE = "motion-too-large"
     IMPLAUSIBLE_SPEED = "implausible-speed"
     MODEL_MISMATCH = "model-mismatch"
-    TOO_SMALL = "too-small"
     CLIPPED = "clipped"
     CORRECTED = "corrected"
     LOW_CONFIDENCE = "low-confidence"

@@ -25,7 +25,7 @@ _SPEED_FACTOR = 2.5
 
 
 TOO_SMALL = Finding(
-    Problem.TOO_SMALL,
+    Problem.MODEL_MISMATCH,
     "The picture is too small for the wave inversion, which needs 12 rows and 12 columns, and "
     "7 mm each way, beside the source.",
 )

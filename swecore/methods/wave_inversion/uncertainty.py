@@ -13,6 +13,7 @@ from swecore.methods.wave_inversion.lesions import CONTRAST
 from swecore.methods.wave_inversion.solution import Solution
 from swecore.motion.survey import PLAUSIBLE_SPEEDS_M_S
 from swecore.support.arrays import FloatArray
+from swecore.support.units import MM
 
 # The error in log μ₁ at which confidence is one half.
 TOLERATED_ERROR = 0.22
@@ -20,6 +21,8 @@ TOLERATED_ERROR = 0.22
 _REGIONAL_SHARE, _LOCAL_SHARE = 1.0, 0.45
 # The error that goes with residuals of the expected size. It grows with their SD.
 _MODEL_ERROR = 0.03
+# Structure within this reach, as a step in log μ₁ times the local SD, leaves this much error.
+_STRUCTURE_M, _UNRESOLVED = 2 * MM, 3.0
 # An edge may be misplaced by this share of a node, but that alone never makes a hole.
 _EDGE_SHARE, _MOST_EDGE_ERROR = 0.15, 0.14
 
@@ -36,6 +39,7 @@ def confidence(solution: Solution, density_kg_m3: float) -> FloatArray:
         (_REGIONAL_SHARE * solution.regional_sd) ** 2
         + (_LOCAL_SHARE * solution.local_sd) ** 2
         + _MODEL_ERROR**2 * solution.excess
+        + _unresolved(solution) ** 2
         + np.minimum(_EDGE_SHARE * _jump(solution), _MOST_EDGE_ERROR) ** 2
     )
     speed, (slowest, fastest) = (
@@ -48,12 +52,11 @@ def confidence(solution: Solution, density_kg_m3: float) -> FloatArray:
 
 def half_width(solution: Solution) -> FloatArray:
     """Of the 95% interval for Young's modulus, as a share of its value."""
-    rest = solution.rest[0]
-    usual = np.quantile(rest, 0.5, weights=precision(solution.local_sd), method="inverted_cdf")
     squared = (
         _FLOOR**2 * solution.excess
         + (_PER_REGIONAL_SD * solution.regional_sd) ** 2
-        + (_PER_DEPARTURE * (rest - usual)) ** 2
+        + (_PER_DEPARTURE * _departure(solution)) ** 2
+        + _unresolved(solution) ** 2
         + (_PER_JUMP * _jump(solution)) ** 2
     )
     for lesion in solution.lesions:
@@ -62,6 +65,19 @@ def half_width(solution: Solution) -> FloatArray:
         )
         squared += own**2 * lesion.extent
     return np.sqrt(squared)
+
+
+def _departure(solution: Solution) -> FloatArray:
+    """How far the tissue that is no lesion differs in log μ₁ from the usual one, up to a limit."""
+    rest = solution.rest[0]
+    usual = np.quantile(rest, 0.5, weights=precision(solution.local_sd), method="inverted_cdf")
+    return abs(rest - usual).clip(max=0.5)
+
+
+def _unresolved(solution: Solution) -> FloatArray:
+    """The error near structure that the data barely resolve, such as a body wall's layers."""
+    reach = 2 * round(_STRUCTURE_M / solution.nodes.cell_m) + 1
+    return _UNRESOLVED * solution.local_sd.clip(max=1) * maximum_filter(_departure(solution), reach)
 
 
 def _jump(solution: Solution) -> FloatArray:
