@@ -11,6 +11,7 @@ from shearscope.scene import Scene
 from shearscope.scheduler import Scheduler, TaskState
 from swecore.analysis.map_comparison import extents_of
 from swecore.analysis.thresholds import Thresholds, classify, default_thresholds
+from swecore.data.grid import Point
 from swecore.data.result import Result
 from swecore.data.roi import Line, Roi
 from swecore.maps import Maps, Quantity
@@ -40,7 +41,7 @@ class Session(QObject):
     rois, lines (rois_changed): those of the acquisition on screen.
     selected_id, roi, line (selection_changed): the selected ROI or calliper, if any.
     quantity (quantity_changed): what the middle view shows; always one that the maps hold.
-    point (point_changed): the (z, x) in metres that was last clicked, or None.
+    point (point_changed): the place that was last clicked, or None.
     scheduler (results_changed): the outcome of every acquisition and method.
     """
 
@@ -76,7 +77,7 @@ class Session(QObject):
         self.lines: tuple[Line, ...] = ()
         self.selected_id: str | None = None
         self.quantity = Quantity.YOUNGS_MODULUS
-        self.point: tuple[float, float] | None = None
+        self.point: Point | None = None
         self._wanted_quantity = self.quantity
         self._entry_index = 0
         self._classed: tuple[Result | None, Thresholds | None] = None, None
@@ -155,8 +156,8 @@ class Session(QObject):
         self._wanted_quantity = quantity
         self._refresh()
 
-    def pick(self, z_m: float, x_m: float) -> None:
-        self.point = z_m, x_m
+    def pick(self, point: Point) -> None:
+        self.point = point
         self._refresh()
 
     def close(self) -> None:

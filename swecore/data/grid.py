@@ -11,7 +11,10 @@ from swecore.support.arrays import FloatArray, IntArray, Mask
 
 
 class Point(NamedTuple):
-    """A place in the picture, in metres: to the right, and down."""
+    """A place in the picture, in metres: to the right, and down.
+
+    One place is always a `Point`. Arrays of many come in the order of a picture's axes, z first.
+    """
 
     x_m: float
     z_m: float
@@ -89,10 +92,13 @@ class CartesianGrid:
         (row, in_depth), (column, in_width) = _nearest(self.z_m, z), _nearest(self.x_m, x)
         return Cells(row, column, in_depth & in_width)
 
+    def cell_at(self, point: Point) -> Cells:
+        return self.cells_at(point.z_m, point.x_m)
+
 
 @dataclass(frozen=True, eq=False)
 class PolarGrid:
-    """Rays from the needle's centre: x = r cos(angle), z = r sin(angle). Axes even, ascending."""
+    """Rays from a needle or a probe's apex: x = r cos(angle), z = r sin(angle)."""
 
     angle_rad: FloatArray
     radius_m: FloatArray
@@ -129,6 +135,9 @@ class PolarGrid:
         row, in_fan = _nearest(self.angle_rad, angle)
         column, in_range = _nearest(self.radius_m, np.hypot(z_m, x_m))
         return Cells(row, column, in_fan & in_range)
+
+    def cell_at(self, point: Point) -> Cells:
+        return self.cells_at(point.z_m, point.x_m)
 
 
 Grid = CartesianGrid | PolarGrid

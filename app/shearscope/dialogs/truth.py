@@ -113,7 +113,7 @@ class TruthDialog(QDialog):
     def _follow_point(self) -> None:
         result, point = self._session.final_result, self._session.point
         if self.isVisible() and result and point:
-            cell = result.maps.grid.cells_at(*point)
+            cell = result.maps.grid.cell_at(point)
             if cell.inside:
                 self.ray.setValue(int(cell.row) + 1)
 

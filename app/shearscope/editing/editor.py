@@ -9,10 +9,10 @@ from PySide6.QtCore import QObject, Signal
 
 from shearscope.editing import edits, geometry
 from shearscope.editing.edits import Mark
-from shearscope.editing.geometry import Point
 from shearscope.editing.lesions import LesionTool
 from shearscope.editing.sources import Sources
 from shearscope.session import Session
+from swecore.data.grid import Point
 from swecore.data.roi import Line, Polygon, Roi
 
 Drag = Callable[[Point], None]
@@ -61,7 +61,7 @@ class Editor(QObject):
         self.corners: list[Point] = []
         self.sources = Sources(session)
         self._drag: Drag | None = None
-        self._pressed_at: Point = (0.0, 0.0)
+        self._pressed_at = Point(0.0, 0.0)
         self._has_moved = False
         session.entry_changed.connect(self._forget_gesture)
 
@@ -122,7 +122,7 @@ class Editor(QObject):
             if self._handle_at(point, reach) is None:
                 mark = self._mark_at(point, reach)
                 session.select(mark.id if mark else None)
-            session.pick(z, x)
+            session.pick(point)
         elif self.tool is Tool.LESION:
             self.lesions.outline(z, x)
             self.set_tool(Tool.SELECT)
@@ -203,13 +203,16 @@ class Editor(QObject):
         places = geometry.handles(roi.shape) if roi else [line.start_m, line.end_m] if line else []
         if roi:  # The middle of a small ROI must stay free, to move it by.
             reach = min(reach, max(geometry.size(roi.shape)) / 4)
-        distances = [geometry.distance(point, place) for place in places]
+        distances = [geometry.distance(point, Point(*place)) for place in places]
         return int(np.argmin(distances)) if distances and min(distances) < reach else None
 
     def _mark_at(self, point: Point, reach: float) -> Mark | None:
         """A calliper nearby, or else the smallest ROI around the point."""
         for line in self._session.lines:
-            if geometry.distance_to_segment(point, line.start_m, line.end_m) < reach:
+            if (
+                geometry.distance_to_segment(point, Point(*line.start_m), Point(*line.end_m))
+                < reach
+            ):
                 return line
         x, z = np.array(point)[:, None]
         around = [roi for roi in self._session.rois if roi.shape.contains(z, x)[0]]
@@ -223,7 +226,7 @@ class Editor(QObject):
         edits.put(self._session, f"Resize {edits.noun(mark)}", mark, self)
 
     def _carry(self, mark: Mark, point: Point) -> None:
-        shift = point[0] - self._pressed_at[0], point[1] - self._pressed_at[1]
+        shift = point.x_m - self._pressed_at.x_m, point.z_m - self._pressed_at.z_m
         edits.put(self._session, f"Move {edits.noun(mark)}", edits.moved(mark, *shift), self)
 
     def _drag_source(self, move: Drag, point: Point) -> None:

@@ -1,14 +1,12 @@
-"""How shapes answer to the mouse. Points are (x, z) in metres, as in `Polygon` and `Line`."""
+"""How shapes answer to the mouse."""
 
 from collections.abc import Sequence
 from itertools import product
 
 import numpy as np
 
-from swecore.data.grid import Bounds
+from swecore.data.grid import Bounds, Point
 from swecore.data.roi import Circle, Ellipse, Polygon, Rectangle, Shape
-
-Point = tuple[float, float]
 
 MIN_SIZE_M = 1e-5
 
@@ -19,10 +17,11 @@ _CORNERS = [sides for sides in _SIDES if all(sides)]
 
 def centre(shape: Shape) -> Point:
     top, bottom, left, right = shape.bounds
-    return (left + right) / 2, (top + bottom) / 2
+    return Point((left + right) / 2, (top + bottom) / 2)
 
 
-def size(shape: Shape) -> Point:
+def size(shape: Shape) -> tuple[float, float]:
+    """Width and height."""
     top, bottom, left, right = shape.bounds
     return right - left, bottom - top
 
@@ -30,9 +29,9 @@ def size(shape: Shape) -> Point:
 def handles(shape: Shape) -> Sequence[Point]:
     """A polygon's corners, or else points around the shape's bounds."""
     if isinstance(shape, Polygon) and shape.kind == "polygon":
-        return shape.points_m
+        return [Point(*corner) for corner in shape.points_m]
     (x, z), (width, height) = centre(shape), size(shape)
-    return [(x + across * width / 2, z + down * height / 2) for across, down in _sides(shape)]
+    return [Point(x + across * width / 2, z + down * height / 2) for across, down in _sides(shape)]
 
 
 def reshaped(shape: Shape, handle: int, point: Point) -> Shape:
@@ -42,8 +41,10 @@ def reshaped(shape: Shape, handle: int, point: Point) -> Shape:
         return shape.replace(points_m=(*corners[:handle], point, *corners[handle + 1 :]))
     across, down = _sides(shape)[handle]
     top, bottom, left, right = shape.bounds
-    fixed = right if across < 0 else left, bottom if down < 0 else top
-    return spanning(shape, fixed, (point[0] if across else right, point[1] if down else bottom))
+    fixed = Point(right if across < 0 else left, bottom if down < 0 else top)
+    return spanning(
+        shape, fixed, Point(point.x_m if across else right, point.z_m if down else bottom)
+    )
 
 
 def spanning(shape: Shape, fixed: Point, dragged: Point) -> Shape:
@@ -53,10 +54,10 @@ def spanning(shape: Shape, fixed: Point, dragged: Point) -> Shape:
         reach = np.copysign(np.abs(reach).max(), reach)
     x, z = (fixed + reach / 2).tolist()
     width, height = np.abs(reach).tolist()
-    return placed(shape, (x, z), (width, height))
+    return placed(shape, Point(x, z), (width, height))
 
 
-def placed(shape: Shape, middle: Point, extent: Point) -> Shape:
+def placed(shape: Shape, middle: Point, extent: tuple[float, float]) -> Shape:
     """The shape with another centre and size. A circle's diameter is the width."""
     x, z = middle
     width, height = (max(length, MIN_SIZE_M) for length in extent)
@@ -83,7 +84,7 @@ def usual_shape(kind: str, middle: Point, picture: Bounds) -> Shape:
 
 
 def distance(first: Point, second: Point) -> float:
-    return float(np.hypot(first[0] - second[0], first[1] - second[1]))
+    return float(np.hypot(first.x_m - second.x_m, first.z_m - second.z_m))
 
 
 def distance_to_segment(point: Point, start: Point, end: Point) -> float:

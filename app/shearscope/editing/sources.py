@@ -7,10 +7,9 @@ from functools import partial
 import numpy as np
 
 from shearscope.editing import geometry
-from shearscope.editing.geometry import Point
 from shearscope.editing.settings import change_settings
 from shearscope.session import Session
-from swecore.data.grid import Bounds, CartesianGrid
+from swecore.data.grid import Bounds, CartesianGrid, Point
 from swecore.data.result import Result
 from swecore.data.setup import WaveSetup
 from swecore.data.source import Source
@@ -59,7 +58,7 @@ class Marker:
 
     def _at(self, share: float) -> Point:
         z_m = self.bounds.z_min + share * (self.bounds.z_max - self.bounds.z_min)
-        return self.source.x_at(z_m), z_m
+        return Point(self.source.x_at(z_m), z_m)
 
 
 class Sources:
@@ -92,13 +91,13 @@ class Sources:
         for marker in self._movable():
             for handle, pivot in zip(marker.handles, reversed(marker.handles), strict=True):
                 if geometry.distance(point, handle) < reach:
-                    return partial(self._tilt, marker, pivot, handle[1])
+                    return partial(self._tilt, marker, pivot, handle.z_m)
         return None
 
     def axis_at(self, point: Point, reach: float) -> Callable[[Point], None] | None:
         for marker in self._movable():
             source = marker.source
-            place = source.x_m or 0.0, source.z_m or 0.0
+            place = Point(source.x_m or 0.0, source.z_m or 0.0)
             ends = marker.ends if source.is_in_plane else (place, place)
             if geometry.distance_to_segment(point, *ends) < reach:
                 return partial(self._slide, marker)
@@ -128,7 +127,7 @@ class Sources:
         self._hold(marker, point, marker.source.angle_rad)
 
     def _tilt(self, marker: Marker, pivot: Point, z_m: float, point: Point) -> None:
-        angle_rad = float(np.arctan((point[0] - pivot[0]) / (z_m - pivot[1])))
+        angle_rad = float(np.arctan((point.x_m - pivot.x_m) / (z_m - pivot.z_m)))
         self._hold(marker, pivot, _allowed(_ANGLE, angle_rad))
 
     def _hold(self, marker: Marker, through: Point, angle_rad: float) -> None:

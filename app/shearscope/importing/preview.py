@@ -11,7 +11,7 @@ from shearscope import theme
 from shearscope.views.picture import PictureView
 from shearscope.views.raster import WAVE_COLORS
 from shearscope.widgets.chart import Chart
-from swecore.data.grid import CartesianGrid
+from swecore.data.grid import CartesianGrid, Point
 from swecore.support.units import MM, MS
 
 if TYPE_CHECKING:
@@ -70,11 +70,11 @@ class PreviewPane(QWidget):
         self.facts.setText("\n".join(text for _, text in facts))
         self._show_band(preview, preview.clearest)
 
-    def _choose_band(self, z_m: float, x_m: float) -> None:
+    def _choose_band(self, point: Point) -> None:
         preview = self._preview
         if preview and preview.picture and preview.waves is not None:
             grid = preview.picture.grid
-            row = int(grid.cells_at(z_m, x_m).row)
+            row = int(grid.cell_at(point).row)
             self._show_band(preview, row * len(preview.waves) // grid.shape[0])
 
     def _show_band(self, preview: "Preview", band: int) -> None:

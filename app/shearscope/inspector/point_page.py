@@ -14,7 +14,7 @@ from shearscope.views.key import Key
 from shearscope.views.picture import rect_of
 from shearscope.views.raster import WAVE_COLORS, map_pixels
 from shearscope.widgets.chart import Chart
-from swecore.data.grid import CartesianGrid, PolarGrid
+from swecore.data.grid import CartesianGrid, Point, PolarGrid
 from swecore.support.progress import Progress
 from swecore.support.units import MM, MS, si_per
 
@@ -57,10 +57,8 @@ class PointPage(QWidget):
         for chart in (self.trace, self.space_time, self.arrival):
             chart.reset(note)
 
-    def show_point(
-        self, wave: "InspectedWave", movie: "Movie", point: tuple[float, float] | None
-    ) -> None:
-        cell = wave.motion.grid.cells_at(*point) if point else None
+    def show_point(self, wave: "InspectedWave", movie: "Movie", point: Point | None) -> None:
+        cell = wave.motion.grid.cell_at(point) if point else None
         if cell is None or not cell.inside:
             where = "here or above" if cell is None else "where motion was recorded"
             self.show_nothing(f"Click a point in the picture, {where}.")

@@ -13,7 +13,7 @@ from shearscope.views.outline import HALO, HALO_WIDTH, Outlines
 from shearscope.views.picture import PictureView
 from shearscope.views.raster import WAVE_COLORS
 from shearscope.widgets.controls import Choice
-from swecore.data.grid import Image
+from swecore.data.grid import Image, Point
 from swecore.support.units import MM, MS
 
 if TYPE_CHECKING:
@@ -73,8 +73,8 @@ class WaveView(PictureView):
         if self.layer.currentText() == MOVIE:
             self._draw()
 
-    def mark_point(self, point: tuple[float, float] | None) -> None:
-        self.point_mark.setData(pos=[np.flip(point) / MM] if point else [])
+    def mark_point(self, point: Point | None) -> None:
+        self.point_mark.setData(pos=[np.divide(point, MM)] if point else [])
 
     def _draw(self) -> None:
         if self._wave is None or self._movie is None:

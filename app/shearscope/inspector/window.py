@@ -14,6 +14,7 @@ from shearscope.inspector.roi_page import RoiPage
 from shearscope.inspector.wave_view import WaveView
 from shearscope.session import Session
 from shearscope.widgets.controls import Choice
+from swecore.data.grid import Point
 from swecore.support.errors import InputError
 from swecore.support.progress import Progress
 
@@ -201,8 +202,8 @@ class Inspector(QWidget):
             self.view.show_frame(self.player.frame)
             self.point_page.show_time(self.player.time_s)
 
-    def _pick(self, z_m: float, x_m: float) -> None:
-        self._session.pick(z_m, x_m)
+    def _pick(self, point: Point) -> None:
+        self._session.pick(point)
         self.pages.setCurrentWidget(self.point_page)
 
     def _show_point(self) -> None:

@@ -5,10 +5,10 @@ from PySide6.QtGui import QAction, QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QProgressBar, QStatusBar, QToolButton
 
 from shearscope import theme
-from shearscope.editing.geometry import Point
 from shearscope.jobs import Lane
 from shearscope.session import Session
 from shearscope.widgets.items import LEFT
+from swecore.data.grid import Point
 from swecore.maps import Quantity
 from swecore.support.units import MM, si_per, significant
 
@@ -87,7 +87,7 @@ def readout(session: Session, point: Point) -> list[str]:
     """The position, and everything known of the cell there."""
     (x, z), maps, unit = point, session.maps, session.length_unit
     parts = [f"Lateral {x / MM:z.1f} {unit}, depth {z / MM:z.1f} {unit}".replace("-", "−")]
-    if maps and (cells := maps.grid.cells_at(z, x)).inside:
+    if maps and (cells := maps.grid.cell_at(point)).inside:
         cell = int(cells.row), int(cells.column)
         shown = [Quantity.YOUNGS_MODULUS, Quantity.SPEED, session.quantity, Quantity.CONFIDENCE]
         if not maps.valid[cell]:

@@ -5,10 +5,11 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent
 
 from shearscope.editing import edits
 from shearscope.editing.editor import Editor, Target, Tool
-from shearscope.editing.geometry import Point, distance
+from shearscope.editing.geometry import distance
 from shearscope.session import Session
 from shearscope.views.marks import Marks
 from shearscope.views.picture import PictureView
+from swecore.data.grid import Point
 from swecore.support.units import MM
 
 _REACH_PIXELS = 7
@@ -36,7 +37,7 @@ class Interaction(QObject):
     def __init__(self, view: PictureView, marks: Marks, session: Session, editor: Editor) -> None:
         super().__init__(view)
         self._view, self._marks, self._session, self._editor = view, marks, session, editor
-        self._pressed_at: Point | None = None
+        self._pressed_at: QPointF | None = None
         view.plot.installEventFilter(self)
         view.plot.viewport().installEventFilter(self)
 
@@ -52,7 +53,7 @@ class Interaction(QObject):
     def _on_mouse(self, event: QMouseEvent) -> bool:
         to_metres, _ = self._marks.to_pixels().inverted()
         place = to_metres.map(event.position())
-        point, reach = (place.x(), place.y()), _REACH_PIXELS * abs(to_metres.m11())
+        point, reach = Point(place.x(), place.y()), _REACH_PIXELS * abs(to_metres.m11())
         is_inside = self._view.box.sceneBoundingRect().contains(event.position())
         was_dragging = self._editor.is_dragging
         if event.type() == QEvent.Type.MouseMove:
@@ -70,9 +71,7 @@ class Interaction(QObject):
             self._release(event, point, reach)
             return was_dragging
         is_taken = is_inside and self._editor.press(point, reach)
-        self._pressed_at = (
-            (event.position().x(), event.position().y()) if is_inside and not is_taken else None
-        )
+        self._pressed_at = event.position() if is_inside and not is_taken else None
         return is_taken
 
     def _release(self, event: QMouseEvent, point: Point, reach: float) -> None:

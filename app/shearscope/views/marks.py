@@ -18,12 +18,12 @@ from PySide6.QtWidgets import QWidget
 from shearscope import theme
 from shearscope.editing import geometry
 from shearscope.editing.editor import Editor, Tool
-from shearscope.editing.geometry import Point
 from shearscope.editing.sources import Marker, shots_in_words
 from shearscope.readings import reading
 from shearscope.session import Session
 from shearscope.views.outline import HALO, HALO_WIDTH, LINE_WIDTH, outline
 from shearscope.views.picture import PictureView
+from swecore.data.grid import Point
 from swecore.data.roi import Line, Roi
 from swecore.support.units import DEGREE, MM
 
@@ -84,7 +84,7 @@ class Marks(QWidget):
                 self._paint_line(painter, line)
             self._paint_open_outline(painter)
             if session.point:
-                self._paint_cross(painter, self._pixel(session.point[::-1]), theme.ACCENT, 5)
+                self._paint_cross(painter, self._pixel(session.point), theme.ACCENT, 5)
             if self.cursor_m and not self._view.plot.underMouse():
                 self._paint_cross(painter, self._pixel(self.cursor_m), theme.TEXT, 9)
 
@@ -115,7 +115,7 @@ class Marks(QWidget):
             self._paint_handles(painter, geometry.handles(roi.shape), roi.color)
 
     def _paint_line(self, painter: QPainter, line: Line) -> None:
-        ends = line.start_m, line.end_m
+        ends = Point(*line.start_m), Point(*line.end_m)
         _stroke(painter, self._polyline(ends), theme.TEXT, Qt.PenStyle.DotLine)
         for end in ends:
             self._paint_cross(painter, self._pixel(end), theme.TEXT, 4)

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QVBoxLayout
 from shearscope import theme
 from shearscope.views.key import Key
 from shearscope.views.raster import GRAY, class_pixels, map_pixels
-from swecore.data.grid import Bounds, Grid, Image
+from swecore.data.grid import Bounds, Grid, Image, Point
 from swecore.support.arrays import Array, IntArray
 from swecore.support.units import MM, si_per
 
@@ -29,7 +29,7 @@ class PictureView(QFrame):
     clicked: the (z, x) under the mouse.
     """
 
-    clicked = Signal(float, float)
+    clicked = Signal(object)
 
     def __init__(self, title: str = "") -> None:
         super().__init__()
@@ -169,7 +169,7 @@ class PictureView(QFrame):
         is_inside = self.box.sceneBoundingRect().contains(event.scenePos())
         if is_inside and event.button() == Qt.MouseButton.LeftButton and not event.isAccepted():
             point = self.box.mapSceneToView(event.scenePos())
-            self.clicked.emit(point.y() * MM, point.x() * MM)
+            self.clicked.emit(Point(point.x() * MM, point.y() * MM))
 
 
 def link_views(*views: PictureView) -> None:

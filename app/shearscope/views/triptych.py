@@ -7,7 +7,6 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QHBoxLayout, QToolButton, QWidget
 
 from shearscope.editing.editor import Editor
-from shearscope.editing.geometry import Point
 from shearscope.readings import name_of
 from shearscope.scheduler import Status
 from shearscope.session import Session
@@ -19,6 +18,7 @@ from shearscope.views.picture import PictureView, link_views
 from shearscope.views.raster import GRAY
 from shearscope.widgets.controls import Choice, tool_button
 from swecore.analysis.agreement import class_areas
+from swecore.data.grid import Point
 from swecore.maps import Quantity
 from swecore.motion.amplitude import AMPLITUDE_RANGE_DB
 from swecore.support.units import MM

@@ -4,6 +4,7 @@ from numpy.testing import assert_allclose
 from PySide6.QtCore import Qt
 
 from shearscope.dialogs.truth import TruthDialog
+from swecore.data.grid import Point
 from swecore.maps import Quantity
 
 
@@ -27,7 +28,7 @@ def test_the_chosen_ray_is_drawn_with_its_truth(qtbot, session, load, dialog):
     assert_allclose(drawn["Measured"], session.maps[Quantity.WAVENUMBER][59])
     assert_allclose(drawn["Measured"], drawn["True"], rtol=0.03)
     assert dialog.ray_place.text() == "59.0°"
-    session.pick(5e-3, 5e-3)
+    session.pick(Point(5e-3, 5e-3))
     assert dialog.ray.value() == 46
 
 

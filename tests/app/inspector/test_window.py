@@ -5,6 +5,7 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 
 from shearscope.inspector.wave_view import ARRIVAL, QUALITY
 from shearscope.inspector.window import Inspector
+from swecore.data.grid import Point
 from swecore.support.units import MM
 from tests.app import acquisitions
 from tests.exact_push import box, push
@@ -61,7 +62,7 @@ def test_a_click_shows_the_trace_and_the_rows_fit(qtbot, session, settle, inspec
     assert "Click a point" in page.trace.note.text()
     click_at(qtbot, inspector.view.plot, 8, 20)
     settle()
-    assert session.point == pytest.approx((20 * MM, 8 * MM), abs=0.2 * MM)
+    assert session.point == pytest.approx((8 * MM, 20 * MM), abs=0.2 * MM)
     time_ms, displacement = page.trace.plot.listDataItems()[0].getData()
     assert time_ms[displacement.argmax()] == pytest.approx(3 + 8 / 2, abs=0.11)
     assert displacement.max() == pytest.approx(10 / 5**0.5, rel=0.02)
@@ -70,7 +71,7 @@ def test_a_click_shows_the_trace_and_the_rows_fit(qtbot, session, settle, inspec
 
     click_at(qtbot, page.trace.plot, 10, 2)
     assert inspector.player.clock.text() == "10.00 ms"
-    session.pick(50 * MM, 0)
+    session.pick(Point(0, 50 * MM))
     assert "where motion was recorded" in page.trace.note.text()
 
 
@@ -133,7 +134,7 @@ def test_the_selected_roi_gets_its_curve_and_speeds(
 
 
 def test_it_follows_settings_and_acquisitions(session, settle, load, inspector, pulse, tmp_path):
-    session.pick(20 * MM, 8 * MM)
+    session.pick(Point(8 * MM, 20 * MM))
     settings = session.settings.updated({"frame_rate_hz": 10_000})
     session.edit("Frame rate", session.study.replace(settings=settings))
     settle()
@@ -141,7 +142,7 @@ def test_it_follows_settings_and_acquisitions(session, settle, load, inspector, 
     (other,) = load(acquisitions.write_pulse(tmp_path / "other.npz", speed_m_s=1.5))
     session.show_entry(other.id)
     assert inspector.view.overlay.image is None
-    session.pick(20 * MM, 8 * MM)
+    session.pick(Point(8 * MM, 20 * MM))
     settle()
     assert np.median(labelled_speeds(inspector)) == pytest.approx(3, abs=0.05)
 
@@ -150,7 +151,7 @@ def test_it_does_no_work_while_hidden(qtbot, session, settle, inspector, pulse):
     click_roi_tab(qtbot, inspector)
     qtbot.mouseClick(inspector.player.button, LEFT)
     inspector.close()
-    session.pick(20 * MM, 8 * MM)
+    session.pick(Point(8 * MM, 20 * MM))
     select(session, box(3, 12))
     assert session.jobs.is_idle
     assert not inspector.player.timer.isActive()
