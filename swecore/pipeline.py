@@ -215,6 +215,7 @@ class Pipeline:
 
 
 def _estimate(method: Method[P], waves: Sequence[Wave], parameters: P, progress: Progress) -> Maps:
+    waves = [part for wave in waves for part in wave.at_each_frequency()]
     if method.estimate_jointly:
         return method.estimate_jointly(waves, parameters, progress)
     each = []

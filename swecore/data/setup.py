@@ -1,8 +1,9 @@
 """The scalars that describe an experiment, and the user's corrections to them."""
 
-from typing import Literal
+from collections.abc import Sequence
+from typing import Any, Literal
 
-from pydantic import field_validator
+from pydantic import field_validator, model_validator
 
 from swecore.data.source import SourceKind
 from swecore.support.parameters import Parameters, parameter
@@ -10,6 +11,7 @@ from swecore.support.units import DEGREE
 
 DEFAULT_SOUND_SPEED_M_S = 1540.0
 DEFAULT_DENSITY_KG_M3 = 1000.0
+_HIGHEST_VIBRATION_HZ = 1e4
 
 
 class EchoSetup(Parameters):
@@ -81,10 +83,17 @@ class WaveSetup(Parameters):
     vibration_frequency_hz: float | None = parameter(
         None,
         "Vibration frequency",
-        "Frequency of a continuous vibration. A pulse has none, or 0.",
+        "Frequency of a continuous vibration; found from the motion if not stated. A pulse has "
+        "none, or 0.",
         unit="Hz",
         low=0,
-        high=1e4,
+        high=_HIGHEST_VIBRATION_HZ,
+        advanced=True,
+    )
+    further_frequencies_hz: str | None = parameter(
+        None,
+        "Further frequencies",
+        "Of a vibration that has several: the rest of them in Hz, such as 150, 200.",
         advanced=True,
     )
     source_amplitude: float | None = parameter(
@@ -115,6 +124,26 @@ class WaveSetup(Parameters):
         advanced=True,
     )
 
+    @model_validator(mode="before")
+    @classmethod
+    def _with_several_frequencies(cls, values: Any) -> Any:
+        several = values.get("vibration_frequency_hz") if isinstance(values, dict) else None
+        if not isinstance(several, list | tuple) or not several:
+            return values
+        further = ", ".join(map(str, several[1:])) or None
+        return {**values, "vibration_frequency_hz": several[0], "further_frequencies_hz": further}
+
+    @field_validator("further_frequencies_hz", mode="before")
+    @classmethod
+    def _as_listed(cls, value: object) -> str | None:
+        try:
+            numbers = [float(each) for each in str(value or "").replace(",", " ").split()]
+        except ValueError:
+            raise ValueError("it must be numbers with commas between them") from None
+        if not all(0 < each <= _HIGHEST_VIBRATION_HZ for each in numbers):
+            raise ValueError(f"each must be over 0 and at most {_HIGHEST_VIBRATION_HZ:g} Hz")
+        return ", ".join(f"{each:.10g}" for each in numbers) or None
+
     @field_validator("source", mode="before")
     @classmethod
     def _in_any_case(cls, value: object) -> object:
@@ -132,8 +161,26 @@ class Setup(WaveSetup, EchoSetup):
     def density(self) -> float:
         return self.density_kg_m3 or DEFAULT_DENSITY_KG_M3
 
+    @property
+    def frequencies_hz(self) -> tuple[float, ...]:
+        """All of a vibration's, and none for a pulse."""
+        if not self.vibration_frequency_hz:
+            return ()
+        further = self.further_frequencies_hz.split(",") if self.further_frequencies_hz else []
+        return tuple(dict.fromkeys([self.vibration_frequency_hz, *map(float, further)]))
+
+    @property
+    def keeps_source(self) -> bool:
+        return self.source_placement == "exact"
+
+    def vibrating_at(self, frequencies_hz: Sequence[float]) -> "Setup":
+        return self.replace(vibration_frequency_hz=list(frequencies_hz))
+
     def overridden_by(self, other: EchoSetup | WaveSetup) -> "Setup":
-        setup = self.replace(**other.model_dump(exclude_none=True))
+        changes = other.model_dump(exclude_none=True)
+        if "vibration_frequency_hz" in changes:
+            changes.setdefault("further_frequencies_hz", None)
+        setup = self.replace(**changes)
         return setup.replace(vibration_frequency_hz=setup.vibration_frequency_hz or None)
 
 

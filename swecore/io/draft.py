@@ -214,8 +214,6 @@ def _with_frames(acquisition: Acquisition, draft: Draft, grid: Grid) -> Acquisit
     if np.iscomplexobj(values) != (draft.holds is Content.IQ):
         kind = "complex" if np.iscomplexobj(values) else "real, with no Q part"
         raise needs_recipe(f"The {draft.holds} data are {kind}; IQ, and only IQ, is complex.")
-    if draft.is_polar and draft.holds.is_echo:
-        raise InputError("A ray scan cannot hold echoes. Save its displacement or velocity.")
     t_s, angles = None if t_s is None else without_rounding(t_s), draft.angles_rad
     if t_s is not None and len(t_s) > 1 and (np.diff(t_s) < 0).all():
         values, t_s = values[..., ::-1], t_s[::-1].copy()

@@ -85,13 +85,19 @@ def _stated(draft: Draft, root: Group, shot: int, shots: int) -> Draft:
 
 
 def _scalar_of_shot(root: Group, name: str, shot: int, shots: int) -> Any:
-    """A number may be given once for each shot, with NaN for one where it is not known."""
+    """A number may be given once for each shot, with NaN for one where it is not known.
+
+    Any other count of frequencies is that of one vibration.
+    """
     node = root.get(name)
-    if shots == 1 or not isinstance(node, Variable) or not node.long_shape:
+    is_frequency = name == "vibration_frequency_hz"
+    if (shots == 1 and not is_frequency) or not isinstance(node, Variable) or not node.long_shape:
         return root.scalar(name)
     with suppress(InputError):
         return root.scalar(name)
     values = root.vector(name)
+    if len(values) != shots and is_frequency:
+        return values.tolist()
     if len(values) != shots:
         raise InputError(
             f"{name} has {len(values)} values for {shots} shots. "

@@ -20,7 +20,7 @@ from swecore.io.reading import read_draft
 from swecore.io.recipe import AXIS_UNITS, Content, Recipe
 from swecore.maps import Quantity
 from swecore.motion.bmode import bmode_of
-from swecore.motion.timing import MIN_FRAMES
+from swecore.motion.timing import MIN_FRAMES, MIN_PHASES
 from swecore.support.arrays import Array, FloatArray
 from swecore.support.errors import InputError
 from swecore.support.parameters import explain
@@ -119,9 +119,10 @@ def _obstacle(acquisition: Acquisition) -> str:
     frames = acquisition.frames
     if frames is None:
         return "" if acquisition.calibrated else "With no spacing, lengths will be in pixels."
-    if (count := frames.values.shape[-1]) < MIN_FRAMES:
+    fewest = MIN_PHASES if acquisition.setup.frequencies_hz else MIN_FRAMES
+    if (count := frames.values.shape[-1]) < fewest:
         return (
-            f"A map takes at least {MIN_FRAMES} frames and there are {count}, "
+            f"A map takes at least {fewest} frames and there are {count}, "
             "so this opens as a picture only."
         )
     needs = {

@@ -23,21 +23,23 @@ _CUT_FACTOR = 2.0
 _USUAL_PAIRS = 21
 # Compounding spreads one spoilt frame over as many as there are angles, seldom more than this.
 _LONGEST_SPOILT_RUN = 9
+# Fewer frames have no usual mismatch to be judged by.
+_FEWEST_FRAMES = 8
 _DEPTH_BANDS = 3
 # The decorrelation from a stray echo of 6% amplitude, which moves a speed by under 1%.
 _HARMLESS_DECORRELATION = 0.002
 # Decorrelation per squared radian of phase step: (bandwidth / carrier)² / 2, doubled for strain.
 _DECORRELATION_PER_RAD2 = 0.06
 _SAMPLED_PIXELS = 48
-# A wave of eight or more samples to its length has under this share of its variance in the
-# Laplacian, and tracking errors under this share of the wave's height are harmless.
+# A wave of eight or more samples to its length has under this share of its variance in its
+# roughness, and tracking errors under this share of the wave's height are harmless.
 _SMOOTH_SHARE, _HARMLESS_HEIGHT = 0.5, 0.005
 
 
 def sound_frames(mismatch: Mismatch, count: int) -> Mask:
     """Which of `count` frames are free of interference."""
     frames = np.arange(count)
-    if count < 4:
+    if count < _FEWEST_FRAMES:
         return np.ones(count, bool)
     links = mismatch(frames[:-1], frames[1:])
     usual = np.maximum(median_filter(links, (_USUAL_PAIRS, 1), mode="mirror"), 1e-30)
@@ -80,8 +82,8 @@ def echo_mismatch(windows: ComplexArray) -> Mismatch:
 def sound_motion_frames(values: Array, recorded: Mask) -> Mask:
     """Which recorded frames of motion (row, column, time) are free of stray tracking errors.
 
-    Such errors are as fine as the speckle, whereas a wave is smooth: the mismatch is the
-    Laplacian of the change between two frames.
+    Such errors are as fine as the speckle, whereas a wave is smooth along its front at least:
+    the mismatch is the second difference, down and then across, of the change between two frames.
     """
     rows, columns = (max(count // _SAMPLED_PIXELS, 1) for count in values.shape[:2])
     sample = values[::rows, ::columns][..., recorded].astype(np.float32)
@@ -93,15 +95,14 @@ def sound_motion_frames(values: Array, recorded: Mask) -> Mask:
     has_data = np.isfinite(sample).all(axis=-1) & (sample != sample[..., :1]).any(axis=-1)
     sample[~has_data] = 0
     sample /= np.ptp(sample, axis=-1).max() or 1
-    middle = sample[1:-1, 1:-1]
-    rough = sample[2:, 1:-1] + sample[:-2, 1:-1] + sample[1:-1, 2:] + sample[1:-1, :-2] - 4 * middle
+    middle, rough = sample[1:-1, 1:-1], np.diff(np.diff(sample, 2, axis=0), 2, axis=1)
 
     def mismatch(first: IntArray, second: IntArray) -> FloatArray:
-        laplacian, change = (
+        roughness, change = (
             _band_medians(np.square(each[..., second] - each[..., first]), has_data[1:-1, 1:-1])
             for each in (rough, middle)
         )
-        return (laplacian - _SMOOTH_SHARE * change).clip(0) + _HARMLESS_HEIGHT**2
+        return (roughness - _SMOOTH_SHARE * change).clip(0) + _HARMLESS_HEIGHT**2
 
     recorded[recorded] = sound_frames(mismatch, sample.shape[-1])
     return recorded

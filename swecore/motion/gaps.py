@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 import numpy as np
+from scipy.ndimage import gaussian_filter1d
 
 from swecore.data.grid import usual_step
 from swecore.support.arrays import Array, FloatArray, Mask
@@ -13,11 +14,9 @@ _REST_SHARE = 0.3
 # Frames on each side of a suspected loss, through which one smooth curve must pass.
 _REACH = 4
 _MOST_LOST = 3
-# A loss is accepted where the motion jumps by this many frames' worth, and by this multiple of any
-# jump nearby, and if restoring the time leaves under the last. No clean simulation comes near.
-_LEAST_JUMP, _LEAST_PROMINENCE, _MENDED_JUMP = 0.5, 3.0, 0.4
-# The cells that move fastest at the time, as a share of all, speak for the picture.
-_LEADING_SHARE = 0.1
+# A loss is accepted where the motion jumps by this many frames' worth, and by this multiple of the
+# RMS jump nearby, and if restoring the time leaves under the last. Clean simulations stay under 4.
+_LEAST_JUMP, _LEAST_PROMINENCE, _MENDED_JUMP = 0.6, 5.0, 0.4
 
 
 def coarse_traces(values: Array, good: Mask, kept: Mask) -> FloatArray:
@@ -64,12 +63,14 @@ def with_lost_time(
     interval_s, count, reach = usual_step(t_s), len(t_s), _REACH + len(frequencies_hz) // 2
     if len(traces) < 3 or count < 5 * reach:
         return t_s, []
+    noise = np.sqrt(np.median(np.square(np.diff(traces, 2)), axis=(1, 2), keepdims=True))
+    traces = traces / np.maximum(noise, np.median(noise) / 4 + 1e-9)
     own = traces[1:-1].reshape(-1, count)
-    beside = (traces[2:] + traces[:-2]).reshape(-1, count)
+    beside = gaussian_filter1d(traces[2:] + traces[:-2], 1, axis=1).reshape(-1, count)
     candidates = np.arange(reach, count - reach + 1)
-    rates = sum(beside[:, candidates + n] - beside[:, candidates - 1 - n] for n in range(2))
-    floor = np.quantile(np.abs(rates), 1 - _LEADING_SHARE, axis=0)
-    patterns = np.sign(rates) * (np.abs(rates) - floor).clip(0)
+    rates = sum((beside[:, candidates + n] - beside[:, candidates - 1 - n]) for n in range(3))
+    # The stiller half of the cells would add only noise.
+    patterns = np.sign(rates) * (np.abs(rates) - np.median(np.abs(rates), axis=0)).clip(0)
     curves = (patterns / (np.linalg.norm(patterns, axis=0) + 1e-30)).T @ own
     turns = tuple(2 * np.pi * interval_s * each for each in frequencies_hz)
 
@@ -80,15 +81,15 @@ def with_lost_time(
         return curves[after - reach, near] @ _jump_weights(tuple(times), turns)
 
     jumps, slopes = np.transpose([jump_and_slope(after) for after in candidates.tolist()])
-    is_clear = (jumps > _LEAST_JUMP * slopes) & (slopes > 1e-6)
+    is_clear = (jumps > _LEAST_JUMP * slopes) & (slopes > 1e-3)
     lost = np.zeros(count, int)
     for after, height in zip(candidates[is_clear].tolist(), jumps[is_clear], strict=True):
         away = np.abs(candidates - after)
-        nearby = np.abs(jumps[(away >= reach) & (away <= 3 * reach)]).max()
+        nearby = np.sqrt(np.mean(np.square(jumps[(away >= reach) & (away <= 4 * reach)])))
         if height >= max(np.abs(jumps[away < reach]).max(), _LEAST_PROMINENCE * nearby):
             trials = np.array([jump_and_slope(after, n) for n in range(1, _MOST_LOST + 1)])
-            left = np.abs(trials[:, 0]) / trials[:, 1].clip(1e-30)
-            lost[after] = (left.argmin() + 1) * (left.min() < _MENDED_JUMP)
+            best = np.abs(trials[:, 0]).argmin()
+            lost[after] = (best + 1) * (abs(trials[best, 0]) < _MENDED_JUMP * trials[best, 1])
     return t_s + interval_s * lost.cumsum(), np.flatnonzero(lost).tolist()
 
 
@@ -96,9 +97,9 @@ def with_lost_time(
 def _jump_weights(times: tuple[float, ...], turns: tuple[float, ...]) -> FloatArray:
     """(frame, 2): least squares for a jump at time 0 in a smooth curve, and for its slope there.
 
-    The curve is a quintic, or a drifting vibration of `turns` radians a frame.
+    The curve is a cubic, or a drifting vibration of `turns` radians a frame.
     """
-    t, degree = np.array(times), 1 if turns else 5
+    t, degree = np.array(times), 1 if turns else 3
     phase, powers = np.outer(t, turns), np.vander(t / t[-1], degree + 1, increasing=True)
     solver = np.linalg.pinv(np.column_stack([powers, np.sin(phase), np.cos(phase), t > 0]))
     slope = np.concatenate([np.eye(degree + 1)[1] / t[-1], turns, np.zeros(len(turns) + 1)])

@@ -1,13 +1,17 @@
 """The complex amplitude of a continuous vibration at each pixel."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.ndimage import uniform_filter
 
 from swecore.support.arrays import ComplexArray, FloatArray
 from swecore.support.progress import chunks
 
 _TRACES_PER_CHUNK = 256
+# With fewer frames than this beyond those that the fit uses up, neighbours pool their noise.
+_FEWEST_SPARE_FRAMES, _POOLED_PIXELS = 6, 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,19 +27,27 @@ class Phasor:
     noise_variance: FloatArray
 
 
-def vibration_basis(t_s: FloatArray, frequency_hz: float) -> FloatArray:
-    """(time, 4): the phasor's real and imaginary parts, an offset and a steady drift."""
-    phase = 2 * np.pi * frequency_hz * t_s
-    ramp = (t_s - t_s.mean()) / np.ptp(t_s)
-    return np.stack([np.cos(phase), -np.sin(phase), np.ones_like(ramp), ramp], axis=1)
+def vibration_basis(t_s: FloatArray, frequencies_hz: Sequence[float]) -> FloatArray:
+    """(time, term): each phasor's real and imaginary parts, an offset and a steady drift.
+
+    Within one period a drift cannot be told from the vibration, and is left out.
+    """
+    phase = 2 * np.pi * np.outer(t_s, frequencies_hz)
+    phasors = np.stack([np.cos(phase), -np.sin(phase)], axis=-1).reshape(len(t_s), -1)
+    is_long = np.ptp(t_s) * min(frequencies_hz, default=np.inf) >= 1
+    has_drift = is_long and len(t_s) > phasors.shape[1] + 2
+    return np.hstack(
+        [phasors, np.vander((t_s - t_s.mean()) / np.ptp(t_s), 2 if has_drift else 1, True)]
+    )
 
 
 def fit_phasor(values: FloatArray, t_s: FloatArray, frequency_hz: float) -> Phasor:
     """Fit a sinusoid, an offset and a steady drift to (..., time) by least squares.
 
     Unlike a Fourier coefficient, this is exact for records that hold no whole number of cycles.
+    It needs four frames or more.
     """
-    design = vibration_basis(t_s, frequency_hz)
+    design = vibration_basis(t_s, [frequency_hz])
     solver = np.linalg.pinv(design)
     traces = values.reshape(-1, len(t_s))
     amplitude, leftover = np.empty(len(traces), complex), np.empty(len(traces))
@@ -46,7 +58,10 @@ def fit_phasor(values: FloatArray, t_s: FloatArray, frequency_hz: float) -> Phas
         amplitude[part] = fit[:, 0] + 1j * fit[:, 1]
         leftover[part] = np.einsum("pt,pt->p", residual, residual)
     shape = values.shape[:-1]
-    noise_variance = leftover.reshape(shape) / (len(t_s) - design.shape[1])
+    spare = len(t_s) - design.shape[1]
+    noise_variance = leftover.reshape(shape) / spare
+    if spare < _FEWEST_SPARE_FRAMES and shape:
+        noise_variance = uniform_filter(noise_variance, _POOLED_PIXELS).clip(0)
     return Phasor(
         amplitude.reshape(shape), noise_variance * np.sum(solver[:2] ** 2), noise_variance
     )

@@ -12,7 +12,14 @@ from swecore.data.grid import CartesianGrid, Grid, Image, step
 from swecore.data.selection import FrameSelection
 from swecore.data.setup import EchoSetup, Setup, Spacing
 from swecore.maps import Maps
+from swecore.motion import sector
 from swecore.motion.bmode import bmode_of
+from swecore.motion.orientation import (
+    TRANSPOSED,
+    has_upright_source,
+    may_be_transposed,
+    provisional_motion,
+)
 from swecore.motion.regridding import common_grid
 from swecore.motion.selecting import with_frames_blanked
 from swecore.motion.splitting import between_pauses, between_pushes
@@ -90,7 +97,7 @@ def record(
     """
     own_spacing, acquisition = _spacing_of(acquisition), _respaced(acquisition, spacing)
     rest = replace(acquisition, shots=(), setup=acquisition.setup.overridden_by(echo_setup))
-    if (frames := acquisition.frames) and too_few_frames(frames.values.shape[-1]):
+    if (frames := acquisition.frames) and too_few_frames(frames.values.shape[-1], frequencies=1):
         # No setting can help, so none is asked for.
         rest = replace(rest, faults={})
     given = [
@@ -107,6 +114,9 @@ def record(
         whole = _tracked(shot, tracking, share)
         is_pulsed = split and not (vibrates or shot.setup.vibration_frequency_hz)
         spans = between_pushes(whole.tracked, shot.t_s) if is_pulsed and whole.tracked else []
+        if len(spans) > 1 and (motion := provisional_motion(whole.tracked, shot)):
+            # The beats of a vibration can pass for pushes.
+            spans = [] if motion.setup.frequencies_hz else spans
         # Each is tracked afresh, since a track that one push breaks is lost from then on.
         pulses = _cut(shot, spans) if len(spans) > 1 else []
         shots += [_tracked(each, tracking, share.part(1, 1)) for each in pulses] or [whole]
@@ -131,10 +141,28 @@ def _cut(shot: Shot, spans: Sequence[slice]) -> list[Shot]:
 
 def _tracked(shot: Shot, tracking: TrackingParameters, progress: Progress) -> TrackedShot:
     frames = shot.frames
+    if sector.is_sector(frames, shot.setup):
+        beams = _along_columns(replace(shot, frames=sector.unrolled(frames)), tracking, progress)
+        tracked = beams.tracked and sector.scan_converted(beams.tracked)
+        bmode = beams.bmode and sector.scan_converted_bmode(beams.bmode)
+        return replace(beams, tracked=tracked, bmode=bmode, line_delay_s=None)
+    stored = _along_columns(shot, tracking, progress)
+    if not may_be_transposed(frames, shot.setup) or has_upright_source(stored.tracked, shot):
+        return stored
+    swapped = replace(frames, values=frames.values.swapaxes(0, 1))
+    other = _along_columns(replace(shot, frames=swapped), tracking, progress.part(1, 1))
+    if not (other.tracked and has_upright_source(other.tracked, shot)):
+        return stored
+    findings = (TRANSPOSED, *other.tracked.findings)
+    return replace(other, tracked=replace(other.tracked, findings=findings))
+
+
+def _along_columns(shot: Shot, tracking: TrackingParameters, progress: Progress) -> TrackedShot:
+    frames = shot.frames
     bmode = bmode_of(frames) if frames.signal.is_echo else None
     bare = TrackedShot(shot.setup, shot.t_s, shot.line_delay_s, bmode=bmode)
     progress.check()
-    if obstacle := too_few_frames(frames.values.shape[-1]):
+    if obstacle := too_few_frames(frames.values.shape[-1], frequencies=1):
         return replace(bare, obstacle=obstacle)
     if shot.quality is not None:
         return replace(bare, tracked=Tracked(frames, shot.quality, is_judged=True))
@@ -158,7 +186,7 @@ def _respaced(acquisition: Acquisition, spacing: Spacing) -> Acquisition:
     if spacing == Spacing():
         return acquisition
     if (own := _spacing_of(acquisition)) is None:
-        raise InputError("Lateral and depth spacing apply to images, not to ray scans.")
+        raise InputError("Lateral and depth spacing apply to rectangular grids, not to polar ones.")
     x_scale, z_scale = spacing.stretch(own)
 
     def stretched(item: OnGrid) -> OnGrid:

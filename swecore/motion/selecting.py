@@ -59,7 +59,7 @@ def band_passed(motion: Motion, filters: Filters, progress: Progress) -> Motion:
         return motion
     from scipy.signal import butter, sosfilt, sosfreqz
 
-    rate_hz, vibration_hz = 1 / motion.frame_interval_s, motion.setup.vibration_frequency_hz
+    rate_hz, vibration_hz = 1 / motion.frame_interval_s, motion.setup.frequencies_hz
     if max(hz or 0 for hz in edges.values()) >= rate_hz / 2:
         raise InputError(f"The band must lie under half the frame rate, {rate_hz / 2:.5g} Hz.")
     sections = np.vstack(
@@ -69,10 +69,11 @@ def band_passed(motion: Motion, filters: Filters, progress: Progress) -> Motion:
     def filtered(rows: slice) -> FloatArray:
         values, steady = motion.values[rows], np.zeros(1)
         if vibration_hz:
-            basis = vibration_basis(motion.t_s, vibration_hz)
-            steady = (values @ np.linalg.pinv(basis)[:2].T) @ basis[:, :2].T
-            values = values - steady
-            steady *= abs(sosfreqz(sections, [vibration_hz], fs=rate_hz)[1][0])
+            basis, tones = vibration_basis(motion.t_s, vibration_hz), slice(2 * len(vibration_hz))
+            phasors = values @ np.linalg.pinv(basis)[tones].T
+            values = values - phasors @ basis[:, tones].T
+            gains = np.abs(sosfreqz(sections, vibration_hz, fs=rate_hz)[1]).repeat(2)
+            steady = (phasors * gains) @ basis[:, tones].T
         if motion.signal is Signal.DISPLACEMENT:
             values = values - values[..., :1]
         return (sosfilt(sections, values) + steady).astype(np.float32)

@@ -17,7 +17,8 @@ from swecore.support.arrays import Array, FloatArray, Mask
 from swecore.support.errors import InputError
 from swecore.support.progress import SILENT, Progress, chunks
 
-MIN_FRAMES = 8
+# A pulse needs the first, and a vibration of known frequency the second.
+MIN_FRAMES, MIN_PHASES = 8, 4
 # Frames within this share of an interval of their even times are not resampled.
 _EVEN_TOLERANCE = 0.01
 # Filling gaps may lengthen a record by at most this factor.
@@ -31,11 +32,11 @@ _SAMPLES_PER_CHUNK = 2**19
 
 @dataclass(frozen=True, eq=False)
 class _Clock:
-    """When frames were recorded, when they are wanted, and the frequency of any vibration."""
+    """When frames were recorded, when they are wanted, and the frequencies of any vibration."""
 
     t_s: FloatArray
     even_t_s: FloatArray
-    frequency_hz: float | None
+    frequencies_hz: tuple[float, ...]
 
     @property
     def is_even(self) -> bool:
@@ -45,22 +46,26 @@ class _Clock:
 
     def evened(self, values: FloatArray) -> FloatArray:
         """A vibration is carried over as the sinusoid that it is; only the rest is interpolated."""
-        if not self.frequency_hz:
+        if not self.frequencies_hz:
             return _interpolated(values, self.t_s, self.even_t_s)
-        basis = vibration_basis(np.concatenate([self.t_s, self.even_t_s]), self.frequency_hz)
+        basis = vibration_basis(np.concatenate([self.t_s, self.even_t_s]), self.frequencies_hz)
         old, new = np.split(basis, [len(self.t_s)])
         fit = values @ np.linalg.pinv(old).T
         return _interpolated(values - fit @ old.T, self.t_s, self.even_t_s) + fit @ new.T
 
 
-def too_few_frames(count: int) -> str | None:
-    """Why so short a record gives no map, or None when it is long enough."""
-    if count >= MIN_FRAMES:
+def too_few_frames(count: int, frequencies: int) -> str | None:
+    """Why so short a record gives no map, or None when it is long enough.
+
+    frequencies: how many the vibration has, and 0 for a pulse.
+    """
+    if count >= (MIN_PHASES + 2 * (frequencies - 1) if frequencies else MIN_FRAMES):
         return None
     held = {0: "No frame holds data", 1: "There is only 1 frame"}
     return (
         f"{held.get(count, f'There are only {count} frames')}, and following a wave takes at "
-        f"least {MIN_FRAMES}. Record its whole passage, at about 1000 frames a second or more."
+        f"least {MIN_FRAMES}. Record its whole passage, at about 1000 frames a second or more. "
+        f"A vibration of stated frequency takes {MIN_PHASES}, and 2 more for each further one."
     )
 
 
@@ -72,16 +77,21 @@ def even_motion(
     progress: Progress = SILENT,
 ) -> Motion:
     """Drop spoilt frames, bridge gaps, undo firing delays, and give blank pixels no quality."""
-    if isinstance(tracked.frames.grid, PolarGrid) and setup.source is None:
+    if isinstance(tracked.frames.grid, PolarGrid):
+        if setup.source not in (None, "needle-across"):
+            raise InputError(
+                "A ray scan needs a needle across the plane. Set the source to needle-across or, "
+                "for a curved probe's sector, state its source in the file or its recipe."
+            )
         setup = setup.replace(source="needle-across")
     stored = tracked.frames.values
     kept = recorded_frames(stored)
-    if reason := too_few_frames(int(kept.sum())):
+    if reason := too_few_frames(int(kept.sum()), len(setup.frequencies_hz)):
         raise InputError(reason)
     if t_s is None:
         raise InputError("The file gives no frame times. Set the frame rate (frame_rate_hz).")
     kept, t_s, findings = _sound_record(tracked, kept, t_s, setup)
-    clock = _Clock(t_s, _even_times(t_s), setup.vibration_frequency_hz)
+    clock = _Clock(t_s, _even_times(t_s), setup.frequencies_hz)
     is_ready = clock.is_even and kept.all() and line_delay_s is None and stored.dtype == np.float32
     # A movie that needs nothing is shared, since a copy would double the memory that it takes.
     if is_ready and all(is_whole(stored[rows]) for rows in _bands(stored)):
@@ -97,6 +107,7 @@ def even_motion(
         grid=tracked.frames.grid,
         t_s=clock.even_t_s,
         setup=setup,
+        beam_angle_rad=tracked.beam_angle_rad,
         findings=findings,
     )
 
@@ -105,18 +116,16 @@ def _sound_record(
     tracked: Tracked, recorded: Mask, t_s: FloatArray, setup: Setup
 ) -> tuple[Mask, FloatArray, tuple[Finding, ...]]:
     """The frames that hold the wave, their true times, and what the user is told of the rest."""
-    stored, frequency_hz = tracked.frames.values, setup.vibration_frequency_hz
+    stored = tracked.frames.values
     kept = recorded.copy() if tracked.is_judged else sound_motion_frames(stored, recorded)
     findings = spoilt_frames_note(recorded, kept)
     kept[kept] = _main_burst(t_s[kept])
     traces = coarse_traces(stored, tracked.quality >= POOR_QUALITY, kept)
-    first = 0 if frequency_hz else first_frame_after_push(traces, t_s[kept])
+    first = 0 if setup.frequencies_hz else first_frame_after_push(traces, t_s[kept])
     kept[np.flatnonzero(kept)[:first]] = False
-    if reason := too_few_frames(int(kept.sum())):
+    if reason := too_few_frames(int(kept.sum()), len(setup.frequencies_hz)):
         raise InputError(reason)
-    t_s, jumps = with_lost_time(
-        traces[..., first:], t_s[kept], (frequency_hz,) if frequency_hz else ()
-    )
+    t_s, jumps = with_lost_time(traces[..., first:], t_s[kept], setup.frequencies_hz)
     if jumps:
         places = ", ".join(map(str, np.flatnonzero(kept)[jumps]))
         message = (

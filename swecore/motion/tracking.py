@@ -66,12 +66,14 @@ class Tracked:
     """Frames of motion, each pixel's quality from 0 to 1, and what went wrong in tracking.
 
     is_judged: whether spoilt frames have been looked for already, in the echoes, and are NaN.
+    beam_angle_rad: see `Motion`.
     """
 
     frames: Frames
     quality: FloatArray
     findings: tuple[Finding, ...] = ()
     is_judged: bool = False
+    beam_angle_rad: FloatArray | None = None
 
 
 class _Plan(NamedTuple):
@@ -98,14 +100,12 @@ def track(
     Blank and spoilt frames are NaN. Quality is the echoes' correlation, and 0 where there are no
     echoes or the track was lost.
     """
-    grid, values = echoes.grid, echoes.values
-    if not isinstance(grid, CartesianGrid):
-        raise InputError("Echoes can be tracked only along the lines of an image, not on rays.")
+    (z_m, x_m), values = echoes.grid.axes.values(), echoes.values
     if len(values) < _MIN_SAMPLES:
         raise InputError(
             f"Lines of {len(values)} samples are too short to track. Check the order of the axes."
         )
-    dz = step(grid.z_m)
+    dz = step(z_m)
     frequency = setup.center_frequency_hz
     seen = examine(values, frequency and 4 * np.pi * frequency * dz / setup.sound_speed)
     progress.check()
@@ -127,7 +127,7 @@ def track(
     quality = np.where(lost, 0, correlation.clip(0, 1))
     if plan.offsets is not None:
         beam.recentre(displacement, plan.offsets, quality >= POOR_QUALITY)
-    tracked_grid = CartesianGrid(grid.z_m[0] + plan.centres * dz, grid.x_m)
+    tracked_grid = CartesianGrid(z_m[0] + plan.centres * dz, x_m)
     findings = _diagnose(seen, correlation, lost, near_limit, plan.limit * dz)
     frames_m = Frames(Signal.DISPLACEMENT, displacement, tracked_grid)
     return Tracked(frames_m, quality, (*findings,), is_judged=True)

@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from swecore.data.findings import Finding, Problem, of_shots, shot_left_out
+from swecore.data.findings import Finding, of_shots, shot_left_out
 from swecore.data.grid import usual_step
 from swecore.data.motion import Motion
 from swecore.data.selection import Crop, Filters
 from swecore.data.setup import Timing, WaveSetup
+from swecore.motion.frequencies import at_each_frequency, with_frequencies
+from swecore.motion.orientation import forwards
 from swecore.motion.recording import Recording, TrackedShot
 from swecore.motion.regridding import on_grid
 from swecore.motion.selecting import band_passed, cropped, one_way
@@ -18,10 +20,6 @@ from swecore.motion.survey import Survey, survey
 from swecore.motion.timing import even_motion
 from swecore.support.errors import InputError
 from swecore.support.progress import Progress
-from swecore.support.units import DEGREE, MM
-
-# A source that is placed by hand gets a warning beyond these, which a hand can keep within.
-_NEAR_M, _NEAR_RAD = 0.5 * MM, 3 * DEGREE
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +34,13 @@ class Wave:
     survey: Survey
     name: str = "Shot 1"
     shot: int = 0
+
+    def at_each_frequency(self) -> tuple["Wave", ...]:
+        """One wave for each frequency of a vibration that has several, or else this one."""
+        if len(motions := at_each_frequency(self.motion)) == 1:
+            return (self,)
+        names = (f"{self.name} at {each.setup.vibration_frequency_hz:.4g} Hz" for each in motions)
+        return tuple(replace(self, motion=m, name=n) for m, n in zip(motions, names, strict=True))
 
 
 class Preparation(NamedTuple):
@@ -55,7 +60,7 @@ def wave_of(recording: Recording, shot: int, preparation: Preparation, progress:
         motion = on_grid(motion, grid)
     motion = band_passed(cropped(motion, crop), filters, progress)
     # The source shows where waves part, so it is found before either way is taken out.
-    seen = _surveyed(motion)
+    seen = survey(motion)
     return Wave(one_way(motion, filters, seen.source_x_m, progress), seen, own.name, shot)
 
 
@@ -85,26 +90,6 @@ def usable(
     return tuple(chosen), (*left_out, *of_shots(found))
 
 
-def _surveyed(motion: Motion) -> Survey:
-    """A source that the user has placed exactly stays there, whatever the wave says."""
-    setup = motion.setup
-    if setup.source_placement != "exact" or (x_m := setup.source_x_m) is None:
-        return survey(motion)
-    found = survey(replace(motion, setup=setup.replace(source_x_m=None, source_angle_rad=None)))
-    if (source := found.source) is None or source.x_m is None:
-        return survey(motion)
-    angle_rad = source.angle_rad if setup.source_angle_rad is None else setup.source_angle_rad
-    found = replace(found, sources=(replace(source, x_m=x_m, angle_rad=angle_rad),))
-    if abs(x_m - source.x_m) <= _NEAR_M and abs(angle_rad - source.angle_rad) <= _NEAR_RAD:
-        return found
-    message = (
-        f"The wave starts at x = {source.x_m / MM:z.1f} mm and {source.angle_rad / DEGREE:z.0f}°, "
-        f"but the source is placed at {x_m / MM:z.1f} mm and {angle_rad / DEGREE:z.0f}°. "
-        "The map is wrong unless the source really lies there."
-    )
-    return replace(found, findings=(*found.findings, Finding(Problem.MODEL_MISMATCH, message)))
-
-
 def _motion_of(
     shot: TrackedShot, timing: Timing, corrections: WaveSetup, progress: Progress
 ) -> Motion:
@@ -121,4 +106,6 @@ def _motion_of(
             "With source needle-across, tissue moves across the plane, which echoes cannot show. "
             "Set source to needle or push, or give displacement or velocity."
         )
-    return even_motion(tracked, t_s, shot.line_delay_s, setup, progress)
+    motion = even_motion(tracked, t_s, shot.line_delay_s, setup, progress)
+    is_pulse = corrections.vibration_frequency_hz == 0
+    return forwards(motion if is_pulse else with_frequencies(motion))

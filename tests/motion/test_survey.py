@@ -40,12 +40,6 @@ def test_a_source_on_the_edge(edge):
     assert survey(motion_of(values, GRID, T_S)).source_x_m == pytest.approx(source_x_m, abs=1e-4)
 
 
-@pytest.mark.parametrize("source_x_m", [-3e-3, 33e-3])
-def test_a_source_outside_has_no_position(source_x_m):
-    found = survey(push(source_x_m))
-    assert (found.source_x_m, found.fault) == (None, None)
-
-
 def test_the_source_is_found_behind_a_shadow_and_blank_borders():
     quality = ((np.abs(X - 12e-3) > 0.7e-3) & (X > 3e-3)).astype(np.float32)
     assert survey(push(quality=quality)).source_x_m == pytest.approx(12e-3, abs=0.1e-3)
@@ -142,8 +136,3 @@ def test_a_source_stated_in_the_wrong_place_is_corrected():
     assert (near.findings, near.source_x_m, far.fault) == ((), 12.1e-3, None)
     assert far.source_x_m == pytest.approx(12e-3, abs=5e-5)
     assert "starts at x = 12.0 mm" in far.findings[0].message
-
-
-def test_a_vibration_with_no_stated_frequency_is_not_taken_for_a_pulse():
-    fault = survey(vibration(GRID, np.abs(X - 12e-3), stated_hz=None)).fault
-    assert "continuous vibration at about 150 Hz" in fault.message

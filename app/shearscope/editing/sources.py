@@ -109,7 +109,7 @@ class Sources:
             return
         self.dragged = None
         x_m = _allowed(_X, round(marker.source.x_m or 0.0, 5))
-        values: dict[str, Scalar] = {_X: x_m}
+        values: dict[str, Scalar] = {_X: x_m, _PLACEMENT: "exact"}
         if marker.handles:
             values[_ANGLE] = _allowed(_ANGLE, round(marker.source.angle_rad, 4))
         if self.has_several_shots:
@@ -173,7 +173,7 @@ def _coincide(one: Marker, other: Marker) -> bool:
     if (a.kind, a.is_in_plane, one.is_beam) != (b.kind, b.is_in_plane, other.is_beam):
         return False
     if not a.is_in_plane:
-        return geometry.distance(*((s.x_m or 0.0, s.z_m or 0.0) for s in (a, b))) < _SAME_PLACE_M
+        return geometry.distance(*(Point(s.x_m or 0, s.z_m or 0) for s in (a, b))) < _SAME_PLACE_M
     return max(map(geometry.distance, one.ends, other.ends)) < _SAME_PLACE_M
 
 

@@ -10,6 +10,7 @@ from shearscope import theme
 from shearscope.editing import edits, geometry
 from shearscope.session import Session
 from shearscope.widgets.controls import Choice, NumberField, tool_button
+from swecore.data.grid import Point
 from swecore.data.roi import Circle, Shape
 from swecore.support.units import MM
 
@@ -75,7 +76,7 @@ class RoiProperties(QWidget):
             numbers = _numbers(roi.shape)
             numbers[number] = value
             x, z, width, height = numbers
-            shape = geometry.placed(roi.shape, (x, z), (width, height))
+            shape = geometry.placed(roi.shape, Point(x, z), (width, height))
             edits.put(self._session, "Place ROI", roi.replace(shape=shape))
 
     def _choose_color(self) -> None:

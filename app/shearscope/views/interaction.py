@@ -1,11 +1,10 @@
 """Pass a picture's mouse and keys to the editor. What it leaves, the picture uses to pan."""
 
-from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtCore import QEvent, QLineF, QObject, QPointF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 
 from shearscope.editing import edits
 from shearscope.editing.editor import Editor, Target, Tool
-from shearscope.editing.geometry import distance
 from shearscope.session import Session
 from shearscope.views.marks import Marks
 from shearscope.views.picture import PictureView
@@ -75,8 +74,8 @@ class Interaction(QObject):
         return is_taken
 
     def _release(self, event: QMouseEvent, point: Point, reach: float) -> None:
-        here = event.position().x(), event.position().y()
-        if self._pressed_at and distance(self._pressed_at, here) < _REACH_PIXELS / 2:
+        start = self._pressed_at
+        if start is not None and QLineF(start, event.position()).length() < _REACH_PIXELS / 2:
             self._editor.click(point, reach)
         self._editor.release(point, reach)
         self._pressed_at = None

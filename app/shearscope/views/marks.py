@@ -148,16 +148,16 @@ class Marks(QWidget):
         source, (top, bottom, left, right) = marker.source, marker.bounds
         path = QPainterPath()
         if source.x_m is None:
-            return self._in_view(((left + right) / 2, top))
+            return self._in_view(Point((left + right) / 2, top))
         if not source.is_in_plane:
-            place = self._pixel((source.x_m, source.z_m or 0.0))
+            place = self._pixel(Point(source.x_m, source.z_m or 0.0))
             path.addEllipse(place, 4, 4)
             _stroke(painter, path, _SOURCE_COLOR)
             return place + QPointF(0, 7)
         if marker.outside_m:
             # An arrowhead at the edge points to where the source lies.
             edge, inwards = (left, 9) if marker.outside_m < 0 else (right, -9)
-            tip = self._in_view((edge, (top + bottom) / 2))
+            tip = self._in_view(Point(edge, (top + bottom) / 2))
             path.addPolygon([tip + QPointF(inwards, -7), tip, tip + QPointF(inwards, 7)])
             _stroke(painter, path, _SOURCE_COLOR)
             return tip + QPointF(inwards, 10)

@@ -1,4 +1,7 @@
-"""Find the source: energy flows away from it, and the motion beside it is its own mirror image."""
+"""Find an upright source from the whole record: at the edge, in a shadow, or recorded late.
+
+Energy flows away from it, and the motion beside it is its own mirror image.
+"""
 
 import numpy as np
 
@@ -19,7 +22,7 @@ _STRONG_SHARE = 0.3
 _FLAT_EDGE = 0.4
 
 
-def source_column(bands: FloatArray, good: Mask, flow: Flow) -> float | None:
+def mirror_column(bands: FloatArray, good: Mask, flow: Flow) -> float | None:
     """The fractional column of the source in (band, column, time), or None if it lies outside."""
     seen = np.flatnonzero(good.any(axis=0))
     first, last = seen[0], seen[-1]
@@ -41,10 +44,10 @@ def source_column(bands: FloatArray, good: Mask, flow: Flow) -> float | None:
     merit = np.where(is_candidate & (symmetry > _MIN_SYMMETRY), 2 * mirrored - energy, 0)
     if merit.max() > _FAINTEST * energy.max():
         return float(first + _summit(symmetry, int(merit.argmax())) / 2)
-    swing = bands.var(axis=-1).sum(axis=0)
+    variance = bands.var(axis=-1).sum(axis=0)
     for end, column, own in ((0, first, gram), (-1, last, gram[::-1, ::-1])):
         is_flat = own[0, 0] < _FLAT_EDGE * own.diagonal()[:reach].max()
-        if is_candidate[end] and is_flat and swing[end] > swing.max() / 2:
+        if is_candidate[end] and is_flat and variance[end] > variance.max() / 2:
             return float(column)
     if is_candidate[0] or is_candidate[-1]:
         return None
