@@ -15,7 +15,7 @@ from swecore.data.roi import Line
 from swecore.export.report import typesetting
 from swecore.export.report.document import report_pdf
 from swecore.export.table import Column, Table
-from swecore.study.exam import Job
+from swecore.study.exam import Job, TypedValue
 from tests.app.acquisitions import write_maps, write_pulse
 from tests.cli.commands import swecore_command
 from tests.study.studies import CIRCLE, measured_of, study_of
@@ -172,3 +172,20 @@ def test_a_patients_picture_carries_its_values_and_its_limits(lesion):
 
     assert {"48.0 kPa", "12.0 kPa", "For research use only; not a medical device."} <= words(lesion)
     assert "Simulated data." in words(swecore.new_study(["example:liver-pointwise"]))
+
+
+def test_a_liver_report_gives_the_latest_visit_its_trend_and_its_caveats(tmp_path):
+    def text_of(study):
+        swecore.analyse(study).save_report(tmp_path / "r.pdf")
+        return " ".join(pages_of((tmp_path / "r.pdf").read_bytes())).partition("Appendix")[0]
+
+    def visit(group, *kpa):
+        return tuple(TypedValue(value=1e3 * each, group=group) for each in kpa)
+
+    first = visit("March", 8, 8, 8.2, 7.8, 8.1)
+    study = swecore.Study(job=Job.LIVER_EXAM, typed_values=first + visit("May", 10, 10.2, 9.8, 10))
+    assert "No category yet. Add 1 more" in text_of(study)
+    text = text_of(study.replace(typed_values=study.typed_values + visit("May", 10)))
+    for words in ("May, Liver: median 10.0", "9 to 13 kPa", "Stiffer: +25.0% since March", "viral"):
+        assert words in text
+    assert not any(jargon in text for jargon in ("Radon", "ρ", "Hyndman"))

@@ -22,10 +22,10 @@ from swecore.support.units import MM
 
 _DATE = "YYYY-MM-DD"
 _HINTS = {
-    "name": "Family name, given name",
+    "name": "Family, given",
     "birth_date": _DATE,
     "date": _DATE,
-    "confounders": "Such as congestion; hepatitis",
+    "confounders": "Congestion; hepatitis",
 }
 _EXAM_LABELS = {
     "date": "Exam date",

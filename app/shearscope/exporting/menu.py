@@ -28,7 +28,7 @@ def add_export_actions(
 
     def enable() -> None:
         for action in actions.values():
-            action.setEnabled(session.entry is not None)
+            action.setEnabled(bool(session.entry or session.study.typed_values))
 
     add(exports.everything, "&Everything…", "folder-outline", "Tables, figure, report and maps")
     menu.addSeparator()
@@ -61,6 +61,6 @@ def add_export_actions(
     add(exports.rois_to_imagej, "ROIs to &ImageJ…", "export", "To fit the maps' TIFF")
     add(exports.rois_from_imagej, "ROIs from Image&J…", "import", "As drawn on the maps' TIFF")
     menu.setToolTipsVisible(True)
-    session.entry_changed.connect(enable)
+    session.study_changed.connect(enable)
     enable()
     return actions

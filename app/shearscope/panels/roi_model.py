@@ -16,6 +16,7 @@ from shearscope.widgets.items import ROOT, Index, Role
 from swecore.analysis.statistics import Measurement
 from swecore.data.roi import Roi
 from swecore.maps import Maps, Quantity
+from swecore.study.exam import Job
 from swecore.support.units import MM, si_per, significant
 
 _STATISTICS = {
@@ -26,6 +27,7 @@ _STATISTICS = {
     "Min": "minimum",
     "Max": "maximum",
 }
+_CLINICAL_STATISTICS = 3
 # Under this share of valid pixels, the share is drawn as a warning.
 _MOSTLY_VALID = 0.5
 _VALID = "Valid"
@@ -126,12 +128,14 @@ def _columns(session: Session) -> list[Column]:
         Column(f"({unit}²)", "Area", f"Area of the ROI as drawn ({unit}²)", _area),
         Column("(%)", _VALID, "Share of the ROI's area that has trusted values (%)", _valid),
     ]
+    is_research = session.study.job is Job.RESEARCH
+    statistics = list(_STATISTICS.items())[: None if is_research else _CLINICAL_STATISTICS]
     if maps := session.maps:
         for quantity in _tabulated(maps, session.quantity):
             title = session.worded(maps.title(quantity))
             columns += [
                 Column(title, short, f"{title}: {short}", partial(_statistic, quantity, name))
-                for short, name in _STATISTICS.items()
+                for short, name in statistics
             ]
     return columns
 

@@ -17,7 +17,7 @@ from shearscope.session import Session
 from shearscope.widgets.data_table import HintedTable
 from shearscope.widgets.items import LEFT, RIGHT, Index
 
-_NAME_WIDTH, _NUMBER_WIDTH, _ROW_HEIGHT, _LINE_HEIGHT = 130, 54, 22, 17
+_NAME_WIDTH, _NUMBER_WIDTH, _ROW_HEIGHT, _LINE_HEIGHT = 110, 59, 22, 17
 _SWATCH_ROOM = 24
 _HINT = "No ROIs yet. Choose a shape in the toolbar, then click or drag in any view."
 

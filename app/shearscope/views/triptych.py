@@ -79,6 +79,7 @@ class Triptych(QWidget):
         session.results_changed.connect(self._show_state)
         for signal in (session.result_changed, session.classes_changed, session.quantity_changed):
             signal.connect(self._show_state)
+        self._show_state()
 
     @property
     def folded(self) -> tuple[int, ...]:
@@ -221,3 +222,6 @@ class Triptych(QWidget):
         self.classes.set_note(absence if is_blank else session.classes_problem)
         for view in (self.map, self.classes):
             view.set_badge(session.caveat)
+        for view in self.views:
+            view.plot.getPlotItem().setVisible(session.entry is not None)
+            view.unit.setVisible(session.entry is not None)

@@ -16,20 +16,21 @@ def method_and_settings(measured: Measured, results: Sequence[Result]) -> Iterat
     values = study.settings.qualified_values()
 
     def stated(group: Sequence[Declaration]) -> str:
-        given = (each for each in group if values[each.name] is not None)
+        given = (each for each in group if values[each.name] not in (None, ""))
         return "; ".join(_in_words(each, values[each.name]) for each in given)
 
     reasons = {
         each.method: f"Chosen automatically: {each.reason}" for each in results if each.reason
     }
-    ran = dict.fromkeys(each.method for each in measured.outcomes if each.failure is None)
-    for name in ran:
+    ran = {each.method: each.speed_kind for each in measured.outcomes if each.failure is None}
+    for name, kind in ran.items():
+        meaning = f"{kind}, with E = 3ρc²."
         if method := methods.get(name):
             settings = stated(method.declarations)
-            parts = method.summary, reasons.get(name), settings and f"{settings}."
+            parts = method.summary, meaning, reasons.get(name), settings and f"{settings}."
             yield f"{method.title} ({name}). {' '.join(filter(None, parts))}"
         else:
-            yield f"{name}: maps read from a file as they were."
+            yield f"{name}: maps read from a file as they were. {meaning}"
     if ran.keys() & methods.keys():
         general = (stated(declarations(group)) for group in parameter_groups().values())
         yield f"{'; '.join(filter(None, general))}. Anything else is from the files or the data."

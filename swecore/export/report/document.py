@@ -18,6 +18,8 @@ from swecore.export.report.marks import callipers_table, classes_table, rois_tab
 from swecore.export.report.pictures import Plate, ResultsOf, draw_plates
 from swecore.export.table import Table
 from swecore.study.exam import IDENTIFIER_LABELS, Job, TypedValue
+from swecore.study.guideline import SCOPE
+from swecore.study.liver import read_liver
 from swecore.study.model import Entry, Study
 from swecore.study.outcomes import Measured
 from swecore.study.summary import summarise
@@ -83,7 +85,7 @@ def report_pdf(measured: Measured, plates: Sequence[Plate]) -> bytes:
 
 def _story(measured: Measured, plates: Sequence[Plate]) -> Iterator[Flowable]:
     study = measured.study
-    every_table = tables.study_tables(measured)
+    every_table = [each for each in tables.study_tables(measured) if _tells_more(each, measured)]
     warnings = [n for n in cautions(measured, summarise(measured)) if not n.startswith("Simulated")]
     yield from _front_matter(measured)
     yield from findings(measured)
@@ -92,8 +94,7 @@ def _story(measured: Measured, plates: Sequence[Plate]) -> Iterator[Flowable]:
     if study.job is not Job.RESEARCH:
         yield from _conclusion(study)
     for table in sorted(every_table, key=lambda each: each.title in _OF_EVERY_JOB):
-        if _tells_more(table, measured):
-            yield from _table(table, measured)
+        yield from _table(table, measured)
     if warnings:
         yield from page.heading("Cautions", room=30)
         yield from (page.text(note) for note in warnings)
@@ -108,7 +109,8 @@ def _story(measured: Measured, plates: Sequence[Plate]) -> Iterator[Flowable]:
     yield from page.heading("Appendix: methods and settings")
     results = [result for plate in plates for result in plate.results]
     notes = (note for table in every_table for note in table.notes)
-    said = {*warnings, *simulation_notes(measured)}
+    caveats = (each for reading in read_liver(measured) for each in reading.caveats)
+    said = {*warnings, *simulation_notes(measured), *caveats, SCOPE}
     for paragraph in dict.fromkeys([*method_and_settings(measured, results), *notes]):
         if paragraph not in said:
             yield page.text(paragraph, page.SMALL)

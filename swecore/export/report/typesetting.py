@@ -47,7 +47,8 @@ STRONG = _style(9, font=fonts.BOLD, spaceAfter=3)
 ALERT = _style(9, _ALERT, fonts.BOLD, spaceAfter=3)
 SMALL = _style(7.5, _GREY, spaceAfter=3)
 _HEADING = _style(11, font=fonts.BOLD, spaceBefore=11, spaceAfter=4)
-_CELL, _CELL_HEAD = _style(7.5), _style(7.5, _GREY)
+# The indent parts a text from the number on its left.
+_CELL, _CELL_HEAD = _style(7.5, leftIndent=3), _style(7.5, _GREY, leftIndent=3)
 _NUMBER, _NUMBER_HEAD = _style(7.5, alignment=TA_RIGHT), _style(7.5, _GREY, alignment=TA_RIGHT)
 _LABEL = _style(9, _GREY)
 
@@ -126,7 +127,7 @@ def table(shown: Table) -> Iterator[Flowable]:
         fitted = _fitted([least[i] for i in part], [widths[i] for i in part])
         cells = [
             [
-                text(row[i], styles[is_text[i]], width - 2 * _CELL_PADDING)
+                text(row[i], styles[is_text[i]], width - 2 * _CELL_PADDING - _CELL.leftIndent)
                 for i, width in zip(part, fitted, strict=True)
             ]
             for row, styles in [(heads, (_NUMBER_HEAD, _CELL_HEAD))]
@@ -203,7 +204,7 @@ def _padding(across: float, down: float) -> list[Any]:
 
 def _widest(cells: Iterable[str]) -> float:
     widths = (fonts.width(cell, _CELL.fontName, _CELL.fontSize) for cell in set(cells))
-    return max(widths, default=0) + 2 * _CELL_PADDING + 1
+    return max(widths, default=0) + 2 * _CELL_PADDING + _CELL.leftIndent + 1
 
 
 def _parts(widths: Sequence[float], is_text: Sequence[bool]) -> Iterator[list[int]]:
