@@ -6,7 +6,7 @@ strong again. A reflection can do that too, but it comes smoothly, and weakened 
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain, pairwise
+from itertools import pairwise
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -32,6 +32,9 @@ _STRONGEST_ECHO = 0.4
 _EDGE_SHARE = 0.1
 # The correlation at which the frames after a disturbance are a repeat of earlier ones.
 _REPEAT = 0.8
+# Just before a new push, tissue at its source moves at under 0.03 of the speed that it then gains
+# (measured and simulated records). A needle that was about to stop moved at 0.18.
+_STILL_MOVING = 0.08
 # A pulse has begun some frames before it shows in the level, which is smoothed.
 _LEAD = 3
 # One frequency holds over this share of a vibration's power. Pulses far enough apart to be shots
@@ -109,6 +112,8 @@ class _Record:
         jumps = np.flatnonzero(is_abrupt) + 1
         runs = np.split(jumps, np.flatnonzero(np.diff(jumps) > _SHORTEST) + 1)
         breaks = [(int(run[0]), int(run[-1])) for run in runs if run.size]
+        # A mere kink in displacement is the source's doing: a seam between records is a step.
+        breaks = [(start, stop) for start, stop in breaks if is_velocity or stop > start]
         is_calm = ~is_blank
         for start, stop in breaks:
             is_calm[start:stop] = False
@@ -120,9 +125,11 @@ class _Record:
 
     def pulses(self) -> list[tuple[int, int]]:
         """The start and stop of each."""
-        cuts = sorted({*self._rises(), *filter(self._starts_again, self.breaks)})
-        first = next((stop for start, stop in self.breaks if start < _SHORTEST), 0)
-        edges = [first, *chain(*cuts), self.velocity.shape[-1]]
+        edges = [next((stop for start, stop in self.breaks if start < _SHORTEST), 0)]
+        for stop, start in sorted({*self._rises(), *filter(self._starts_again, self.breaks)}):
+            if not self._ends_a_stroke(edges[-1], stop, start):
+                edges += [stop, start]
+        edges.append(self.velocity.shape[-1])
         return list(zip(edges[::2], edges[1::2], strict=True))
 
     def holding_waves(self, spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
@@ -157,12 +164,33 @@ class _Record:
         start, stop = disturbed
         if start < 2 * _SHORTEST or stop + _SHORTEST > self.velocity.shape[-1]:
             return False
-        profiles = self.velocity.sum(axis=0)
-        after = profiles[:, stop : stop + _SHORTEST]
-        earlier = sliding_window_view(profiles[:, :start], _SHORTEST, axis=1)
-        size = np.sqrt(np.einsum("cwt,cwt->w", earlier, earlier)) * np.linalg.norm(after)
-        likeness = np.einsum("cwt,ct->w", earlier, after) / size.clip(1e-300)
+        likeness = self._likeness(stop, 0, start)
         return bool(likeness.max() > _REPEAT and likeness[-1] < _REPEAT / 2)
+
+    def _ends_a_stroke(self, first: int, stop: int, start: int) -> bool:
+        """Whether the wave from `start` is only the end of the stroke that began at `first`.
+
+        A source that lets go sends out the negative of its first wave. One that comes to a stop
+        has been moving right up to then.
+        """
+        if min(stop - first, self.velocity.shape[-1] - start) < 2 * _SHORTEST:
+            return False
+        likeness = self._likeness(start + _LEAD, first, min(stop, first + 3 * _SHORTEST))
+        if -likeness.min() > max(likeness.max(), _REPEAT):
+            return True
+        profiles = self.velocity.sum(axis=0)
+        old, new = (np.abs(profiles[:, each : each + _SHORTEST]).max(1) for each in (first, start))
+        column = new.argmax()
+        before = abs(np.median(profiles[column, stop - _SHORTEST : stop]))
+        return bool(old[column] > old.max() / 4 and before > _STILL_MOVING * new[column])
+
+    def _likeness(self, frame: int, start: int, stop: int) -> FloatArray:
+        """The correlation of the few frames from `frame` with each such run in start to stop."""
+        profiles = self.velocity.sum(axis=0)
+        sought = profiles[:, frame : frame + _SHORTEST]
+        runs = sliding_window_view(profiles[:, start:stop], _SHORTEST, axis=1)
+        size = np.sqrt(np.einsum("cwt,cwt->w", runs, runs)) * np.linalg.norm(sought)
+        return np.einsum("cwt,ct->w", runs, sought) / size.clip(1e-300)
 
     def _side_of_entry(self, trough: int, peak: int) -> int:
         """−1 or 1 for a wave that first shows at the left or right edge, and else 0."""

@@ -44,6 +44,21 @@ def test_frames_that_a_push_spoils_belong_to_no_shot(spoilt):
     assert shots_in(record, t_s) == [(0, 30), (30 if spoilt == "missing" else 33, 82)]
 
 
+def test_a_source_that_lets_go_starts_no_shot():
+    held = push(300) - push(300, 70)
+    assert shots_in(held) == [(0, 300)]
+    assert len(shots_in(held + push(300, 150) - push(300, 220))) == 2
+
+
+@pytest.mark.parametrize("signal", [Signal.DISPLACEMENT, Signal.VELOCITY])
+def test_a_needle_that_stops_starts_no_shot(signal):
+    """It makes half a sine of 30 ms, whose two ends each send out a sharp front."""
+    distance_m = np.abs(X_M - 9e-3)[..., None]
+    late_s = np.arange(260) / RATE_HZ - distance_m / 2
+    stroke = np.sin(np.pi * late_s.clip(0, 0.03) / 0.03) * np.exp(-distance_m / 3e-3)
+    assert shots_in(1e-4 * stroke, None, signal) == [(0, 260)]
+
+
 def test_repeated_pulses_from_outside_the_picture_are_shots():
     t_s = np.arange(200) / RATE_HZ
     assert len(shots_in(sum(plane_pulse(GRID, t_s, 2.0, start_s=s) for s in (2e-3, 22e-3)))) == 2
