@@ -1,14 +1,18 @@
 """Lay one picture over another of the same tissue, by a rigid motion within the plane."""
 
-from typing import Annotated
+from collections.abc import Sequence
+from typing import Annotated, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import Field
 
-from swecore.data.roi import Position
+from swecore.analysis.outlines import corners_of, polygon_of
+from swecore.data.grid import Grid, Image
+from swecore.data.roi import Position, Shape
 from swecore.support.arrays import FloatArray
 from swecore.support.parameters import Model
+from swecore.support.units import MM
 
 
 class Landmark(Model):
@@ -28,6 +32,50 @@ class Alignment(Model):
     dz_m: Position = 0.0
     angle_rad: Annotated[float, Field(ge=-np.pi, le=np.pi)] = 0.0
     landmarks: tuple[Landmark, ...] = ()
+
+    @classmethod
+    def fitted(cls, landmarks: Sequence[Landmark]) -> Self:
+        """The rigid motion with the least squared misfit (Umeyama 1991, in two dimensions).
+
+        With a and b the landmarks about their means, as complex numbers x + iz, the turn is the
+        argument of Σ conj(a) b. One landmark gives a shift alone.
+        """
+        own = np.array([complex(*each.own_m) for each in landmarks])
+        reference = np.array([complex(*each.reference_m) for each in landmarks])
+        angle = float(np.angle(np.vdot(own - own.mean(), reference - reference.mean())))
+        shift = complex(reference.mean() - own.mean() * np.exp(1j * angle))
+        return cls(dx_m=shift.real, dz_m=shift.imag, angle_rad=angle, landmarks=tuple(landmarks))
+
+    @property
+    def misfit_m(self) -> float:
+        """The root mean square of the distances that are left between the landmarks."""
+        misses = [self.apply(each.own_m) - each.reference_m for each in self.landmarks]
+        return float(np.sqrt(np.sum(np.square(misses)) / max(len(misses), 1)))
+
+    @classmethod
+    def by_hand(cls, about_m: ArrayLike, shift_m: ArrayLike, angle_rad: float) -> Self:
+        """A turn about one of the group's own points, such as its middle, and then a shift."""
+        turned = cls(angle_rad=angle_rad)
+        dx_m, dz_m = (np.add(about_m, shift_m) - turned.apply(about_m)).tolist()
+        return turned.replace(dx_m=dx_m, dz_m=dz_m)
+
+    def moved(self, shape: Shape) -> Shape:
+        if not self.angle_rad:
+            return shape.moved(self.dx_m, self.dz_m)
+        return polygon_of(self.apply(corners_of(shape)))
+
+    def laid_on(self, image: Image, grid: Grid) -> FloatArray:
+        """One of the group's own pictures on a reference grid, NaN where it does not reach."""
+        z, x = grid.positions
+        own = self.undo(np.stack([x, z], axis=-1))
+        return image.at(own[..., 1], own[..., 0])
+
+    def __str__(self) -> str:
+        if count := len(self.landmarks):
+            misfit = f", which agree to {self.misfit_m / MM:.1f} mm" if count > 1 else ""
+            return f"Aligned by {count} landmark{'s' * (count > 1)}{misfit}."
+        is_moved = self.dx_m or self.dz_m or self.angle_rad
+        return "Aligned by hand." if is_moved else "The probe is taken not to have moved."
 
     def apply(self, points_m: ArrayLike) -> FloatArray:
         """Where a group's own points, (..., 2) as (x, z), fall in the reference pictures."""

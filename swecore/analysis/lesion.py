@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from swecore.analysis.outlines import outlines_of, share_of_edge, upright_grid
+from swecore.analysis.size import size_of
 from swecore.analysis.thresholds import NO_CLASS, Thresholds, classify
 from swecore.data.grid import CartesianGrid, Grid, step
 from swecore.data.roi import Polygon
@@ -16,9 +18,6 @@ MAX_BRIDGE_M = 10e-3
 
 # A region with less of its edge against other tissue is background, not a lesion.
 _MIN_ENCLOSURE = 0.5
-
-# In cells. Under 1/√8, simplifying an outline moves no cell's centre across it.
-_OUTLINE_TOLERANCE = 0.3
 
 
 @dataclass(frozen=True)
@@ -66,7 +65,7 @@ def outline_lesion(
         True: _region_around(point, softer >= softer[point]),
         False: _region_around(point, known & (stiffer <= stiffer[point])),
     }
-    enclosure = {key: _share_of_edge(region, known) for key, region in regions.items()}
+    enclosure = {key: share_of_edge(region, known) for key, region in regions.items()}
     is_stiff = enclosure[True] >= enclosure[False]
     if enclosure[is_stiff] < _MIN_ENCLOSURE:
         raise InputError(
@@ -76,27 +75,22 @@ def outline_lesion(
     region = regions[is_stiff]
     # A hole with the lesion at one end may hide more of it; one with other tissue at both cannot.
     other = known & (stiffer < softer[point] if is_stiff else softer > stiffer[point])
-    shape = _outline(region, grid)
-    top, bottom, first, last = shape.bounds
+    shape = outlines_of(region, grid)[0]
+    size = size_of(shape)
     return Lesion(
         shape=shape,
         is_stiff=is_stiff,
-        area_m2=shape.area_m2,
-        width_m=last - first,
-        height_m=bottom - top,
-        longest_m=_longest_diameter(shape),
+        area_m2=size.area_m2,
+        width_m=size.width_m,
+        height_m=size.height_m,
+        longest_m=size.longest_m,
         volume_m3=_volume(region, grid, needle_x_m) if grid is maps.grid else None,
-        seen_share=_share_of_edge(region, other),
+        seen_share=share_of_edge(region, other),
     )
 
 
 def _upright(grid: Grid, classes: IntArray) -> tuple[CartesianGrid, IntArray]:
-    """The classes on rows and columns; a ray scan's are picked at half its radial step."""
-    if isinstance(grid, CartesianGrid):
-        return grid, classes
-    top, bottom, left, right = grid.bounds
-    spacing = step(grid.radius_m) / 2
-    upright = CartesianGrid(np.arange(top, bottom, spacing), np.arange(left, right, spacing))
+    upright = upright_grid(grid)
     cells = grid.cells_at(*upright.positions)
     return upright, np.where(cells.inside, classes[cells.row, cells.column], NO_CLASS)
 
@@ -117,29 +111,6 @@ def _region_around(point: tuple[int, int], members: Mask) -> Mask:
 
     labels, _ = ndimage.label(members)
     return ndimage.binary_fill_holes(labels == labels[point], np.ones((3, 3)))
-
-
-def _share_of_edge(region: Mask, neighbours: Mask) -> float:
-    from scipy import ndimage
-
-    region, neighbours = np.pad(region, 1), np.pad(neighbours, 1)
-    return float(neighbours[ndimage.binary_dilation(region) & ~region].mean())
-
-
-def _outline(region: Mask, grid: CartesianGrid) -> Polygon:
-    from skimage.measure import approximate_polygon, find_contours
-
-    contour = max(find_contours(np.pad(region, 1), 0.5), key=len)
-    row, column = (approximate_polygon(contour, _OUTLINE_TOLERANCE)[:-1] - 1).T
-    x, z = grid.x_m[0] + column * step(grid.x_m), grid.z_m[0] + row * step(grid.z_m)
-    return Polygon(kind="freehand", points_m=tuple(zip(x.tolist(), z.tolist(), strict=True)))
-
-
-def _longest_diameter(shape: Polygon) -> float:
-    from scipy.spatial import ConvexHull, distance
-
-    points = np.array(shape.points_m)
-    return float(distance.pdist(points[ConvexHull(points).vertices]).max())
 
 
 def _volume(region: Mask, grid: CartesianGrid, needle_x_m: float | None) -> float | None:

@@ -8,6 +8,7 @@ from swecore.analysis.map_comparison import overlap_means
 from swecore.analysis.statistics import Measurement, Statistics, measure
 from swecore.data.result import Result
 from swecore.data.roi import Roi
+from swecore.export.ablation_tables import ablation_tables
 from swecore.export.cautions import cautions, diagnosis_of, simulation_notes
 from swecore.export.cells import COUNTED, OUTLIER, condition_cells
 from swecore.export.liver_tables import liver_tables
@@ -48,7 +49,7 @@ _STATISTICS = {
 def study_tables(measured: Measured) -> list[Table]:
     """Every table that applies, measurements first."""
     tables = [measurement_table(measured), summary_table(measured), methods_table(measured)]
-    return [*tables, *liver_tables(measured)]
+    return [*tables, *liver_tables(measured), *ablation_tables(measured)]
 
 
 def roi_table(result: Result, rois: Sequence[Roi], name: str = "") -> Table:

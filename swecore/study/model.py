@@ -12,6 +12,7 @@ from swecore.data.roi import Line, Roi, new_id, require_few_enough
 from swecore.io.inputs import Input
 from swecore.methods.group_speed import Reporting
 from swecore.settings import Settings
+from swecore.study.ablation_plan import AblationPlan
 from swecore.study.colors import Colors
 from swecore.study.exam import Exam, Job, Patient, TypedValue
 from swecore.study.groups import Condition, Grouped, PositionAxis, SeriesPosition, conditions_of
@@ -82,6 +83,7 @@ class Study(Model):
     position_axis: PositionAxis = Field(default_factory=PositionAxis)
     alignments: dict[str, Alignment] = Field(default_factory=dict)
     typed_values: Annotated[tuple[TypedValue, ...], AfterValidator(_with_own_ids)] = ()
+    ablation: AblationPlan = Field(default_factory=AblationPlan)
     patient: Patient = Field(default_factory=Patient)
     exam: Exam = Field(default_factory=Exam)
 
@@ -149,6 +151,10 @@ class Study(Model):
         chosen = set(entry_ids)
         entries = (e.replace(group=group) if e.id in chosen else e for e in self.entries)
         return self.replace(entries=tuple(entries))
+
+    def with_alignment(self, alignment: Alignment) -> "Study":
+        """Lay the pictures from before an ablation over those from after it."""
+        return self.replace(alignments=self.alignments | {self.ablation.before: alignment})
 
     def with_entry(self, entry_id: str, **changes: Any) -> "Study":
         entries = (e.replace(**changes) if e.id == entry_id else e for e in self.entries)

@@ -15,6 +15,7 @@ from swecore.data.setup import SourceKind
 from swecore.maps import SpeedKind
 from swecore.study.colors import Colors
 from swecore.study.contents import Contents, choose_alike, maps_digest
+from swecore.study.lesion_sizes import LesionSize
 from swecore.study.model import Entry, Study, unused_name
 from swecore.support.errors import InputError
 
@@ -43,6 +44,7 @@ class Outcome:
     source_kind: SourceKind | None = None
     is_simulated: bool = False
     is_from_file: bool = False
+    lesions: tuple[LesionSize, ...] = ()
     extents: Extents = field(default_factory=dict)
 
     @property
@@ -145,6 +147,13 @@ class Measured:
         """Why some acquisitions have no maps by some method, each under its name."""
         named = (f"{each.entry.name}: {each.cause}" for each in self.outcomes if each.failure)
         return list(dict.fromkeys(named))
+
+    @property
+    def lesion_sizes(self) -> list[tuple[Entry, LesionSize]]:
+        """By each acquisition's first method that gave maps, or else from its picture alone."""
+        firsts = {each.entry.id: each for each in reversed(self.outcomes)}
+        ordered = (each for each in self.outcomes if firsts[each.entry.id] is each)
+        return [(each.entry, lesion) for each in ordered for lesion in each.lesions]
 
     @property
     def is_simulated(self) -> bool:

@@ -1,10 +1,12 @@
 """Run a study's methods and measure its ROIs: the one path of the window, scripts and batches."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from swecore.data.result import Result
 from swecore.pipeline import Pipeline
 from swecore.settings import METHOD
+from swecore.study.lesion_sizes import lesion_sizes
 from swecore.study.links import check_input, content_hash, identity_of
 from swecore.study.liver_values import liver_value
 from swecore.study.model import Entry, Study
@@ -58,6 +60,9 @@ def measure_entry(
     file_hash = identity_of(source) if source.example else content_hash(source, progress)
     outcomes = [outcome_of(entry, result, rois, file_hash) for result in results_in(attempts)]
     outcomes += [Outcome(entry, m, failure=a) for m, a in attempts.items() if isinstance(a, str)]
+    # A lesion may be outlined on a B-mode that has no map, but not on a file that has changed.
+    lesions = () if broken else lesion_sizes(study, rois, next(iter(results_in(attempts)), None))
+    outcomes[0] = replace(outcomes[0], lesions=lesions)
     liver_rois = rois if study.liver_exam else ()
     values = (liver_value(study, entry, roi, outcomes, pipeline, progress) for roi in liver_rois)
     return Measured(study, tuple(outcomes), tuple(values))

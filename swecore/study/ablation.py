@@ -1,0 +1,176 @@
+"""An ablation: the tumour of the pictures before it, laid over the zone of those after it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from swecore.analysis.alignment import Alignment
+from swecore.analysis.margin import Coverage, coverage, least_margin
+from swecore.data.roi import Polygon, Roi
+from swecore.study.exam import Job
+from swecore.study.lesion_sizes import WHOLLY_SEEN, LesionSize
+from swecore.study.model import Entry, Study
+from swecore.study.outcomes import Measured
+from swecore.support.units import MM
+
+IN_ONE_PLANE = "One plane cannot show the margin out of that plane."
+NOT_ALIGNED = "Align before with after, or confirm that the probe did not move."
+
+
+@dataclass(frozen=True)
+class Marked:
+    """An ROI on one acquisition."""
+
+    entry: Entry
+    roi: Roi
+
+
+@dataclass(frozen=True)
+class Margin:
+    """The tumour against one acquisition's ablated zone.
+
+    range_m: the least margin at both ends of the maps' intervals, widened by the landmarks'
+        misfit; None if neither outline has any leeway. It starts at −∞ if the zone may vanish.
+    unseen: the outlines that meet unmeasured tissue, by name.
+    """
+
+    tumour: Marked
+    zone: Marked
+    coverage: Coverage
+    wanted_m: float
+    range_m: tuple[float, float] | None
+    unseen: tuple[str, ...]
+
+    @property
+    def least_m(self) -> float:
+        return self.coverage.least.length_m
+
+    @property
+    def verdict(self) -> str:
+        """Judged to 0.1 mm, as it is printed."""
+        least_mm, wanted_mm = round(self.least_m / MM, 1), round(self.wanted_m / MM, 1)
+        if least_mm < 0:
+            return "Tumour left uncovered"
+        if least_mm < wanted_mm:
+            return f"Covered, but by less than {wanted_mm:g} mm"
+        if self.range_m and round(self.range_m[0] / MM, 1) < wanted_mm:
+            return f"{wanted_mm:g} mm reached, but not beyond doubt"
+        return f"{wanted_mm:g} mm reached all round"
+
+    @property
+    def is_met(self) -> bool:
+        return (
+            round(min((self.least_m, *(self.range_m or ()))) / MM, 1) >= self.wanted_m / MM - 1e-9
+        )
+
+    @property
+    def headline(self) -> str:
+        return f"Least margin {_in_mm(self.least_m)} mm"
+
+    @property
+    def details(self) -> tuple[str, ...]:
+        found, covered = [], self.coverage
+        if self.range_m and np.isfinite(self.range_m[0]):
+            found.append(f"Range {' to '.join(map(_in_mm, self.range_m))} mm.")
+        elif self.range_m:
+            found.append("The map is too uncertain to bound the margin.")
+        if self.least_m < 0:
+            share = covered.uncovered_m2 / covered.tumour.area_m2
+            found.append(
+                f"{covered.uncovered_m2 / MM**2:.1f} mm² of tumour ({share:.0%}) uncovered."
+            )
+        percent = int(100 * covered.band_share)
+        found.append(f"{percent}% of the {self.wanted_m / MM:g} mm band is ablated.")
+        found += [f"{name} meets unmeasured tissue, and may be larger." for name in self.unseen]
+        return tuple(found)
+
+    def __str__(self) -> str:
+        return " ".join((f"{self.headline}. {self.verdict}.", *self.details, IN_ONE_PLANE))
+
+
+def tumour_of(study: Study) -> Marked | None:
+    """On the first accepted acquisition of the group before that has one."""
+    return next(iter(_marked(study, study.ablation.before, study.ablation.tumour)), None)
+
+
+def zones_of(study: Study) -> list[Marked]:
+    return _marked(study, study.ablation.after, study.ablation.zone)
+
+
+def alignment_of(study: Study) -> Alignment | None:
+    """None until the user has made or confirmed one: a margin means nothing without it."""
+    return study.alignments.get(study.ablation.before)
+
+
+def ablation_needs(study: Study) -> tuple[str, ...]:
+    """What to do before there is a margin; empty once there is one."""
+    plan, groups = study.ablation, {entry.group for entry in study.entries}
+    if not {plan.before, plan.after} <= groups or plan.before == plan.after:
+        return ("For a margin, mark one acquisition as before and another as after.",)
+    wants = (
+        "" if tumour_of(study) else "Outline the tumour on an acquisition from before.",
+        "" if zones_of(study) else "Outline the ablated zone on an acquisition from after.",
+        "" if alignment_of(study) else NOT_ALIGNED,
+    )
+    return tuple(filter(None, wants))
+
+
+def coverage_on(study: Study, entry: Entry) -> Coverage | None:
+    """What to draw over an acquisition from after. It needs no maps."""
+    if study.job is not Job.ABLATION or ablation_needs(study):
+        return None
+    tumour, alignment = tumour_of(study), alignment_of(study)
+    zone = next((each for each in zones_of(study) if each.entry.id == entry.id), None)
+    if not (tumour and alignment and zone):
+        return None
+    return coverage(alignment.moved(tumour.roi.shape), zone.roi.shape, study.ablation.margin_m)
+
+
+def read_margins(measured: Measured) -> tuple[Margin, ...]:
+    """One for each acquisition after the ablation that has a zone, the least first."""
+    study, margins = measured.study, []
+    tumour, alignment = tumour_of(study), alignment_of(study)
+    sizes = {(entry.id, each.roi.name): each for entry, each in measured.lesion_sizes}
+    for zone in zones_of(study):
+        if tumour and alignment and (covered := coverage_on(study, zone.entry)):
+            pair = [sizes.get((each.entry.id, each.roi.name)) for each in (tumour, zone)]
+            unseen = tuple(
+                s.roi.name for s in pair if s and s.leeway and s.seen_share < WHOLLY_SEEN
+            )
+            reach = _range(covered, zone.roi, alignment, *pair)
+            margins.append(Margin(tumour, zone, covered, study.ablation.margin_m, reach, unseen))
+    return tuple(sorted(margins, key=lambda each: each.least_m))
+
+
+def _range(
+    covered: Coverage, zone: Roi, alignment: Alignment, *sizes: LesionSize | None
+) -> tuple[float, float] | None:
+    of_tumour, of_zone = (each.leeway if each else None for each in sizes)
+    if not (of_tumour or of_zone):
+        return None
+    small = large = covered.tumour
+    if of_tumour:
+        small = alignment.moved(of_tumour.least) if of_tumour.least else small
+        large = alignment.moved(of_tumour.greatest)
+    least, greatest = (of_zone.least, of_zone.greatest) if of_zone else (zone.shape, zone.shape)
+    low = least_margin(large, least).length_m if least else -np.inf
+    high, nominal = least_margin(small, greatest).length_m, covered.least.length_m
+    return min(low, nominal) - alignment.misfit_m, max(high, nominal) + alignment.misfit_m
+
+
+def _marked(study: Study, group: str, name: str) -> list[Marked]:
+    entries = [e for e in study.entries if e.group == group and e.rejection is None]
+    every = [Marked(entry, roi) for entry in entries for roi in study.rois_for(entry)]
+    chosen = [each for each in every if each.roi.name == name]
+    # A shared outline is on both groups, and so cannot tell a tumour from a zone.
+    chosen = chosen or [
+        each
+        for each in every
+        if isinstance(each.roi.shape, Polygon) and each.roi in each.entry.rois
+    ]
+    firsts = {each.entry.id: each for each in reversed(chosen)}
+    return [firsts[entry.id] for entry in entries if entry.id in firsts]
+
+
+def _in_mm(length_m: float) -> str:
+    return f"{length_m / MM:z.1f}".replace("-", "−")
