@@ -52,7 +52,7 @@ _DISPLAY = {
     Quantity.ELASTICITY: ("Shear elasticity μ₁", "kPa"),
     Quantity.VISCOSITY: ("Shear viscosity μ₂", "Pa·s"),
     Quantity.CONFIDENCE: ("Confidence", ""),
-    Quantity.MODULUS_UNCERTAINTY: ("Modulus uncertainty (95%)", "%"),
+    Quantity.MODULUS_UNCERTAINTY: ("Modulus uncertainty", "%"),
     Quantity.CLIPPED: ("Clipped by the scanner", "%"),
     Quantity.ELASTICITY_CONTRAST: ("Elasticity contrast O₁", "kPa"),
     Quantity.VISCOSITY_CONTRAST: ("Viscosity contrast O₂", "Pa·s"),

@@ -1,6 +1,6 @@
 """Statistics of the cells inside an ROI. Each cell is converted first and weighted by its area."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,10 +12,23 @@ from swecore.support.arrays import FloatArray, IntArray
 # Points along each side of the lattice that finds how much of an ROI lies on the map.
 _LATTICE_POINTS = 64
 
+# For each quantity that has an interval: the one whose margin it shares, and the power of Young's
+# modulus that this varies as.
+WITH_INTERVALS = {
+    Quantity.YOUNGS_MODULUS: (Quantity.YOUNGS_MODULUS, 1.0),
+    Quantity.SPEED: (Quantity.SPEED, 0.5),
+    Quantity.ELASTICITY: (Quantity.ELASTICITY, 1.0),
+    Quantity.ELASTICITY_CONTRAST: (Quantity.ELASTICITY, 1.0),
+}
+
 
 @dataclass(frozen=True)
 class Statistics:
-    """Of one quantity, in SI. All are NaN when no cell is valid, and the SD when only one is."""
+    """Of one quantity, in SI. All are NaN when no cell is valid, and the SD when only one is.
+
+    sd: of the cells, which describes the map and says nothing of the mean's precision.
+    margin: half the width of the mean's 95% interval; NaN if the maps state no uncertainty for it.
+    """
 
     mean: float = np.nan
     sd: float = np.nan
@@ -23,6 +36,12 @@ class Statistics:
     iqr: float = np.nan
     minimum: float = np.nan
     maximum: float = np.nan
+    margin: float = np.nan
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """The 95% interval for the mean."""
+        return self.mean - self.margin, self.mean + self.margin
 
 
 @dataclass(frozen=True)
@@ -42,6 +61,10 @@ class Measurement:
     valid_cells: int
     left_out_cells: int
     valid_share: float
+
+    @property
+    def has_intervals(self) -> bool:
+        return Quantity.MODULUS_UNCERTAINTY in self.statistics
 
     def __getitem__(self, quantity: Quantity | str) -> Statistics:
         return self.statistics[Quantity(quantity)]
@@ -70,17 +93,34 @@ def measure(maps: Maps, roi: Roi) -> Measurement:
     cells, bounds = sample(maps, roi), roi.shape.bounds
     valid_area, hole_area = cells.areas_m2.sum(), cells.hole_areas_m2.sum()
     valid_share = valid_area / (valid_area + hole_area) if valid_area else 0.0
+    statistics = {q: weighted_statistics(cells.values[q], cells.areas_m2) for q in maps.quantities}
+    for quantity, margin in _margins(cells).items():
+        statistics[quantity] = replace(statistics[quantity], margin=margin)
     return Measurement(
         roi=roi,
-        statistics={
-            q: weighted_statistics(cells.values[q], cells.areas_m2) for q in maps.quantities
-        },
+        statistics=statistics,
         area_m2=roi.shape.area_m2 if maps.length_unit == "mm" else np.nan,
         depth_m=(bounds.z_min + bounds.z_max) / 2 if maps.length_unit == "mm" else np.nan,
         valid_cells=cells.areas_m2.size,
         left_out_cells=cells.hole_areas_m2.size,
         valid_share=float(valid_share * _share_on_grid(roi.shape, maps.grid)),
     )
+
+
+def _margins(cells: Sample) -> dict[Quantity, float]:
+    """The mean of the cells' own margins, u·E for an uncertainty u.
+
+    Their errors are taken as wholly correlated: shrinkage and model error, which dominate, move a
+    whole region one way, so a larger ROI earns no narrower interval.
+    """
+    share = cells.values.get(Quantity.MODULUS_UNCERTAINTY)
+    if share is None or not cells.areas_m2.sum() > 0:
+        return {}
+    return {
+        quantity: power * float(np.average(share * cells.values[basis], weights=cells.areas_m2))
+        for quantity, (basis, power) in WITH_INTERVALS.items()
+        if quantity in cells.values and basis in cells.values
+    }
 
 
 def weighted_statistics(values: FloatArray, weights: FloatArray) -> Statistics:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import astuple, replace
-from math import nan
+from math import isfinite, nan
 
 from swecore.analysis.map_comparison import overlap_means
-from swecore.analysis.statistics import Measurement, Statistics, measure
+from swecore.analysis.statistics import WITH_INTERVALS, Measurement, Statistics, measure
 from swecore.data.result import Result
 from swecore.data.roi import Roi
 from swecore.export.ablation_tables import ablation_tables
@@ -36,8 +36,14 @@ _SYMBOLS = {
     Quantity.ELASTICITY_CONTRAST: "O₁",
     Quantity.VISCOSITY_CONTRAST: "O₂",
 }
+_MARGIN = "95% margin"
+_MARGIN_NOTE = (
+    "The 95% interval for an ROI's mean is the mean ± its margin. It allows for noise and for the "
+    "method's own errors, and was calibrated on simulations."
+)
 _STATISTICS = {
     "mean": "mean",
+    _MARGIN: "margin",
     "SD": "sd",
     "median": "median",
     "IQR": "iqr",
@@ -68,6 +74,8 @@ def measurement_table(measured: Measured) -> Table:
     found = {q for o in measured.outcomes for m in o.measurements for q in m.statistics}
     quantities = [q for q in _SYMBOLS if q in found | {SPEED, MODULUS}]
     outliers = {(e.id, s.method, s.roi_name) for s in summarise(measured) for e in s.outliers}
+    kinds = {m.has_intervals for o in measured.outcomes for m in o.measurements} or {False}
+    spreads = [_MARGIN if has_intervals else "SD" for has_intervals in kinds]
     rows = []
     for outcome in measured.outcomes:
         for each in outcome.measurements or (None,):
@@ -75,12 +83,16 @@ def measurement_table(measured: Measured) -> Table:
             status = measured.exclusion(outcome, each) or (OUTLIER if is_outlier else COUNTED)
             row: Row = {Column("Acquisition"): outcome.entry.name}
             row |= condition_cells(measured.study, outcome.entry.condition)
-            row |= _measurement_row(outcome, each, quantities) | {Column("Status"): status}
+            row |= _measurement_row(outcome, each, quantities, spreads) | {Column("Status"): status}
             rows.append(row | {Column("Diagnosis", is_detail=True): " ".join(outcome.notes)})
-    return Table.of("Measurements", rows, simulation_notes(measured))
+    notes = [_MARGIN_NOTE] if _MARGIN in spreads else []
+    return Table.of("Measurements", rows, (*simulation_notes(measured), *notes))
 
 
-def _measurement_row(outcome: Outcome, each: Measurement | None, quantities: list[Quantity]) -> Row:
+def _measurement_row(
+    outcome: Outcome, each: Measurement | None, quantities: list[Quantity], spreads: list[str]
+) -> Row:
+    """spreads: which of the margin and the SD stand beside the mean."""
     row: Row = {
         Column("Method"): outcome.method,
         Column("ROI"): each.roi.name if each else "",
@@ -88,8 +100,10 @@ def _measurement_row(outcome: Outcome, each: Measurement | None, quantities: lis
     }
     for quantity in quantities:
         statistics = (each.statistics if each else {}).get(quantity, Statistics())
-        main = {SPEED: ("mean", "SD"), MODULUS: ("mean", "SD", "median")}.get(quantity, ())
+        main = {SPEED: ("mean", *spreads), MODULUS: ("mean", *spreads, "median")}.get(quantity, ())
         for label, field in _STATISTICS.items():
+            if label == _MARGIN and not (_MARGIN in spreads and quantity in WITH_INTERVALS):
+                continue
             is_main = label in main or (quantity, label) == (Quantity.VISCOSITY, "mean")
             row |= _cell(quantity, label, getattr(statistics, field), is_main)
     return row | {
@@ -106,6 +120,7 @@ def summary_table(measured: Measured) -> Table:
     summary = summarise(measured)
     found = {quantity for series in summary for quantity in series.quantities}
     quantities = dict.fromkeys([MODULUS, SPEED, *(q for q in _SYMBOLS if q in found)])
+    has_intervals = any(isfinite(series.margin(MODULUS)) for series in summary)
     rows = []
     for series in summary:
         row: Row = {
@@ -118,6 +133,8 @@ def summary_table(measured: Measured) -> Table:
         }
         for quantity in quantities:
             row |= _spread_cells(quantity, series[quantity])
+            if has_intervals and quantity in WITH_INTERVALS:
+                row |= _cell(quantity, _MARGIN, series.margin(quantity), quantity is MODULUS)
             row |= _cell(quantity, "SD within ROI", series.sd_within(quantity), is_main=False)
         reasons = "; ".join(f"{each.entry.name}: {each.reason}" for each in series.left_out)
         row[Column("Valid (%)", 0, is_detail=True)] = 100 * series.valid_share
@@ -125,7 +142,7 @@ def summary_table(measured: Measured) -> Table:
         row[Column("Left out", is_detail=True)] = reasons
         rows.append(row | {Column("Diagnosis", is_detail=True): diagnosis_of(measured, series)})
     notes = *cautions(measured, summary), *_speed_notes(summary), RULES
-    return Table.of("Summary", rows, notes)
+    return Table.of("Summary", rows, (*notes, _MARGIN_NOTE) if has_intervals else notes)
 
 
 def _spread_cells(quantity: Quantity, spread: Spread) -> Row:
@@ -152,21 +169,30 @@ def methods_table(measured: Measured) -> Table:
             for series in beside:
                 kind = f", {series.speed_kind}" if methods.count(series.method) > 1 else ""
                 heading = f"{_SYMBOLS[quantity]}, {series.method}{kind} ({quantity.unit})"
-                row[Column(heading, 2)] = _mean_and_sd(series, quantity)
+                row[Column(heading, 2)] = _mean_and_spread(series, quantity)
         counts = [str(series.n) for series in beside]
         rows.append(
             row | {Column("n", 0): counts[0] if len(set(counts)) == 1 else ", ".join(counts)}
         )
-    meaning = "Mean ± SD of each ROI's pixels, both averaged over n acquisitions."
-    notes = meaning, *_speed_notes(summary), *cautions(measured, summary)
+    meanings = (
+        "Mean [95% interval] of each ROI, both averaged over n acquisitions."
+        if isfinite(series.margin(MODULUS))
+        else "Mean ± SD of each ROI's pixels, both averaged over n acquisitions."
+        for series in summary
+        if series.n
+    )
+    notes = *dict.fromkeys(meanings), *_speed_notes(summary), *cautions(measured, summary)
     return Table.of("Methods", rows, notes)
 
 
-def _mean_and_sd(series: Series, quantity: Quantity) -> str:
+def _mean_and_spread(series: Series, quantity: Quantity) -> str:
     if not series.n:
         return "–"
     mean, sd = series[quantity].mean, series.sd_within(quantity)
     scale = si_per(quantity.unit)
+    if isfinite(margin := series.margin(quantity)):
+        low, high = max(mean - margin, 0) / scale, (mean + margin) / scale
+        return f"{mean / scale:.2f} [{low:.2f}, {high:.2f}]"
     return f"{mean / scale:.2f} ± {sd / scale:.2f}"
 
 

@@ -175,10 +175,11 @@ class _Record:
         """
         if min(stop - first, self.velocity.shape[-1] - start) < 2 * _SHORTEST:
             return False
-        likeness = self._likeness(start + _LEAD, first, min(stop, first + 3 * _SHORTEST))
+        profiles = self.velocity.sum(axis=0)
+        crest = start + int(np.abs(profiles[:, start : start + _SHORTEST]).max(axis=0).argmax())
+        likeness = self._likeness(crest, first, min(stop, first + 3 * _SHORTEST))
         if -likeness.min() > max(likeness.max(), _REPEAT):
             return True
-        profiles = self.velocity.sum(axis=0)
         old, new = (np.abs(profiles[:, each : each + _SHORTEST]).max(1) for each in (first, start))
         column = new.argmax()
         before = abs(np.median(profiles[column, stop - _SHORTEST : stop]))

@@ -119,6 +119,10 @@ class Series:
         """The SD of an ROI's pixels, averaged over acquisitions (Ingle and Varghese 2013)."""
         return Spread.of([each[quantity].sd for each in self._having(quantity)]).mean
 
+    def margin(self, quantity: Quantity) -> float:
+        """Half the width of the mean's 95% interval. Repeats share a bias, and do not narrow it."""
+        return Spread.of([each[quantity].margin for each in self._having(quantity)]).mean
+
     def _having(self, quantity: Quantity | str) -> list[Measurement]:
         return [each for each in self.counted if quantity in each.statistics]
 

@@ -1,5 +1,6 @@
 """Words that the window and the exports share. Clinical jobs leave symbols to the methods."""
 
+import math
 import re
 
 from swecore.analysis.statistics import Measurement
@@ -23,11 +24,17 @@ def without_symbols(label: str) -> str:
     return _SYMBOLS.sub("", label)
 
 
-def roi_value(maps: Maps, measurement: Measurement, quantity: Quantity) -> str:
-    """The mean with its unit, unless too little of the ROI has values for it to count."""
+def roi_value(
+    maps: Maps, measurement: Measurement, quantity: Quantity, *, with_margin: bool = True
+) -> str:
+    """The mean, ± its 95% margin if it has one, unless too little of the ROI has values."""
     if measurement.valid_share < MIN_VALID_SHARE or quantity not in measurement.statistics:
         return "no value"
     mean = measurement[quantity].mean / si_per(quantity.unit)
     if quantity is Quantity.YOUNGS_MODULUS and maps.speed_kind.is_scanners:
         return f"{mean:.1f} {quantity.unit}"  # As scanners and the liver's tables print it.
-    return f"{significant(mean)} {quantity.unit}".strip()
+    text, margin = significant(mean), measurement[quantity].margin / si_per(quantity.unit)
+    if with_margin and math.isfinite(margin):
+        decimals = len(text.partition(".")[2])
+        text += f" ± {max(margin, 10**-decimals):.{decimals}f}"
+    return f"{text} {quantity.unit}".strip()

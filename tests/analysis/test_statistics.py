@@ -22,7 +22,7 @@ def test_equal_weights_give_numpys_numbers(count):
     v = np.random.default_rng(count).lognormal(size=count)
     lower, median, upper = np.percentile(v, [25, 50, 75])
     expected = v.mean(), v.std(ddof=1), median, upper - lower, v.min(), v.max()
-    assert astuple(weighted_statistics(v, np.full(count, 3e-8))) == pytest.approx(expected)
+    assert astuple(weighted_statistics(v, np.full(count, 3e-8)))[:6] == pytest.approx(expected)
 
 
 def test_unequal_weights_give_numpys_weighted_numbers():

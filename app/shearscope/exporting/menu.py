@@ -44,7 +44,7 @@ def add_export_actions(
     menu.addSeparator()
     add(exports.tables, "&Tables…", "table", "All as a workbook, or measurements as CSV", "Ctrl+E")
     add(exports.summary, "&Summary table…", "sigma", "Across acquisitions, with the verdict")
-    add(exports.methods, "Methods side &by side…", "table-column", "Mean ± SD by ROI and method")
+    add(exports.methods, "Methods side &by side…", "table-column", "Each ROI's mean by each method")
     add(exports.copy, "&Copy measurements", "content-copy", "For a spreadsheet", "Ctrl+Shift+C")
     menu.addSeparator()
     add(exports.maps, "&Maps, classes and masks…", "layers-outline", "NumPy, MATLAB, NRRD or TIFF")

@@ -27,7 +27,12 @@ Item = TypeVar("Item", Roi, Line)
 _FIGURES = {
     "ratio": ("Ratio of means", "", "The ROI's mean divided by the reference's"),
     "contrast_db": ("Contrast", " dB", "20 log₁₀ of the ratio"),
-    "cnr": ("CNR", "", "The difference of the means, divided by √(SD² + SD²)"),
+    "cnr": (
+        "CNR",
+        "",
+        "The difference of the means over its standard error, from their 95% intervals.\n"
+        "For maps with no intervals, over √(SD² + SD²)",
+    ),
 }
 _LEGEND_ROOM = 1.35
 _CONTROLS_WIDTH = 270

@@ -13,21 +13,23 @@ from shearscope.editing import edits
 from shearscope.readings import measurement_of
 from shearscope.session import Session
 from shearscope.widgets.items import ROOT, Index, Role
-from swecore.analysis.statistics import Measurement
+from swecore.analysis.statistics import WITH_INTERVALS, Measurement
 from swecore.data.roi import Roi
 from swecore.maps import Maps, Quantity
 from swecore.study.exam import Job
 from swecore.support.units import MM, si_per, significant
 
+_MARGIN, _MARGIN_TIP = "± 95%", "half the width of the mean's 95% interval"
 _STATISTICS = {
     "Mean": "mean",
+    _MARGIN: "margin",
     "SD": "sd",
     "Median": "median",
     "IQR": "iqr",
     "Min": "minimum",
     "Max": "maximum",
 }
-_CLINICAL_STATISTICS = 3
+_CLINICAL_STATISTICS = 4
 # Under this share of valid pixels, the share is drawn as a warning.
 _MOSTLY_VALID = 0.5
 _VALID = "Valid"
@@ -129,20 +131,28 @@ def _columns(session: Session) -> list[Column]:
         Column("(%)", _VALID, "Share of the ROI's area that has trusted values (%)", _valid),
     ]
     is_research = session.study.job is Job.RESEARCH
-    statistics = list(_STATISTICS.items())[: None if is_research else _CLINICAL_STATISTICS]
     if maps := session.maps:
         for quantity in _tabulated(maps, session.quantity):
             title = session.worded(maps.title(quantity))
-            columns += [
-                Column(title, short, f"{title}: {short}", partial(_statistic, quantity, name))
-                for short, name in statistics
-            ]
+            for short, name in _statistics_of(maps, quantity, is_research).items():
+                tip = f"{title}: {_MARGIN_TIP if short == _MARGIN else short}"
+                columns.append(Column(title, short, tip, partial(_statistic, quantity, name)))
     return columns
+
+
+def _statistics_of(maps: Maps, quantity: Quantity, is_research: bool) -> dict[str, str]:
+    """Maps that state their uncertainty show no SD, which would be read as precision."""
+    has_intervals = Quantity.MODULUS_UNCERTAINTY in maps.layers
+    hidden = {"SD"} if has_intervals else {_MARGIN}
+    if quantity not in WITH_INTERVALS:
+        hidden.add(_MARGIN)
+    offered = list(_STATISTICS.items())[: None if is_research else _CLINICAL_STATISTICS]
+    return {short: name for short, name in offered if short not in hidden}
 
 
 def _tabulated(maps: Maps, shown: Quantity) -> list[Quantity]:
     """The quantity on screen comes first, where it needs no scrolling."""
-    measured = (each for each in maps.quantities if each is not Quantity.CONFIDENCE)
+    measured = (each for each in maps.quantities if each.describes_tissue)
     return list(dict.fromkeys([shown, Quantity.YOUNGS_MODULUS, *measured]))
 
 

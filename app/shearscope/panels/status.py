@@ -90,6 +90,8 @@ def readout(session: Session, point: Point) -> list[str]:
     if maps and (cells := maps.grid.cell_at(point)).inside:
         cell = int(cells.row), int(cells.column)
         shown = [Quantity.YOUNGS_MODULUS, Quantity.SPEED, session.quantity, Quantity.CONFIDENCE]
+        if Quantity.MODULUS_UNCERTAINTY in maps.layers:
+            shown.insert(1, Quantity.MODULUS_UNCERTAINTY)
         if not maps.valid[cell]:
             parts.append("No trusted value")
             shown = [Quantity.CONFIDENCE]
