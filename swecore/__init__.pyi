@@ -12,6 +12,8 @@ from .api import new_study as new_study
 from .api import polygon as polygon
 from .api import reconstruct as reconstruct
 from .api import rectangle as rectangle
+from .api import tracked_motion as tracked_motion
+from .api import wave_speeds as wave_speeds
 from .data.motion import Motion as Motion
 from .data.result import Result as Result
 from .data.roi import Roi as Roi

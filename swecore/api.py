@@ -5,7 +5,8 @@ It runs the same pipeline as the window. Results are in SI; ROIs are typed in mm
 
 import os
 import tempfile
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -65,13 +66,41 @@ def reconstruct(
     cannot be processed; data with no trustworthy wave give NaN maps and `Result.findings`.
     """
     chosen = settings_from(Settings(), method, preset, settings)
-    if not isinstance(acquisition, Mapping):
-        return _pipeline.result(_input(acquisition, recipe), chosen, progress)
-    # By way of a file, so that arrays meet exactly the checks that files do.
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "arrays.npz"
-        np.savez(path, **{name: each for name, each in acquisition.items() if each is not None})
-        return Pipeline().result(_input(path, recipe), chosen, progress)
+    with _opened(acquisition, recipe) as (pipeline, source):
+        return pipeline.result(source, chosen, progress)
+
+
+def tracked_motion(
+    acquisition: Files | Mapping[str, Any],
+    /,
+    *,
+    recipe: RecipeLike = None,
+    progress: Progress = SILENT,
+    **settings: Scalar,
+) -> dict[str, Any]:
+    """The motion that methods get, as arrays in the plain layout, which `reconstruct` takes."""
+    from swecore.export.motion import motion_variables
+
+    chosen = settings_from(Settings(), None, None, settings)
+    with _opened(acquisition, recipe) as (pipeline, source):
+        return motion_variables(pipeline, source, chosen, progress)
+
+
+def wave_speeds(
+    acquisition: Files | Mapping[str, Any],
+    /,
+    roi: Roi | None = None,
+    *,
+    recipe: RecipeLike = None,
+    progress: Progress = SILENT,
+    **settings: Scalar,
+) -> Table:
+    """An ROI's group speed and dispersion curve; with none, those of all that the wave crosses."""
+    from swecore.export.wave_table import wave_speed_table
+
+    chosen = settings_from(Settings(), None, None, settings)
+    with _opened(acquisition, recipe) as (pipeline, source):
+        return wave_speed_table(pipeline.waves(source, chosen, progress), roi)
 
 
 def loop_table(
@@ -248,6 +277,20 @@ class Analysis:
     def _entry(self, position: int | None) -> Entry:
         entries = self.measured.study.entries
         return self.measured.typical_entry() if position is None else entries[position]
+
+
+@contextmanager
+def _opened(
+    acquisition: Files | Mapping[str, Any], recipe: RecipeLike
+) -> Iterator[tuple[Pipeline, Input]]:
+    if not isinstance(acquisition, Mapping):
+        yield _pipeline, _input(acquisition, recipe)
+        return
+    # By way of a file, so that arrays meet exactly the checks that files do.
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "arrays.npz"
+        np.savez(path, **{name: each for name, each in acquisition.items() if each is not None})
+        yield Pipeline(), _input(path, recipe)
 
 
 def _input(path: Files, recipe: RecipeLike) -> Input:

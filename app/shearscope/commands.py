@@ -11,6 +11,7 @@ from shearscope import theme
 from shearscope.editing import sources
 from shearscope.editing.editor import Tool
 from shearscope.session import Session
+from swecore.data.selection import Crop
 from swecore.study.exam import Job
 
 _TOOLS = {
@@ -54,6 +55,13 @@ class Commands(QObject):
         self.rename = make("Rename", "pencil-outline")
         self.reject = make("Reject…", "cancel", "Ctrl+R", "Leave out of the summary, with a reason")
         self.remove = make("Remove", "playlist-remove", tip="Take out of the study; the file stays")
+        self.group = make("Group…", "tag-outline", "Ctrl+G", "Groups are summarised apart")
+        self.ungroup = make("Ungroup", keys="Ctrl+Shift+G")
+        self.move_up = make("Move up", keys="Alt+Up")
+        self.move_down = make("Move down", keys="Alt+Down")
+        self.sort = make("Sort by name", "sort-alphabetical-ascending")
+        self.crop = make("Crop to ROI", "crop", tip="Measure only the box around the selected ROI")
+        self.clear_crop = make("Clear crop")
         self.combine = make(
             "Combine as shots", "call-merge", tip="Make one map from the selected acquisitions"
         )
@@ -90,7 +98,18 @@ class Commands(QObject):
     @property
     def for_acquisition(self) -> list[QAction]:
         of_shots = self.combine, self.separate, self.reset_sources
-        return [self.rename, self.reject, self.remove, *of_shots, self.import_settings, self.relink]
+        groups = (
+            (self.rename, self.reject, self.remove),
+            (self.group, self.ungroup, self.move_up, self.move_down, self.sort),
+            of_shots,
+            (self.crop, self.clear_crop, self.import_settings, self.relink),
+        )
+        return [each for group in groups for each in (self._separator(), *group)][1:]
+
+    def _separator(self) -> QAction:
+        line = QAction(self)
+        line.setSeparator(True)
+        return line
 
     def follow(self, session: Session) -> None:
         """Enable only what can be done now."""
@@ -98,12 +117,15 @@ class Commands(QObject):
         analyses = self.learn, self.truth
         of_entry = self.rename, self.reject, self.remove, self.previous, self.next, self.resume
         conditions = {
-            (*of_entry, *analyses, self.share_new): entry,
+            (*of_entry, *analyses, self.share_new, self.group): entry,
             (self.save, self.save_as): entry or session.document.path or session.study.typed_values,
             (self.import_settings, self.relink): entry and not entry.input.example,
             (*self.tools.values(), self.fit, self.hide_marks): scene,
             (self.duplicate, self.delete): session.selected_id,
-            (self.combine,): len(session.study.entries) > 1,
+            (self.combine, self.move_up, self.move_down, self.sort): len(session.study.entries) > 1,
+            (self.ungroup,): any(each.group for each in session.study.entries),
+            (self.crop,): session.roi,
+            (self.clear_crop,): session.settings.of(Crop) != Crop(),
             (self.separate,): entry and entry.input.others,
             (self.reset_sources,): sources.corrections(session),
             (self.undo,): stack.canUndo(),

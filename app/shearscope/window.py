@@ -15,8 +15,9 @@ from shearscope.dialogs.about import AboutBox
 from shearscope.document import StudyFile
 from shearscope.editing import edits, entries, sources
 from shearscope.editing.editor import Editor, Tool
+from shearscope.editing.settings import clear_crop, crop_to_roi
 from shearscope.exporting.menu import add_export_actions
-from shearscope.panels.acquisitions import AcquisitionPanel
+from shearscope.panels.acquisitions import AcquisitionList, AcquisitionPanel
 from shearscope.panels.status import StatusBar
 from shearscope.panels.welcome import Welcome
 from shearscope.preferences import Preferences
@@ -166,7 +167,16 @@ class MainWindow(QMainWindow):
             commands.next: partial(entries.show_neighbour, session, 1),
             commands.rename: lambda: self.workspace.open(AcquisitionPanel).list.rename_current(),
             commands.reject: self._toggle_rejection,
-            commands.remove: partial(entries.remove_current, session),
+            commands.remove: lambda: entries.remove(session, self._selected_ids()),
+            commands.group: self._ask_group,
+            commands.ungroup: lambda: entries.set_group(session, self._selected_ids(), None),
+            commands.move_up: lambda: entries.move_by_one(session, self._selected_ids(), up=True),
+            commands.move_down: lambda: entries.move_by_one(
+                session, self._selected_ids(), up=False
+            ),
+            commands.sort: partial(entries.sort_by_name, session),
+            commands.crop: partial(crop_to_roi, session),
+            commands.clear_crop: partial(clear_crop, session),
             commands.combine: self._combine,
             commands.separate: partial(entries.separate_current, session),
             commands.reset_sources: partial(sources.forget_corrections, session),
@@ -287,9 +297,22 @@ class MainWindow(QMainWindow):
         self.recent_menu.addSeparator()
         self.recent_menu.addAction("Clear this list", self.preferences.clear_recent)
 
+    def _selected_ids(self) -> list[str]:
+        """The acquisitions selected in the list or, before it is shown, the one on screen."""
+        listed, entry = self.findChild(AcquisitionList), self.session.entry
+        return listed.selected_ids if listed else [entry.id] if entry else []
+
+    def _ask_group(self) -> None:
+        ids, known = self._selected_ids(), (each.group for each in self.session.study.entries)
+        offers = list(dict.fromkeys(filter(None, known))) or ["Before", "After"]
+        question = "The group's name, such as a visit or a condition:"
+        prompts.ask_text(
+            self, "Group", question, offers, partial(entries.set_group, self.session, ids), ""
+        )
+
     def _combine(self) -> None:
         try:
-            entries.combine(self.session, self.workspace.open(AcquisitionPanel).list.selected_ids)
+            entries.combine(self.session, self._selected_ids())
         except InputError as error:
             prompts.tell(self, "Could not combine", str(error))
 
@@ -297,9 +320,11 @@ class MainWindow(QMainWindow):
         self._show_state()
         if (entry := self.session.entry) is None:
             return
-        reject = partial(entries.set_rejection, self.session, entry.id)
+        ids = self._selected_ids()
+        reject = partial(entries.set_rejection, self.session, ids)
         if entry.rejection is None:
-            question = f"Why is {entry.name} left out of the summary?"
+            subject = f"are these {len(ids)} acquisitions" if len(ids) > 1 else f"is {entry.name}"
+            question = f"Why {subject} left out of the summary?"
             prompts.ask_text(self, "Reject", question, entries.USUAL_REJECTIONS, reject)
         else:
             reject(None)

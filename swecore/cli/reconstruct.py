@@ -69,6 +69,10 @@ def reconstruct(
         Path | None,
         typer.Option(metavar="FILE", help="Save the ROIs in each map of a loop: .csv or .xlsx."),
     ] = None,
+    motion: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Save the tracked motion: .npz, .mat or .h5."),
+    ] = None,
     overwrite: OverwriteOption = False,
 ) -> None:
     """Make the maps of one acquisition, and measure ROIs on them."""
@@ -110,6 +114,8 @@ def reconstruct(
     _check_outputs(source.files(), output, table, picture, overwrite)
     if loop:
         _check_outputs(source.files(), output, loop, None, overwrite)
+    if motion:
+        _check_motion_output(source.files(), motion, output, overwrite)
 
     pipeline = Pipeline()
     with progress_bar() as progress:
@@ -127,6 +133,11 @@ def reconstruct(
         acquisition, least = pipeline.recording(source, settings).acquisition, settings.of(Trust)
         with progress_bar() as progress:
             measure_loop(acquisition, rois, least.min_confidence, progress).save(loop)
+    if motion:
+        from swecore.export.motion import motion_variables
+        from swecore.export.plain import write_variables
+
+        write_variables(motion, motion_variables(pipeline, source, settings), overwrite=overwrite)
     measurements = roi_table(result, rois, source.title)
     write_maps(output, result, chosen or default_thresholds(result.maps), rois, overwrite=overwrite)
     if table:
@@ -144,6 +155,12 @@ def reconstruct(
         note(objection)
     if rois:
         print(measurements)
+    if pipeline.recording(source, settings).acquisition.is_plane:
+        from swecore.export.wave_table import wave_speed_table
+
+        waves = pipeline.waves(source, settings)
+        for roi in rois or [None]:
+            print(wave_speed_table(waves, roi))
     if marks and marks.remark:
         note(marks.remark)
     for line in marks.lines if marks else ():
@@ -171,6 +188,17 @@ def _check_outputs(
             raise InputError(f"{path} is a folder. Give the name of a file.")
     if not overwrite:
         require_replaceable(maps)
+
+
+def _check_motion_output(inputs: Sequence[Path], path: Path, maps: Path, overwrite: bool) -> None:
+    from swecore.export.formats import MOTION
+    from swecore.export.overwriting import require_not_an_input, require_replaceable
+
+    require_not_an_input(MOTION.require(path), inputs)
+    if path.resolve() == maps.resolve():
+        raise InputError(f"{path} is named for both the maps and the motion. Give two names.")
+    if not overwrite:
+        require_replaceable(path, by_frames=True)
 
 
 def _parse_roi(text: str, number: int) -> "Roi":

@@ -11,7 +11,7 @@ from swecore.data.grid import Image
 from swecore.data.setup import Setup
 from swecore.export.matlab import write_mat
 from swecore.export.overwriting import CONTENTS, FRAMES, contents_code, require_replaceable
-from swecore.io.plain import TRUTH_PREFIX
+from swecore.io.plain import QUALITY, TRUTH_PREFIX
 from swecore.maps import Maps
 from swecore.support.arrays import Array
 from swecore.support.errors import InputError
@@ -35,6 +35,10 @@ def write_acquisition(
     path: Path | str, acquisition: Acquisition, *, overwrite: bool = False
 ) -> None:
     """Save in the plain layout, as .npz, .mat or .h5, with the truth if it is known."""
+    write_variables(Path(path), acquisition_variables(acquisition), overwrite=overwrite)
+
+
+def acquisition_variables(acquisition: Acquisition) -> dict[str, Any]:
     main = acquisition.frames or acquisition.maps or acquisition.bmode
     if main is None or not acquisition.calibrated:
         raise InputError("The plain layout needs a pixel size. Set the spacing first.")
@@ -47,8 +51,7 @@ def write_acquisition(
         variables |= bmode_variables(acquisition.bmode)
     if acquisition.truth:
         variables |= map_variables(acquisition.truth, TRUTH_PREFIX)
-    stated = {name: value for name, value in variables.items() if value is not None}
-    write_variables(Path(path), stated, overwrite=overwrite)
+    return {name: value for name, value in variables.items() if value is not None}
 
 
 def _shot_variables(acquisition: Acquisition) -> dict[str, Any]:
@@ -63,6 +66,8 @@ def _shot_variables(acquisition: Acquisition) -> dict[str, Any]:
     values = np.stack([s.frames.values for s in shots], -1) if others else first.frames.values
     variables = {first.frames.signal.value: values, "t_s": first.t_s}
     variables["line_delay_s"] = first.line_delay_s
+    if len(qualities := [s.quality for s in shots if s.quality is not None]) == len(shots):
+        variables[QUALITY] = np.stack(qualities, -1) if others else first.quality
     for name in Setup.model_fields:
         stated = [getattr(acquisition.setup_of(shot), name) for shot in shots]
         if _all_equal(stated):

@@ -7,13 +7,16 @@ import os
 import random
 
 import numpy as np
+from PySide6.QtCore import QItemSelectionModel
 from PySide6.QtWidgets import QApplication
 
+from shearscope.editing import entries
 from shearscope.editing.editor import Tool
 from shearscope.editing.settings import change_settings
 from shearscope.exporting.details import DetailsPanel
 from shearscope.exporting.report_preview import ReportPreview
 from shearscope.measuring import unfinished
+from shearscope.panels.acquisitions import AcquisitionPanel
 from swecore.maps import Quantity
 from swecore.pipeline import Pipeline
 from swecore.support.units import si_per
@@ -56,7 +59,23 @@ def actions(user, rng, paths):
 
     simple = "undo undo redo next previous duplicate delete escape share_new cancel resume fit"
     simple += " hide_marks"
+    simple += " move_up move_down sort ungroup crop clear_crop"
+
+    def select_several():
+        listed = user.panel(AcquisitionPanel).list
+        for row in range(listed.entries.rowCount()):
+            if rng.random() < 0.5:
+                listed.selectionModel().select(
+                    listed.entries.index(row), QItemSelectionModel.Select
+                )
+        return listed.selected_ids
+
     return [
+        lambda: entries.set_group(session, select_several(), rng.choice("AB")),
+        lambda: entries.move(session, select_several(), rng.randrange(4)),
+        lambda: change(frames_left_out=rng.choice(["", "3", "1-2, 9"])),
+        lambda: change(band_high_hz=rng.choice([None, 800])),
+        lambda: change(keep_direction=rng.choice(["both", "both", "outward", "leftward"])),
         *(getattr(commands, name).trigger for name in simple.split()),
         lambda: window.open([str(rng.choice(paths))]),
         lambda: rng.random() < 0.2 and commands.remove.trigger(),

@@ -2,7 +2,10 @@
 
 from collections.abc import Hashable, Mapping
 
+import numpy as np
+
 from shearscope.session import Session
+from swecore.data.selection import Crop
 from swecore.settings import qualified
 from swecore.study.respacing import following_the_tissue
 from swecore.support.parameters import Scalar
@@ -34,6 +37,18 @@ def change_settings(
     for each in study.entries:
         study.settings_for(each)
     session.edit(label, study, merge_key)
+
+
+def crop_to_roi(session: Session) -> None:
+    """Measure only the box around the selected ROI: everywhere if it is shared, or else here."""
+    if roi := session.roi:
+        edges = dict(zip(Crop.model_fields, np.clip(roi.shape.bounds, -1, 1).tolist(), strict=True))
+        change_settings(session, "Crop", edges, shared=roi in session.study.rois)
+
+
+def clear_crop(session: Session) -> None:
+    is_own = session.entry and not session.entry.overrides.keys().isdisjoint(Crop.model_fields)
+    change_settings(session, "Clear crop", dict(Crop()), shared=not is_own)
 
 
 def revert_setting(session: Session, label: str, name: str) -> None:

@@ -151,6 +151,19 @@ class Exports(QObject):
 
         self._saver.save(self._stem(result.method), formats.MAPS, write)
 
+    def motion(self) -> None:
+        source, settings = self._entry().input, self._session.settings
+        pipeline = self._session.scheduler.pipeline
+
+        def write(path: Path, progress: Progress) -> None:
+            from swecore.export.motion import motion_variables
+            from swecore.export.plain import write_variables
+
+            variables = motion_variables(pipeline(), source, settings, progress)
+            write_variables(path, variables, overwrite=True)
+
+        self._saver.save(self._stem("motion"), formats.MOTION, write)
+
     def rois_to_imagej(self) -> None:
         marks: list[Roi | Line] = [*self._session.rois, *self._session.lines]
         grid = self._grid()

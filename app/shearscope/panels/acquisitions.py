@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 from PySide6.QtCore import QAbstractListModel, QItemSelectionModel, QRect, QSize, Qt, QTimer
-from PySide6.QtGui import QColor, QFont, QFontMetrics, QImage, QPainter, QPixmap
+from PySide6.QtGui import QColor, QDropEvent, QFont, QFontMetrics, QImage, QPainter, QPixmap
 from PySide6.QtWidgets import (
     QHBoxLayout,
     QLineEdit,
@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
 
 from shearscope import theme
 from shearscope.commands import Commands
+from shearscope.editing.entries import move
 from shearscope.readings import reading
 from shearscope.scheduler import BrokenInput, Status
 from shearscope.session import Session
@@ -90,13 +91,16 @@ class AcquisitionList(QListView):
         self.setModel(self.entries)
         self.setItemDelegate(_Card(session, self))
         self.setSelectionMode(self.SelectionMode.ExtendedSelection)
+        self.setDragDropMode(self.DragDropMode.InternalMove)
         self.setResizeMode(self.ResizeMode.Adjust)
         self.setWordWrap(True)
         self.setEditTriggers(self.EditTrigger.DoubleClicked | self.EditTrigger.EditKeyPressed)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollMode(self.ScrollMode.ScrollPerPixel)
         self.selectionModel().selectionChanged.connect(self._row_chosen)
-        self.entries.modelReset.connect(self._show_current)
+        self._kept_ids: list[str] = []
+        self.entries.modelAboutToBeReset.connect(self._keep_selection)
+        self.entries.modelReset.connect(self._restore_selection)
         session.entry_changed.connect(self._show_current)
         self._settling = QTimer(self, singleShot=True, interval=_SETTLE_MS)
         self._settling.timeout.connect(self.scheduleDelayedItemsLayout)
@@ -112,6 +116,26 @@ class AcquisitionList(QListView):
     @property
     def selected_ids(self) -> list[str]:
         return [self.entries.rows[index.row()].id for index in self.selectedIndexes()]
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        """The study is reordered by an edit that can be undone, and the rows then follow it."""
+        point = event.position().toPoint()
+        index = self.indexAt(point)
+        is_below = point.y() > self.visualRect(index).center().y()
+        row = index.row() + is_below if index.isValid() else len(self.entries.rows)
+        event.setDropAction(Qt.DropAction.IgnoreAction)
+        self.setState(self.State.NoState)
+        move(self._session, self.selected_ids, row)
+
+    def _keep_selection(self) -> None:
+        self._kept_ids = self.selected_ids
+
+    def _restore_selection(self) -> None:
+        entry, flag = self._session.entry, QItemSelectionModel.SelectionFlag
+        self._show_current()
+        for row, each in enumerate(self.entries.rows):
+            if each.id in self._kept_ids and entry and entry.id in self._kept_ids:
+                self.selectionModel().select(self.entries.index(row), flag.Select)
 
     def _row_chosen(self) -> None:
         """Adding rows to the selection leaves the acquisition on screen where it is."""
@@ -161,7 +185,12 @@ class _Entries(QAbstractListModel):
         return 0 if parent.isValid() else len(self.rows)
 
     def flags(self, index: Index) -> Qt.ItemFlag:
-        return super().flags(index) | Qt.ItemFlag.ItemIsEditable
+        if not index.isValid():
+            return Qt.ItemFlag.ItemIsDropEnabled
+        return super().flags(index) | Qt.ItemFlag.ItemIsEditable | Qt.ItemFlag.ItemIsDragEnabled
+
+    def supportedDropActions(self) -> Qt.DropAction:
+        return Qt.DropAction.MoveAction
 
     def data(self, index: Index, role: int = 0) -> Any:
         entry = self.rows[index.row()]
