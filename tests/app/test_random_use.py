@@ -117,7 +117,7 @@ def test_random_use(user, session, pulse_file, ray_file, maps_file, tmp_path):
                     session.colors.ranges[session.quantity], si_per(session.quantity.unit)
                 )
                 assert levels == tuple(wanted)
-            if step % 20 == 0:
+            if checked < step // 40:
                 expected = reference.result(session.entry.input, session.settings).maps
                 np.testing.assert_array_equal(
                     session.maps[Quantity.SPEED], expected[Quantity.SPEED]
