@@ -8,6 +8,8 @@ import pypdf
 import pytest
 
 from shearscope.editing.editor import Tool
+from shearscope.liver.panel import LiverPanel
+from swecore.study.exam import Job
 from tests.app.acquisitions import write_pulse
 from tests.cli.commands import swecore_command
 
@@ -93,12 +95,10 @@ def test_a_liver_exam_gives_a_reliable_median_and_a_report(user, window, tmp_pat
     assert [circle.diameter_m for circle in circles] == [10e-3] * 6
     user.pick_row(user.acquisitions, 2)
     user.reject("Breathed in")
-    user.show_tab("Study summary")
-    user.press(user.summary.liver_exam)
+    window.commands.jobs[Job.LIVER_EXAM].trigger()
+    panel = user.panel(LiverPanel)
     user.wait()
-    summary = user.summary
-    user.wait()
-    (reading,) = summary.liver_readings
+    reading = panel.reading
     assert (reading.n, reading.verdict) == (5, "Reliable")
     assert reading.speed.median == pytest.approx(1.6, rel=0.01)
 

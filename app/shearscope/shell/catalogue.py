@@ -3,6 +3,7 @@
 from shearscope.classes.panel import ThresholdsPanel
 from shearscope.exporting.details import DetailsPanel
 from shearscope.inspector.window import Inspector
+from shearscope.liver.panel import LiverPanel
 from shearscope.panels.algorithm import AlgorithmPanel
 from shearscope.panels.compare import ComparePanel
 from shearscope.panels.measurements import MeasurementsPanel
@@ -19,6 +20,7 @@ def _analysis(title: str, make: type, icon: str, keys: str, tip: str) -> Panel:
 
 # In each dock, a job starts with the first of its panels in view.
 PANELS = (
+    Panel("Liver", LiverPanel, Place.SIDE, (Job.LIVER_EXAM,), tip="The exam's reading and visits"),
     Panel("Algorithm", AlgorithmPanel, Place.SIDE, (Job.RESEARCH,)),
     Panel("Thresholds", ThresholdsPanel, Place.SIDE, (Job.ABLATION, Job.RESEARCH)),
     Panel("Details", DetailsPanel, Place.SIDE, (Job.LIVER_EXAM,), tip="The patient and the exam"),

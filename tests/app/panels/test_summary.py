@@ -1,5 +1,5 @@
 import pytest
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 
 import swecore
@@ -15,7 +15,6 @@ def panel(qtbot, session, load, settle, tmp_path):
     panel = SummaryPanel(session)
     qtbot.addWidget(panel)
     panel.show()
-    panel.controls.show()
     session.edit("Add ROI", session.study.with_roi(CIRCLE))
     settle()
     return panel
@@ -27,21 +26,14 @@ def test_the_copied_summary_is_the_scripts(qtbot, panel, session):
     assert QGuiApplication.clipboard().text() == expected
 
 
-def test_the_liver_reading_follows_a_rejection_and_undo(qtbot, panel, session, settle):
-    qtbot.mouseClick(
-        panel.liver_exam, Qt.MouseButton.LeftButton, pos=QPoint(6, panel.liver_exam.height() // 2)
-    )
+def test_a_liver_exam_opens_on_its_own_table_and_follows_a_rejection(panel, session, settle):
+    session.edit("Job", session.study.replace(liver_exam=True))
     settle()
-    assert panel.liver_readings[0].category is None
     session.edit("Reject", session.study.with_entry(session.study.entries[3].id, rejection="Rib"))
     assert not panel.copy_button.isEnabled()
     settle()
-    assert panel.liver_readings[0].category.startswith("Under 9")
-    assert "Rejected: Rib" in " ".join(panel.table.table.notes)
-    session.document.undo_stack.undo()
-    session.document.undo_stack.undo()
-    settle()
-    assert (panel.liver_readings, panel.liver_exam.isChecked()) == ((), False)
+    assert panel.table.table.title == "Liver"
+    assert panel.table.table["Status"][3] == "Rejected: Rib"
 
 
 def test_an_unfinished_study_shows_no_numbers(panel, session, settle):

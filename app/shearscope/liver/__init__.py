@@ -1,0 +1,1 @@
+"""The liver exam: its reading, its visits and the values typed into it."""
