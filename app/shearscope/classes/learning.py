@@ -2,8 +2,6 @@
 
 from functools import partial
 
-import pyqtgraph as pg
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import (
     QDialog,
@@ -20,13 +18,16 @@ from shearscope import theme
 from shearscope.classes.files import ask_to_load, ask_to_save
 from shearscope.classes.labels import LabelTree
 from shearscope.classes.tables import ConfusionTable
+from shearscope.exporting.plots import PlotView
 from shearscope.session import Session
-from shearscope.widgets.chart import Chart
 from shearscope.widgets.controls import Choice
 from swecore.analysis.learning import LEARNERS, Learned, learn
 from swecore.analysis.thresholds import Thresholds
 from swecore.analysis.tuning import QUANTITY_CHOICES, colored_like
+from swecore.export.plot import Curve, Plot, Style
 from swecore.study.labels import labelled_entries, labelled_maps
+
+_ROC = "ROC on unseen tissue"
 
 
 class LearningDialog(QDialog):
@@ -47,8 +48,7 @@ class LearningDialog(QDialog):
                 self.quantities.setCurrentText(title)
         self.extra_rules = QSpinBox(maximum=8)
         self.extra_rules.setToolTip("Rules that a tree may use beyond one for each class")
-        self.roc = Chart("ROC on unseen tissue", "False positive rate", "True positive rate")
-        self.legend = self.roc.plot.addLegend(offset=(-6, -6), labelTextColor=theme.TEXT)
+        self.roc = PlotView(session, _ROC)
         self.roc.plot.setMouseEnabled(False, False)
         self.roc.plot.hideButtons()
         self.confusion = ConfusionTable()
@@ -148,15 +148,13 @@ class LearningDialog(QDialog):
     def _show_learned(self, learned: Learned, unmapped: int) -> None:
         thresholds = learned.thresholds
         thresholds = colored_like(thresholds, self._session.thresholds or thresholds)
-        self.roc.reset(detail=f"{learned.confusion.agreement:.1%} right")
-        chance = pg.mkPen(theme.DISABLED, style=Qt.PenStyle.DashLine)
-        self.roc.plot.plot([0, 1], [0, 1], pen=chance, antialias=True)
-        for index, (tissue, roc) in enumerate(zip(thresholds.classes, learned.rocs, strict=True)):
-            # Each is thinner than the last, so that curves which coincide can all be seen.
-            pen = pg.mkPen(tissue.color, width=max(6 - 2 * index, 2))
-            name = theme.literal(f"{tissue.name}: AUC {roc.auc:.3f}")
+        curves = [Curve("Chance", [0, 1], [0, 1], Style.DASHED, None)]
+        for tissue, roc in zip(thresholds.classes, learned.rocs, strict=True):
             rates = roc.false_positive_rate, roc.true_positive_rate
-            self.roc.plot.plot(*rates, pen=pen, name=name, antialias=True)
+            curves.append(Curve(f"{tissue.name}: AUC {roc.auc:.3f}", *rates, shade=tissue.color))
+        labels = "False positive rate", "True positive rate"
+        detail = f"{learned.confusion.agreement:.1%} right"
+        self.roc.show_plot(Plot(_ROC, *labels, tuple(curves), detail=detail))
         self.confusion.show_confusion(learned.confusion, thresholds.classes)
         self.confusion.show()
         left_out = {

@@ -47,7 +47,7 @@ class ThresholdsPanel(QWidget):
         )
         self.add = tool_button("plus", "Add a class above the selected one", self._add_class)
         self.remove = tool_button("minus", "Remove the selected class", self._remove_class)
-        self.plot = ThresholdsPlot()
+        self.plot = ThresholdsPlot(session)
         self.table = ClassTable()
         self.problem = theme.label(role="error", wrap=True)
         self.agreement = AgreementView(session)

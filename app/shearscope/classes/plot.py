@@ -11,8 +11,11 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QGridLayout
 
 from shearscope import theme
+from shearscope.exporting.plots import PlotMenu
+from shearscope.session import Session
 from swecore.analysis.statistics import evenly_by_area
 from swecore.analysis.thresholds import Thresholds
+from swecore.export.plot import Curve, Plot, Rule, Style
 from swecore.maps import Maps, Quantity
 from swecore.support.arrays import FloatArray
 from swecore.support.units import si_per
@@ -30,7 +33,7 @@ class ThresholdsPlot(pg.PlotWidget):
     dragged = Signal(int, list)
     released = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__(enableMenu=False)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setMinimumSize(200, 120)
@@ -42,7 +45,11 @@ class ThresholdsPlot(pg.PlotWidget):
             self.getAxis(side).enableAutoSIPrefix(False)
         self.note = theme.label(role="note", wrap=True)
         self.note.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        QGridLayout(self).addWidget(self.note, 0, 0, Qt.AlignmentFlag.AlignCenter)
+        self.export = PlotMenu(session, self._as_plot, self)
+        layout, align = QGridLayout(self), Qt.AlignmentFlag
+        layout.addWidget(self.note, 0, 0, align.AlignCenter)
+        layout.addWidget(self.export.button, 0, 0, align.AlignTop | align.AlignRight)
+        self._cuts: Sequence[FloatArray] = ()
         self.regions = pg.ImageItem()
         self.bars = pg.PlotCurveItem(fillLevel=0, brush=(227, 232, 239, 170), pen=None)
         self.dots = pg.ScatterPlotItem(size=3, pen=None, brush=(255, 255, 255, 130))
@@ -61,6 +68,7 @@ class ThresholdsPlot(pg.PlotWidget):
         self.note.setText(text)
         self.note.setVisible(bool(text))
         self.plotItem.setVisible(not text)
+        self.export.button.setVisible(not text)
 
     def show_classes(self, maps: Maps, thresholds: Thresholds) -> None:
         """The maps must have valid cells, and the thresholds' quantities."""
@@ -73,11 +81,30 @@ class ThresholdsPlot(pg.PlotWidget):
             self._fit_axes(cuts or [np.empty(0)] * len(self._values))
         self._shade(thresholds)
         self._place_handles(cuts)
+        self._cuts = cuts
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
         if event:
             self.note.setFixedWidth(min(340, self.width() - 24))
+
+    def _as_plot(self) -> Plot | None:
+        """A histogram's heights are plain shares here, with no square root."""
+        maps, quantities = self._shown
+        if maps is None:
+            return None
+        labels = [*map(maps.title, quantities), "Share of the map (%)"]
+        if len(quantities) == 2:
+            curve = Curve("Map", *self.dots.getData(), Style.DOTS)
+        else:
+            counts, edges = np.histogram(self._values[0], _BINS, self._limits[0])
+            curve = Curve("Map", (edges[1:] + edges[:-1]) / 2, 100 * counts / _CELLS, Style.BARS)
+        rules = tuple(
+            Rule(value, f"{value:g}", upright=not axis)
+            for axis, values in enumerate(self._cuts)
+            for value in values
+        )
+        return Plot("Thresholds", labels[0], labels[1], (curve,), rules)
 
     def _take_values(self, maps: Maps, quantities: tuple[Quantity, ...]) -> None:
         valid = maps.valid

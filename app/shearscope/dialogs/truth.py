@@ -1,7 +1,6 @@
 """A map along one ray and, where the truth is known, its error and the threshold sweep."""
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
@@ -15,8 +14,8 @@ from PySide6.QtWidgets import (
 )
 
 from shearscope import theme
+from shearscope.exporting.plots import PlotView
 from shearscope.session import Session
-from shearscope.widgets.chart import Chart
 from swecore.analysis.truth import (
     RayProfile,
     Sweep,
@@ -29,6 +28,7 @@ from swecore.analysis.truth import (
 from swecore.data.grid import PolarGrid
 from swecore.data.result import Result
 from swecore.data.setup import WaveSetup
+from swecore.export.plot import Curve, Plot, Rule, Style
 from swecore.maps import Maps, Quantity
 from swecore.support.units import MM, si_per, significant
 
@@ -49,8 +49,8 @@ class TruthDialog(QDialog):
         self.summary = theme.label(wrap=True)
         self.ray_label, self.ray_place = theme.label("Ray"), theme.label(role="muted")
         self.ray, self.ray_slider = QSpinBox(minimum=1), QSlider(Qt.Orientation.Horizontal)
-        self.profile_charts = [Chart("Profile", "", "") for _ in range(2)]
-        self.sweep_charts = [Chart("Threshold sweep", "", "Error (%)") for _ in range(2)]
+        self.profile_charts = [PlotView(session, "Profile") for _ in range(2)]
+        self.sweep_charts = [PlotView(session, "Threshold sweep") for _ in range(2)]
         self.sweep_row = QWidget()
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         self.adopt = buttons.addButton("Adopt best thresholds", buttons.ButtonRole.ActionRole)
@@ -78,8 +78,6 @@ class TruthDialog(QDialog):
         for widget in (self.ray_label, self.ray, self.ray_slider, self.ray_place):
             chooser.addWidget(widget)
         for profile, sweep in zip(self.profile_charts, self.sweep_charts, strict=True):
-            profile.plot.addLegend(offset=(-8, 1), colCount=2, labelTextColor=theme.TEXT)
-            profile.plot.getAxis("left").setStyle(hideOverlappingLabels=True)
             profiles.addWidget(profile, 1)
             sweeps.addWidget(sweep, 1)
         layout = QVBoxLayout(self)
@@ -135,8 +133,8 @@ class TruthDialog(QDialog):
         profile = ray_profile(result.maps, result.truth, ray, setup.vibration_frequency_hz)
         self.profile_charts[1].setVisible(len(profile.measured) > 1)
         for chart, quantity in zip(self.profile_charts, profile.measured, strict=False):
-            chart.plot.setLabels(bottom=f"{axis} ({unit})", left=result.maps.title(quantity))
-            _draw_profile(chart, profile, quantity)
+            labels = f"{axis} ({unit})", result.maps.title(quantity)
+            _draw_profile(chart, profile, quantity, labels)
 
     def _sweep(self) -> None:
         if not self.isVisible():
@@ -187,36 +185,37 @@ def _summary(result: Result | None) -> str:
     )
 
 
-def _draw_profile(chart: Chart, profile: RayProfile, quantity: Quantity) -> None:
+def _draw_profile(
+    chart: PlotView, profile: RayProfile, quantity: Quantity, labels: tuple[str, str]
+) -> None:
     x_mm, scale = profile.position_m / MM, si_per(quantity.unit)
     measured, true = profile.measured[quantity] / scale, profile.true.get(quantity)
-    is_empty = not np.isfinite(measured).any()
-    chart.reset("No trusted value lies along here." if is_empty else "")
-    if is_empty:
+    if not np.isfinite(measured).any():
+        chart.reset("No trusted value lies along here.")
         return
+    curves = [Curve("Measured", x_mm, measured, Style.JOINED_DOTS)]
     if true is not None and np.isfinite(true).any():
-        pen = pg.mkPen(theme.SERIES[0], width=2, style=Qt.PenStyle.DashLine)
-        chart.plot.plot(x_mm, true / scale, pen=pen, connect="finite", name="True")
-    _plot_points(chart, x_mm, measured, "Measured")
-    chart.plot.setXRange(x_mm[0], x_mm[-1])
-    low, high = chart.plot.getViewBox().childrenBounds()[1]
-    # Room for the legend, and so that a uniform ray's rounding is not magnified.
-    span = max(high - low, 0.1 * abs(high))
-    chart.plot.setYRange(low - 0.05 * span, high + 0.25 * span)
+        curves.insert(0, Curve("True", x_mm, true / scale, Style.DASHED, 1))
+    values = np.concatenate([curve.points[1] for curve in curves])
+    low, high = np.nanmin(values), np.nanmax(values)
+    # So that a uniform ray's rounding is not magnified.
+    margin = 0.1 * max(high - low, 0.1 * abs(high))
+    across, up = (x_mm[0], x_mm[-1]), (low - margin, high + margin)
+    chart.show_plot(Plot("Profile", *labels, tuple(curves), x_limits=across, y_limits=up))
 
 
-def _draw_sweep(chart: Chart, sweep: Sweep) -> None:
+def _draw_sweep(chart: PlotView, sweep: Sweep) -> None:
     quantity, best = sweep.quantity, sweep.best
     cuts = " and ".join(significant(cut / si_per(quantity.unit), 4) for cut in sweep.cuts[best])
-    chart.reset(detail=f"Least: {_percent(sweep.errors[best])} at {cuts} {quantity.unit}")
-    chart.plot.setLabels(bottom=f"{quantity.label} thresholds (steps from the midpoints)")
-    chart.mark(sweep.steps[best], theme.GOOD)
-    _plot_points(chart, sweep.steps, 100 * sweep.errors)
-
-
-def _plot_points(chart: Chart, x: np.ndarray, y: np.ndarray, name: str | None = None) -> None:
-    style = {"symbol": "o", "symbolSize": 5, "symbolPen": None, "symbolBrush": theme.ACCENT}
-    chart.plot.plot(x, y, pen=theme.ACCENT, connect="finite", antialias=True, name=name, **style)
+    plot = Plot(
+        "Threshold sweep",
+        f"{quantity.label} thresholds (steps from the midpoints)",
+        "Error (%)",
+        (Curve("Error", sweep.steps, 100 * sweep.errors, Style.JOINED_DOTS),),
+        (Rule(sweep.steps[best], shade=2),),
+        detail=f"Least: {_percent(sweep.errors[best])} at {cuts} {quantity.unit}",
+    )
+    chart.show_plot(plot)
 
 
 def _percent(fraction: float) -> str:

@@ -1,29 +1,24 @@
 """What happens at one point, and along its row."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSplitter, QVBoxLayout, QWidget
 
 from shearscope import theme
+from shearscope.exporting.plots import PlotView
 from shearscope.inspector.units import MOTION_UNITS, motion_title
-from shearscope.jobs import Jobs
-from shearscope.views.key import Key
-from shearscope.views.picture import rect_of
-from shearscope.views.raster import WAVE_COLORS, map_pixels
-from shearscope.widgets.chart import Chart
-from swecore.data.grid import CartesianGrid, Point, PolarGrid
+from shearscope.session import Session
+from swecore.data.grid import Point, PolarGrid
+from swecore.export.plot import Curve, Plot, Raster, Rule, Style
 from swecore.support.progress import Progress
 from swecore.support.units import MM, MS, si_per
 
 if TYPE_CHECKING:
     from swecore.analysis.inspection import InspectedWave, Movie, RowFits
-
-_FIT_COLORS = theme.SERIES[0], theme.SERIES[2]
-# A segment narrower than this share of the plot has no room for its speed.
-_LABELLED_SHARE = 0.06
 
 
 class PointPage(QWidget):
@@ -31,16 +26,14 @@ class PointPage(QWidget):
 
     time_picked = Signal(float)
 
-    def __init__(self, jobs: Jobs) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self._lane = jobs.lane(self)
+        self._lane = session.jobs.lane(self)
         self._time_s = 0.0
         self._time_marks: list[pg.InfiniteLine] = []
-        self.trace = Chart("Trace", "Time (ms)", "")
-        self.space_time = Chart("Space-time", "", "Time (ms)")
-        self.arrival = Chart("Arrival time", "Lateral (mm)", "Time to peak (ms)")
-        self.key = Key()
-        self.space_time.column.addWidget(self.key)
+        self.trace = PlotView(session, "Trace")
+        self.space_time = PlotView(session, "Space-time")
+        self.arrival = PlotView(session, "Arrival time")
         self.charts = QSplitter(childrenCollapsible=False)
         for chart in (self.trace, self.space_time, self.arrival):
             self.charts.addWidget(chart)
@@ -53,7 +46,6 @@ class PointPage(QWidget):
     def show_nothing(self, note: str) -> None:
         self._lane.cancel()
         self._time_marks = []
-        self.key.clear()
         for chart in (self.trace, self.space_time, self.arrival):
             chart.reset(note)
 
@@ -79,14 +71,17 @@ class PointPage(QWidget):
 
     def _draw_trace(self, wave: "InspectedWave", movie: "Movie", row: int, column: int) -> None:
         z_mm, x_mm = (each[row, column] / MM for each in wave.motion.grid.positions)
-        self.trace.reset(detail=f"x {x_mm:.1f}, z {z_mm:.1f} mm".replace("-", "−"))
-        self.trace.plot.setLabel("left", motion_title(movie.basis))
         values = movie.values[row, column] / si_per(MOTION_UNITS[movie.basis])
-        self.trace.plot.plot(wave.motion.t_s / MS, values, pen=theme.ACCENT, antialias=True)
-        if wave.arrivals and np.isfinite(peak_s := wave.arrivals.time_s[row, column]):
-            mark = self.trace.mark(peak_s / MS, _FIT_COLORS[0])
-            mark.pen.setStyle(Qt.PenStyle.DashLine)
-            pg.InfLineLabel(mark, "arrival", position=0.05, color=_FIT_COLORS[0])
+        peak_s = wave.arrivals.time_s[row, column] if wave.arrivals else np.nan
+        plot = Plot(
+            "Trace",
+            "Time (ms)",
+            motion_title(movie.basis),
+            (Curve("Trace", wave.motion.t_s / MS, values),),
+            (Rule(peak_s / MS, "arrival", shade=1),) if np.isfinite(peak_s) else (),
+            detail=f"x {x_mm:.1f}, z {z_mm:.1f} mm".replace("-", "−"),
+        )
+        self.trace.show_plot(plot)
 
     def _draw_space_time(
         self, wave: "InspectedWave", movie: "Movie", row: int, column: int
@@ -97,17 +92,16 @@ class PointPage(QWidget):
             detail = f"ray at {np.degrees(grid.angle_rad[row]):.0f}°"
         else:
             along_m, axis, detail = grid.x_m, "Lateral (mm)", f"depth {grid.z_m[row] / MM:.1f} mm"
-        self.space_time.reset(detail=detail)
-        self.space_time.plot.setLabel("bottom", axis)
-        # Time stands in for depth: seconds become ms just as metres become mm.
-        plane, levels = CartesianGrid(wave.motion.t_s, along_m), (-movie.limit, movie.limit)
-        image = pg.ImageItem(map_pixels(plane, movie.values[row].T, levels, WAVE_COLORS))
-        image.setRect(rect_of(plane.bounds))
-        self.space_time.plot.addItem(image)
-        self.space_time.plot.setRange(rect_of(plane.bounds), padding=0)
-        self.space_time.mark(along_m[column] / MM, theme.MUTED)
-        limit = movie.limit / si_per(MOTION_UNITS[movie.basis])
-        self.key.show_bar(motion_title(movie.basis), (-limit, limit), WAVE_COLORS)
+        scale = si_per(MOTION_UNITS[movie.basis])
+        raster = Raster(
+            motion_title(movie.basis),
+            along_m / MM,
+            wave.motion.t_s / MS,
+            movie.values[row].T / scale,
+            (-movie.limit / scale, movie.limit / scale),
+        )
+        here = (Rule(along_m[column] / MM),)
+        self.space_time.show_plot(Plot("Space-time", axis, "Time (ms)", (), here, raster, detail))
 
     def _draw_arrivals(self, wave: "InspectedWave", row: int, column: int) -> None:
         self._lane.cancel()
@@ -115,42 +109,39 @@ class PointPage(QWidget):
         if arrivals is None or not np.isfinite(arrivals.time_s[row]).any():
             self.arrival.reset(wave.no_arrivals or "No pulse stands out at this depth.")
             return
-        self.arrival.reset()
         known = np.isfinite(arrivals.time_s[row])
-        x_mm, time_ms = arrivals.grid.x_m / MM, arrivals.time_s[row] / MS
-        dots = pg.ScatterPlotItem(x_mm[known], time_ms[known], size=4, pen=None, brush=theme.ACCENT)
-        self.arrival.plot.addItem(dots)
-        self.arrival.plot.setXRange(x_mm[0], x_mm[-1])
-        self.arrival.plot.setYRange(np.nanmin(time_ms), np.nanmax(time_ms), padding=0.12)
-        self.arrival.mark(x_mm[column], theme.MUTED)
+        x_mm, time_ms = arrivals.grid.x_m / MM, arrivals.time_s[row, known] / MS
+        margin = 0.12 * np.ptp(time_ms)
+        measured = Plot(
+            "Arrival time",
+            "Lateral (mm)",
+            "Time to peak (ms)",
+            (Curve("Measured", x_mm[known], time_ms, Style.DOTS),),
+            (Rule(x_mm[column]),),
+            x_limits=(x_mm[0], x_mm[-1]),
+            y_limits=(time_ms.min() - margin, time_ms.max() + margin),
+        )
+        self.arrival.show_plot(measured)
 
         def fit(progress: Progress) -> "RowFits":
             from swecore.analysis.inspection import fit_arrivals
 
             return fit_arrivals(arrivals, row, settings)
 
-        self._lane.run(fit, self._draw_fits)
-
-    def _draw_fits(self, fits: "RowFits") -> None:
-        self.arrival.detail.setText(fits.method_title if fits.segments else "Too few points to fit")
-        edges_mm = np.array(self.arrival.plot.viewRange()[0])
-        width_mm = np.ptp(edges_mm)
-        for index, segment in enumerate(fits.segments):
-            color = _FIT_COLORS[index % 2]
-            x_mm, time_ms = segment.x_m / MM, segment.time_s / MS
-            self.arrival.plot.plot(x_mm, time_ms, pen=pg.mkPen(color, width=2), antialias=True)
-            if np.isfinite(segment.speed_m_s) and np.ptp(x_mm) >= _LABELLED_SHARE * width_mm:
-                # Labels keep to the empty side of a sloping line, above and below it by turns.
-                # Below is also outwards, where the plot's edge may leave no room.
-                has_room = np.abs(edges_mm - x_mm.mean()).min() > 2 * _LABELLED_SHARE * width_mm
-                side = index % 2 if has_room else 0
-                anchor = (1 - side if x_mm[-1] > x_mm[0] else side, 1 - side)
-                label = pg.TextItem(f"{segment.speed_m_s:.2f} m/s", color, anchor=anchor)
-                label.setPos(x_mm.mean(), time_ms.mean())
-                self.arrival.plot.addItem(label, ignoreBounds=True)
+        self._lane.run(fit, lambda fits: self.arrival.show_plot(_with_fits(measured, fits)))
 
     def _trace_clicked(self, event: "pg.GraphicsScene.mouseEvents.MouseClickEvent") -> None:
         if self._time_marks and not event.isAccepted():
             self.time_picked.emit(
                 self.trace.plot.getViewBox().mapSceneToView(event.scenePos()).x() * MS
             )
+
+
+def _with_fits(measured: Plot, fits: "RowFits") -> Plot:
+    curves = list(measured.curves)
+    for index, segment in enumerate(fits.segments):
+        speed = f"{segment.speed_m_s:.2f} m/s" if np.isfinite(segment.speed_m_s) else ""
+        name, points = f"Fit {index + 1} {speed}", (segment.x_m / MM, segment.time_s / MS)
+        curves.append(Curve(name, *points, shade=(4, 3)[index % 2], in_legend=False, caption=speed))
+    detail = fits.method_title if fits.segments else "Too few points to fit"
+    return replace(measured, curves=tuple(curves), detail=detail)

@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
 from shearscope import theme
-from shearscope.jobs import Jobs
-from shearscope.widgets.chart import Chart
+from shearscope.exporting.plots import PlotView
+from shearscope.session import Session
 from swecore.data.roi import Roi
-from swecore.support.arrays import FloatArray
+from swecore.export.plot import Curve, Plot, Style, from_zero
 from swecore.support.progress import Progress
 from swecore.support.units import KPA
 
@@ -32,15 +31,15 @@ _POOR_FIT = "The curve is too uncertain to fit. Widen the ROI, in uniform tissue
 
 
 class RoiPage(QWidget):
-    def __init__(self, jobs: Jobs) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self._lane = jobs.lane(self)
+        self._lane = session.jobs.lane(self)
         self._roi_id: str | None = None
         self.name = theme.label(role="heading", wrap=True)
         self.figures: dict[str, QLabel] = {key: theme.label(role="figure") for key in _CAPTIONS}
         self.remarks = theme.label(role="warning", wrap=True)
-        self.speed = Chart("Phase speed", "Frequency (Hz)", "Phase speed (m/s)")
-        self.attenuation = Chart("Attenuation", "Frequency (Hz)", "Attenuation (Np/m)")
+        self.speed = PlotView(session, "Phase speed")
+        self.attenuation = PlotView(session, "Attenuation")
         self._captions = {key: theme.label(text, "muted") for key, text in _CAPTIONS.items()}
         table = QGridLayout()
         table.setContentsMargins(8, 4, 8, 4)
@@ -114,20 +113,13 @@ class RoiPage(QWidget):
         is_fitted = np.isfinite(curve.elasticity_pa)
         frequency_hz = np.linspace(1, 1.05 * curve.frequency_hz[-1], 100)
         fitted = curve.fitted(frequency_hz) if is_fitted else (None, None)
-        for chart, dots, line in zip((self.speed, self.attenuation), measured, fitted, strict=True):
-            chart.reset(detail="Dots: measured. Line: Kelvin–Voigt fit." if is_fitted else "")
+        for chart, unit, dots, line in zip(
+            (self.speed, self.attenuation), ("m/s", "Np/m"), measured, fitted, strict=True
+        ):
+            error = curve.speed_error_m_s if chart is self.speed else None
+            curves = [Curve("Measured", curve.frequency_hz, dots, Style.DOTS, error=error)]
             if line is not None:
-                chart.plot.plot(frequency_hz, line, pen=theme.SERIES[0], antialias=True)
-            _scatter(chart, curve.frequency_hz, dots)
-        bars = pg.ErrorBarItem(
-            x=curve.frequency_hz, y=measured[0], height=2 * curve.speed_error_m_s, pen=theme.ACCENT
-        )
-        self.speed.plot.addItem(bars)
-
-
-def _scatter(chart: Chart, frequency_hz: FloatArray, values: FloatArray) -> None:
-    """Both axes include zero, so that a flat curve looks flat."""
-    dots = pg.ScatterPlotItem(frequency_hz, values, size=6, pen=None, brush=theme.ACCENT)
-    chart.plot.addItem(dots)
-    chart.plot.setXRange(0, 1.05 * frequency_hz[-1], padding=0)
-    chart.plot.setYRange(min(0, values.min()), 1.2 * max(0, values.max()), padding=0.02)
+                curves.append(Curve("Kelvin–Voigt fit", frequency_hz, line, shade=1))
+            title = chart.title.text()
+            labels = "Frequency (Hz)", f"{title} ({unit})"
+            chart.show_plot(Plot(title, *labels, tuple(curves), y_limits=from_zero(dots)))

@@ -47,7 +47,7 @@ class Inspector(QWidget):
         self._shot_row = QWidget()
         self.view = WaveView()
         self.player = Player()
-        self.point_page, self.roi_page = PointPage(session.jobs), RoiPage(session.jobs)
+        self.point_page, self.roi_page = PointPage(session), RoiPage(session)
         self.pages = QTabWidget()
         self.findings = theme.label(role="warning", wrap=True)
         self._lay_out()

@@ -4,20 +4,20 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QShowEvent
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QWidget
 
 from shearscope import theme
+from shearscope.exporting.plots import PlotView
 from shearscope.readings import name_of
 from shearscope.session import Session
-from shearscope.widgets.chart import Chart
 from shearscope.widgets.controls import Choice
 from swecore.analysis.profile import line_profile, roi_histograms
 from swecore.analysis.roi_comparison import compare_rois
 from swecore.analysis.statistics import measure
 from swecore.data.roi import Line, Roi
+from swecore.export.plot import Curve, Plot, Style, from_zero
 from swecore.maps import Maps, Quantity
 from swecore.support.units import MM, si_per, significant
 
@@ -34,7 +34,7 @@ _FIGURES = {
         "For maps with no intervals, over √(SD² + SD²)",
     ),
 }
-_LEGEND_ROOM = 1.35
+_PROVISIONAL = "These maps are provisional."
 _CONTROLS_WIDTH = 270
 
 
@@ -48,11 +48,10 @@ class MeasurementsPanel(QWidget):
         super().__init__()
         self._session = session
         self.quantity, self.target, self.reference, self.line = (Choice() for _ in range(4))
-        self.caution = theme.label("These maps are provisional.", "warning")
+        self.caution = theme.label(_PROVISIONAL, "warning")
         self.figures = {name: theme.label(role="heading") for name in _FIGURES}
-        self.histogram = Chart("Histogram", "", "Share of the ROI (%)")
-        self.histogram.plot.addLegend(offset=(-1, 1), labelTextColor=theme.TEXT)
-        self.profile = Chart("Line profile", "", "")
+        self.histogram = PlotView(session, "Histogram")
+        self.profile = PlotView(session, "Line profile")
         self._lay_out()
         self.quantity.activated.connect(
             lambda: session.show_quantity(Quantity(self.quantity.currentData()))
@@ -125,37 +124,44 @@ class MeasurementsPanel(QWidget):
             self.figures[name].setText(significant(value) + ("" if np.isnan(value) else unit))
 
     def _show_histograms(self, maps: Maps, rois: Sequence[Roi]) -> None:
-        quantity, plot = self._session.quantity, self.histogram.plot
+        quantity = self._session.quantity
         found = roi_histograms(maps, rois, quantity)
-        self.histogram.reset("" if found.areas_m2.any() else "No trusted values here.")
-        plot.setLabel("bottom", self._session.worded(maps.title(quantity)))
-        edges = found.edges / si_per(quantity.unit)
+        if not found.areas_m2.any():
+            self.histogram.reset("No trusted values here.")
+            return
+        middles = (found.edges[1:] + found.edges[:-1]) / 2 / si_per(quantity.unit)
         own = [roi.color for roi in rois]
-        colors, tallest = own if len(set(own)) == len(own) else theme.SERIES, 0.0
-        for roi, areas, color in zip(rois, found.areas_m2, colors, strict=False):
-            if areas.any():
-                shares, fill = 100 * areas / areas.sum(), QColor(color)
-                fill.setAlpha(90)
-                style = {"stepMode": "center", "fillLevel": 0, "pen": color, "brush": fill}
-                plot.addItem(pg.PlotCurveItem(edges, shares, name=theme.literal(roi.name), **style))
-                tallest = max(tallest, shares.max())
-        plot.setYRange(0, _LEGEND_ROOM * tallest, padding=0)
+        colors = own if len(set(own)) == len(own) else theme.SERIES
+        curves = tuple(
+            Curve(roi.name, middles, 100 * areas / areas.sum(), Style.BARS, color)
+            for roi, areas, color in zip(rois, found.areas_m2, colors, strict=False)
+            if areas.any()
+        )
+        labels = self._session.worded(maps.title(quantity)), "Share of the ROI (%)"
+        heights = from_zero(*(curve.y for curve in curves))
+        self.histogram.show_plot(
+            Plot("Histogram", *labels, curves, y_limits=heights, notes=self._notes())
+        )
 
     def _show_profile(self, maps: Maps, line: Line) -> None:
-        quantity, plot = self._session.quantity, self.profile.plot
-        unit = self._session.length_unit
+        quantity, unit = self._session.quantity, self._session.length_unit
         profile = line_profile(maps, line, quantity)
         if np.isnan(profile.values).all():
             self.profile.reset("No trusted values along this calliper.")
             return
-        self.profile.reset(detail=f"{line.length_m / MM:.1f} {unit} long")
-        plot.setLabels(
-            bottom=f"Distance from the start ({unit})",
-            left=self._session.worded(maps.title(quantity)),
+        plot = Plot(
+            "Line profile",
+            f"Distance from the start ({unit})",
+            self._session.worded(maps.title(quantity)),
+            (Curve(line.name, profile.distance_m / MM, profile.values / si_per(quantity.unit)),),
+            detail=f"{line.length_m / MM:.1f} {unit} long",
+            x_limits=(0, line.length_m / MM),
+            notes=self._notes(),
         )
-        shown = profile.distance_m / MM, profile.values / si_per(quantity.unit)
-        plot.plot(*shown, pen=pg.mkPen(theme.ACCENT, width=2), connect="finite")
-        plot.setXRange(0, line.length_m / MM)
+        self.profile.show_plot(plot)
+
+    def _notes(self) -> tuple[str, ...]:
+        return (_PROVISIONAL,) if self._session.caveat else ()
 
 
 def _choose(combo: Choice, items: Sequence[Item], wanted: object = None) -> Item | None:

@@ -27,15 +27,15 @@ class Chart(QFrame):
         self._canvas = QGridLayout(canvas)
         self._canvas.setContentsMargins(0, 0, 0, 0)
         self._canvas.addWidget(self.note, 0, 0, Qt.AlignmentFlag.AlignCenter)
-        header = QHBoxLayout()
-        header.setContentsMargins(4, 0, 0, 0)
-        header.addWidget(theme.label(title, "heading"))
-        header.addWidget(self.detail, 1)
+        self.title, self.header = theme.label(title, "heading"), QHBoxLayout()
+        self.header.setContentsMargins(4, 0, 0, 0)
+        self.header.addWidget(self.title)
+        self.header.addWidget(self.detail, 1)
         self.detail.setAlignment(RIGHT)
         self.column = QVBoxLayout(self)
         self.column.setContentsMargins(4, 6, 8, 2)
         self.column.setSpacing(2)
-        self.column.addLayout(header)
+        self.column.addLayout(self.header)
         self.column.addWidget(canvas, 1)
 
     @cached_property
@@ -45,6 +45,7 @@ class Chart(QFrame):
         plot.setFrameShape(QFrame.Shape.NoFrame)
         plot.setLabels(**self._axis_titles)
         plot.getAxis("left").setWidth(52)
+        plot.getAxis("left").setStyle(hideOverlappingLabels=True)
         for side in self._axis_titles:
             plot.getAxis(side).enableAutoSIPrefix(False)
             plot.showAxis(side, not self.note.text())

@@ -34,7 +34,7 @@ def test_label_learn_and_adopt(qtbot, session, dialog):
     assert [roi.tissue for roi in session.rois] == ["<b>Tumour", "Soft"]
     assert dialog.rules.toPlainText().startswith("<b>Tumour: Young's modulus ≥ 30 kPa")
     assert "leaving out each acquisition" in dialog.status.text()
-    assert "&lt;b&gt;Tumour: AUC 1.000" in dialog.legend.items[1][1].text
+    assert "&lt;b&gt;Tumour: AUC 1.000" in dialog.roc.legend.text()
     qtbot.mouseClick(dialog.adopt, LEFT)
     assert session.thresholds.names == ("Soft", "<b>Tumour")
     assert session.thresholds.cuts[0].values == pytest.approx([30e3])

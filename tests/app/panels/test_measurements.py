@@ -35,8 +35,8 @@ def test_figures_follow_the_choices_and_the_rois(qtbot, session, dialog, load, m
     load(maps_file)
     session.edit("Draw", session.study.replace(rois=(LESION, AROUND)))
     assert figures(dialog) == ["4.00", "12.0 dB", "–"]
-    names = [label.text for _, label in dialog.histogram.plot.plotItem.legend.items]
-    assert names == ["<span>&lt;b&gt;Lesion</span>", "<span>Around</span>"]
+    assert [curve.name for curve in dialog.histogram.shown.legend] == ["<b>Lesion", "Around"]
+    assert "&lt;b&gt;Lesion" in dialog.histogram.legend.text()
     choose(qtbot, dialog.quantity, "Shear wave speed")
     choose(qtbot, dialog.target, "Around")
     assert figures(dialog)[:2] == ["0.500", "−6.02 dB"]
