@@ -8,7 +8,6 @@ from numpy.typing import ArrayLike
 from pydantic import Field
 
 from swecore.analysis.outlines import corners_of, polygon_of
-from swecore.data.grid import Grid, Image
 from swecore.data.roi import Position, Shape
 from swecore.support.arrays import FloatArray
 from swecore.support.parameters import Model
@@ -26,12 +25,15 @@ class Alignment(Model):
     """A turn about x = z = 0, clockwise on screen, and then a shift.
 
     landmarks: those that it was fitted to; none if it was set by hand.
+    own_ids, reference_ids: the acquisitions that it was made for. It says nothing of others.
     """
 
     dx_m: Position = 0.0
     dz_m: Position = 0.0
     angle_rad: Annotated[float, Field(ge=-np.pi, le=np.pi)] = 0.0
     landmarks: tuple[Landmark, ...] = ()
+    own_ids: tuple[str, ...] = ()
+    reference_ids: tuple[str, ...] = ()
 
     @classmethod
     def fitted(cls, landmarks: Sequence[Landmark]) -> Self:
@@ -63,12 +65,6 @@ class Alignment(Model):
         if not self.angle_rad:
             return shape.moved(self.dx_m, self.dz_m)
         return polygon_of(self.apply(corners_of(shape)))
-
-    def laid_on(self, image: Image, grid: Grid) -> FloatArray:
-        """One of the group's own pictures on a reference grid, NaN where it does not reach."""
-        z, x = grid.positions
-        own = self.undo(np.stack([x, z], axis=-1))
-        return image.at(own[..., 1], own[..., 0])
 
     def __str__(self) -> str:
         if count := len(self.landmarks):

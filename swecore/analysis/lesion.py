@@ -9,6 +9,7 @@ from swecore.analysis.size import size_of
 from swecore.analysis.thresholds import NO_CLASS, Thresholds, classify
 from swecore.data.grid import CartesianGrid, Grid, step
 from swecore.data.roi import Polygon
+from swecore.data.source import Source
 from swecore.maps import Maps
 from swecore.support.arrays import IntArray, Mask
 from swecore.support.errors import InputError
@@ -48,8 +49,7 @@ def outline_lesion(
 
     The region holds the point's class and either all stiffer or all softer ones, whichever is the
     better enclosed, with all that it surrounds. Holes with the lesion on their left and right are
-    bridged. `needle_x_m` places a needle lying in the image plane: each side of the lesion is then
-    given half a turn about it, so that V = π ∫ |x − needle| dA (Pappus's theorem).
+    bridged. `needle_x_m` places a needle upright in the image plane, for `size_of`'s volume.
     """
     if objection := thresholds.objection(maps):
         raise InputError(objection)
@@ -76,7 +76,7 @@ def outline_lesion(
     # A hole with the lesion at one end may hide more of it; one with other tissue at both cannot.
     other = known & (stiffer < softer[point] if is_stiff else softer > stiffer[point])
     shape = outlines_of(region, grid)[0]
-    size = size_of(shape)
+    size = size_of(shape, Source("needle", needle_x_m))
     return Lesion(
         shape=shape,
         is_stiff=is_stiff,
@@ -84,7 +84,7 @@ def outline_lesion(
         width_m=size.width_m,
         height_m=size.height_m,
         longest_m=size.longest_m,
-        volume_m3=_volume(region, grid, needle_x_m) if grid is maps.grid else None,
+        volume_m3=size.volume_m3 if size.is_about_needle else None,
         seen_share=share_of_edge(region, other),
     )
 
@@ -111,10 +111,3 @@ def _region_around(point: tuple[int, int], members: Mask) -> Mask:
 
     labels, _ = ndimage.label(members)
     return ndimage.binary_fill_holes(labels == labels[point], np.ones((3, 3)))
-
-
-def _volume(region: Mask, grid: CartesianGrid, needle_x_m: float | None) -> float | None:
-    x = grid.positions[1][region]
-    if needle_x_m is None or not x.min() < needle_x_m < x.max():
-        return None
-    return float(np.pi * np.abs(x - needle_x_m) @ grid.areas_m2[region])

@@ -9,6 +9,10 @@ from swecore.analysis.outlines import edge_of, outlines_of
 from swecore.data.grid import CartesianGrid, step
 from swecore.data.roi import Polygon, Shape
 from swecore.support.arrays import FloatArray, Mask
+from swecore.support.units import MM
+
+# As the window and the report draw a `Coverage`.
+TUMOUR_COLOR, BAND_COLOR, SHORT_COLOR, UNCOVERED_COLOR = "#ff6ec7", "#ffffff", "#ff9800", "#ff1744"
 
 # Around an edge 100 mm long these lie 0.05 mm apart, which bounds the least margin's error.
 _EDGE_POINTS = 2000
@@ -26,6 +30,9 @@ class LeastMargin:
     length_m: float
     on_tumour_m: tuple[float, float]
     on_zone_m: tuple[float, float]
+
+    def __str__(self) -> str:
+        return f"{self.length_m / MM:z.1f} mm".replace("-", "−")
 
 
 @dataclass(frozen=True)

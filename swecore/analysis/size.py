@@ -16,6 +16,11 @@ _LATTICE_POINTS = 160
 # An outline that stands out less than repeats differ, against the tissue this far around it, does
 # not follow the map, which so says nothing of it.
 _MIN_CONTRAST, _SURROUNDINGS_M = 1.15, 3e-3
+# Nor does one that runs through level tissue: within this share of the step, in log modulus, of
+# the lesion's own value or its surroundings'.
+_LEVEL_SHARE = 0.05
+# In cells. An edge may lie anywhere between the centres of the two cells that it parts.
+_NEAREST, _FURTHEST = 0.01, 0.99
 
 
 @dataclass(frozen=True)
@@ -102,6 +107,7 @@ def leeway_of(maps: Maps, shape: Shape) -> Leeway | None:
     The edge's level is the geometric mean of the moduli just inside and just outside it. A cell is
     in doubt if its interval holds that level, and the edge may move through all the doubtful cells
     that are joined to it. Errors are so taken as wholly correlated, as they are within an ROI.
+    Half a cell is added each way, since the map cannot place even a sharp edge more finely.
     """
     from scipy import ndimage
 
@@ -116,19 +122,24 @@ def leeway_of(maps: Maps, shape: Shape) -> Leeway | None:
     inside, outside, whole, surroundings = (
         _typical(modulus[cells]) for cells in (inner, outer, region, around & ~region)
     )
-    if np.isnan(inside * outside) or abs(np.log(whole / surroundings)) < np.log(_MIN_CONTRAST):
+    level, contrast = np.sqrt(inside * outside), np.log(whole / surroundings)
+    if not abs(contrast) >= np.log(_MIN_CONTRAST):
+        return None
+    if not np.log(level / surroundings) / contrast > _LEVEL_SHARE:
+        return None
+    if not np.log(whole / level) / contrast > _LEVEL_SHARE:
         return None
     reach = modulus * maps.image(Quantity.MODULUS_UNCERTAINTY).on(grid)
-    doubtful = np.abs(modulus - np.sqrt(inside * outside)) <= reach
+    doubtful = np.abs(modulus - level) <= reach
 
     def joined(rim: Mask, side: Mask) -> Mask:
         return ndimage.binary_propagation(rim & doubtful, mask=side & doubtful)
 
-    def outline(cells: Mask) -> Shape | None:
-        return shape if (cells == region).all() else next(iter(outlines_of(cells, grid)), None)
+    def outline(cells: Mask, reach: float) -> Shape | None:
+        return next(iter(outlines_of(cells, grid, reach)), None)
 
     least, greatest = region & ~joined(inner, region), region | joined(outer, ~region)
-    return Leeway(outline(least), outline(greatest) or shape)
+    return Leeway(outline(least, _NEAREST), outline(greatest, _FURTHEST) or shape)
 
 
 def _typical(values: FloatArray) -> float:

@@ -25,9 +25,9 @@ _FIGURES = (
 _SIZE_NOTES = (
     "Across is at right angles to the longest diameter. A volume takes the lesion to be round "
     "about the needle that passes through it, or else about its long axis.",
-    "A range is how far the outline can move within the map's 95% intervals. There is none for a "
-    "map with no uncertainty, or an outline that does not follow an edge in it. Where part of the "
-    "edge was not seen, the lesion may be larger still.",
+    "A range is how far the outline can move within the map's 95% intervals, and half a pixel "
+    "more. There is none for a map with no uncertainty, or an outline that does not follow an edge "
+    "in it. Where part of the edge was not seen, the lesion may be larger still.",
 )
 
 

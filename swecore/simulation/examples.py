@@ -22,6 +22,7 @@ from swecore.simulation.building import (
     experiment,
     needle,
     phantom,
+    prism,
     push,
     rectangle,
     solid,
@@ -110,6 +111,34 @@ _NEEDLE_VIBRATION = Scenario(
     scanner=Scanner(),
 )
 
+_LIVER = tissue(8, 0.2)
+
+# Bright spots, as of calcifications or clips. The probe moves between before and after.
+LANDMARKS_BEFORE_MM = (-15, 6), (12, 6.5), (11, 33)
+LANDMARKS_AFTER_MM = tuple((x + 2.5, z + 1.5) for x, z in LANDMARKS_BEFORE_MM)
+TUMOUR_SHAPE, ZONE_SHAPE = circle(0, 19, 11), ellipse(1, 20.5, 21, 25)
+
+
+def _landmarks(places_mm: tuple[tuple[float, float], ...]) -> list[Region]:
+    return [prism(circle(x, z, 1.8), _LIVER.replace(echo_db=16)) for x, z in places_mm]
+
+
+_BEFORE_ABLATION = _PUSH_LESION.replace(
+    phantom=phantom(
+        _LIVER, *_landmarks(LANDMARKS_BEFORE_MM), prism(TUMOUR_SHAPE, tissue(30, 0.3, -6))
+    ),
+    scan=ImageScan(depth_step_m=0.5 * MM),
+)
+
+# The needle missed the tumour's middle by 1.5 mm, which leaves a least margin of 3.5 mm.
+_AFTER_ABLATION = Scenario(
+    phantom=phantom(_LIVER, *_landmarks(LANDMARKS_AFTER_MM), prism(ZONE_SHAPE, tissue(50, 0.3, 4))),
+    source=Needle(x_m=1 * MM, pulse_s=0.01),
+    scan=ImageScan(depth_step_m=0.5 * MM),
+    record=FrameTimes(frame_rate_hz=3000, frames=90),
+    scanner=Scanner(),
+)
+
 _COARSE_SCAN = LINEAR_SCAN.replace(depth_step_m=0.8 * MM)
 
 _TWO_PUSHES = experiment(
@@ -188,6 +217,18 @@ EXAMPLES = {
         "is not given.",
         _TILTED_NEEDLE,
         _rois({"Ablation": circle(5, 18, 5), "Background": circle(14, 15, 6)}),
+    ),
+    "before-ablation": Example(
+        "Tumour before ablation",
+        "A simulated push beside an 11 mm tumour of 30 kPa in 8 kPa, with three bright landmarks.",
+        _BEFORE_ABLATION,
+        (),
+    ),
+    "after-ablation": Example(
+        "Zone after ablation",
+        "A simulated needle pulse in a zone of 21 × 25 mm and 50 kPa, after the probe has moved.",
+        _AFTER_ABLATION,
+        (),
     ),
     "push-liver": Example(
         "Liver exam",

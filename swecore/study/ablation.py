@@ -1,6 +1,7 @@
 """An ablation: the tumour of the pictures before it, laid over the zone of those after it."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -15,6 +16,9 @@ from swecore.support.units import MM
 
 IN_ONE_PLANE = "One plane cannot show the margin out of that plane."
 NOT_ALIGNED = "Align before with after, or confirm that the probe did not move."
+NOT_SIZED = "A margin needs both files to be readable, and to state their pixel size."
+
+Stage = Literal["before", "after"]
 
 
 @dataclass(frozen=True)
@@ -49,23 +53,26 @@ class Margin:
     def verdict(self) -> str:
         """Judged to 0.1 mm, as it is printed."""
         least_mm, wanted_mm = round(self.least_m / MM, 1), round(self.wanted_m / MM, 1)
-        if least_mm < 0:
+        if not self.is_covered:
             return "Tumour left uncovered"
         if least_mm < wanted_mm:
             return f"Covered, but by less than {wanted_mm:g} mm"
-        if self.range_m and round(self.range_m[0] / MM, 1) < wanted_mm:
+        if not self.is_met:
             return f"{wanted_mm:g} mm reached, but not beyond doubt"
         return f"{wanted_mm:g} mm reached all round"
 
     @property
     def is_met(self) -> bool:
-        return (
-            round(min((self.least_m, *(self.range_m or ()))) / MM, 1) >= self.wanted_m / MM - 1e-9
-        )
+        least_m = self.range_m[0] if self.range_m else self.least_m
+        return round(least_m / MM, 1) >= round(self.wanted_m / MM, 1)
+
+    @property
+    def is_covered(self) -> bool:
+        return round(self.least_m / MM, 1) >= 0
 
     @property
     def headline(self) -> str:
-        return f"Least margin {_in_mm(self.least_m)} mm"
+        return f"Least margin {self.coverage.least}"
 
     @property
     def details(self) -> tuple[str, ...]:
@@ -74,7 +81,7 @@ class Margin:
             found.append(f"Range {' to '.join(map(_in_mm, self.range_m))} mm.")
         elif self.range_m:
             found.append("The map is too uncertain to bound the margin.")
-        if self.least_m < 0:
+        if not self.is_covered:
             share = covered.uncovered_m2 / covered.tumour.area_m2
             found.append(
                 f"{covered.uncovered_m2 / MM**2:.1f} mm² of tumour ({share:.0%}) uncovered."
@@ -98,14 +105,46 @@ def zones_of(study: Study) -> list[Marked]:
 
 
 def alignment_of(study: Study) -> Alignment | None:
-    """None until the user has made or confirmed one: a margin means nothing without it."""
-    return study.alignments.get(study.ablation.before)
+    """None until the user has made or confirmed one for the acquisitions now in both groups."""
+    plan = study.ablation
+    if (made := study.alignments.get(plan.before)) is None:
+        return None
+    sides = (plan.before, made.own_ids), (plan.after, made.reference_ids)
+    holds = all(entry.id in ids for group, ids in sides for entry in members(study, group))
+    return made if holds else None
+
+
+def members(study: Study, group: str) -> list[Entry]:
+    """Those that are not rejected."""
+    return [entry for entry in study.entries if entry.group == group and entry.rejection is None]
+
+
+def with_stage(study: Study, entry_id: str, stage: Stage) -> Study:
+    """Mark an acquisition as before or after. A group of the user's own is taken as it is."""
+    plan, group = study.ablation, study.entry(entry_id).group
+    if group not in (None, plan.before, plan.after) and not members(study, getattr(plan, stage)):
+        return study.replace(ablation=plan.replace(**{stage: group}))
+    return study.with_group(getattr(plan, stage), [entry_id])
+
+
+def missing_outline(study: Study, entry: Entry) -> str | None:
+    """The name for a new ROI here, if the tumour or the zone is yet to be drawn on it."""
+    plan = study.ablation
+    if study.job is not Job.ABLATION:
+        return None
+    if entry.group == plan.before and not tumour_of(study):
+        return plan.tumour
+    has_zone = any(each.entry.id == entry.id for each in zones_of(study))
+    return plan.zone if entry.group == plan.after and not has_zone else None
 
 
 def ablation_needs(study: Study) -> tuple[str, ...]:
     """What to do before there is a margin; empty once there is one."""
-    plan, groups = study.ablation, {entry.group for entry in study.entries}
-    if not {plan.before, plan.after} <= groups or plan.before == plan.after:
+    plan = study.ablation
+    if (
+        not (members(study, plan.before) and members(study, plan.after))
+        or plan.before == plan.after
+    ):
         return ("For a margin, mark one acquisition as before and another as after.",)
     wants = (
         "" if tumour_of(study) else "Outline the tumour on an acquisition from before.",
@@ -133,19 +172,25 @@ def read_margins(measured: Measured) -> tuple[Margin, ...]:
     sizes = {(entry.id, each.roi.name): each for entry, each in measured.lesion_sizes}
     for zone in zones_of(study):
         if tumour and alignment and (covered := coverage_on(study, zone.entry)):
-            pair = [sizes.get((each.entry.id, each.roi.name)) for each in (tumour, zone)]
-            unseen = tuple(
-                s.roi.name for s in pair if s and s.leeway and s.seen_share < WHOLLY_SEEN
-            )
+            keys = [(each.entry.id, each.roi.name) for each in (tumour, zone)]
+            if not all(key in sizes for key in keys):
+                continue
+            pair = [sizes[key] for key in keys]
+            unseen = tuple(each.roi.name for each in pair if each.seen_share < WHOLLY_SEEN)
             reach = _range(covered, zone.roi, alignment, *pair)
             margins.append(Margin(tumour, zone, covered, study.ablation.margin_m, reach, unseen))
     return tuple(sorted(margins, key=lambda each: each.least_m))
 
 
+def why_no_margin(measured: Measured) -> tuple[str, ...]:
+    """For a study in which `read_margins` finds none."""
+    return ablation_needs(measured.study) or (NOT_SIZED,)
+
+
 def _range(
-    covered: Coverage, zone: Roi, alignment: Alignment, *sizes: LesionSize | None
+    covered: Coverage, zone: Roi, alignment: Alignment, *sizes: LesionSize
 ) -> tuple[float, float] | None:
-    of_tumour, of_zone = (each.leeway if each else None for each in sizes)
+    of_tumour, of_zone = (each.leeway for each in sizes)
     if not (of_tumour or of_zone):
         return None
     small = large = covered.tumour
@@ -159,7 +204,7 @@ def _range(
 
 
 def _marked(study: Study, group: str, name: str) -> list[Marked]:
-    entries = [e for e in study.entries if e.group == group and e.rejection is None]
+    entries = members(study, group)
     every = [Marked(entry, roi) for entry in entries for roi in study.rois_for(entry)]
     chosen = [each for each in every if each.roi.name == name]
     # A shared outline is on both groups, and so cannot tell a tumour from a zone.

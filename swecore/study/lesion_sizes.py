@@ -7,7 +7,6 @@ from swecore.analysis.size import Leeway, Size, leeway_of, seen_share, size_of
 from swecore.data.result import Result
 from swecore.data.roi import Polygon, Roi
 from swecore.data.source import Source
-from swecore.study.exam import Job
 from swecore.study.model import Study
 
 # With less of its edge seen, a lesion's figures are said to be lower bounds.
@@ -42,8 +41,6 @@ def lesion_sizes(
     study: Study, rois: Sequence[Roi], result: Result | None
 ) -> tuple[LesionSize, ...]:
     """Of every outline, and of the tumour and the zone whatever their shape."""
-    if study.job is not Job.ABLATION:
-        return ()
     named = study.ablation.tumour, study.ablation.zone
     lesions = (roi for roi in rois if isinstance(roi.shape, Polygon) or roi.name in named)
     return tuple(_sized(roi, result) for roi in lesions)

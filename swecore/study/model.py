@@ -68,7 +68,7 @@ class Study(Model):
     rois, lines: shared by all acquisitions.
     thresholds: None until the user chooses; each map then gets `default_thresholds`.
     typed_values: readings of a liver exam that have no file.
-    alignments: by group, how its pictures lie over those of the groups that have none.
+    alignments: by group, how its pictures lie over those of another.
     """
 
     title: str = ""
@@ -154,7 +154,12 @@ class Study(Model):
 
     def with_alignment(self, alignment: Alignment) -> "Study":
         """Lay the pictures from before an ablation over those from after it."""
-        return self.replace(alignments=self.alignments | {self.ablation.before: alignment})
+        own, reference = (
+            tuple(entry.id for entry in self.entries if entry.group == group)
+            for group in (self.ablation.before, self.ablation.after)
+        )
+        made = alignment.replace(own_ids=own, reference_ids=reference)
+        return self.replace(alignments=self.alignments | {self.ablation.before: made})
 
     def with_entry(self, entry_id: str, **changes: Any) -> "Study":
         entries = (e.replace(**changes) if e.id == entry_id else e for e in self.entries)

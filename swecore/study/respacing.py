@@ -110,7 +110,13 @@ def following_the_tissue(
             }
             entry = entry.replace(overrides=entry.overrides | own)
         entries.append(entry)
-    after = after.replace(entries=tuple(entries))
+    # A rigid motion between two pictures does not hold once either is stretched.
+    holding = {
+        group: each
+        for group, each in after.alignments.items()
+        if moved.keys().isdisjoint((*each.own_ids, *each.reference_ids))
+    }
+    after = after.replace(entries=tuple(entries), alignments=holding)
     if are_alike:
         return after.replace(rois=first.marks(after.rois), lines=first.marks(after.lines))
     return after

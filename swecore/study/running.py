@@ -6,6 +6,7 @@ from dataclasses import replace
 from swecore.data.result import Result
 from swecore.pipeline import Pipeline
 from swecore.settings import METHOD
+from swecore.study.exam import Job
 from swecore.study.lesion_sizes import lesion_sizes
 from swecore.study.links import check_input, content_hash, identity_of
 from swecore.study.liver_values import liver_value
@@ -60,9 +61,13 @@ def measure_entry(
     file_hash = identity_of(source) if source.example else content_hash(source, progress)
     outcomes = [outcome_of(entry, result, rois, file_hash) for result in results_in(attempts)]
     outcomes += [Outcome(entry, m, failure=a) for m, a in attempts.items() if isinstance(a, str)]
-    # A lesion may be outlined on a B-mode that has no map, but not on a file that has changed.
-    lesions = () if broken else lesion_sizes(study, rois, next(iter(results_in(attempts)), None))
-    outcomes[0] = replace(outcomes[0], lesions=lesions)
+    first = next(iter(results_in(attempts)), None)
+    if (
+        study.job is Job.ABLATION
+        and not broken
+        and _is_in_millimetres(study, entry, first, pipeline)
+    ):
+        outcomes[0] = replace(outcomes[0], lesions=lesion_sizes(study, rois, first))
     liver_rois = rois if study.liver_exam else ()
     values = (liver_value(study, entry, roi, outcomes, pipeline, progress) for roi in liver_rois)
     return Measured(study, tuple(outcomes), tuple(values))
@@ -76,6 +81,18 @@ def measure_study(study: Study, pipeline: Pipeline, progress: Progress = SILENT)
         attempts = run_entry(study, entry, pipeline, step)
         parts.append(measure_entry(study, entry, attempts, pipeline, step.part(1, 1)))
     return Measured.joining(study, parts)
+
+
+def _is_in_millimetres(
+    study: Study, entry: Entry, result: Result | None, pipeline: Pipeline
+) -> bool:
+    """A lesion may be outlined on a B-mode that has no map, but not sized without a pixel size."""
+    if result:
+        return result.maps.length_unit == "mm"
+    try:
+        return pipeline.recording(entry.input, study.settings_for(entry)).acquisition.calibrated
+    except InputError:
+        return False
 
 
 def _broken_link(entry: Entry, progress: Progress) -> str | None:

@@ -11,6 +11,7 @@ from pydantic import ValidationError
 
 from swecore import __version__
 from swecore.settings import METHOD, Settings
+from swecore.study.examples import study_example
 from swecore.study.links import check_inputs, relative_path, relink, with_hashes
 from swecore.study.migration import from_format_1
 from swecore.study.model import Study
@@ -61,7 +62,9 @@ def save_study(study: Study, path: str | Path, progress: Progress = SILENT) -> S
 
 
 def load_study(path: str | Path) -> Study:
-    """Read a study without opening its inputs; `check_inputs` does that."""
+    """Read a study, or "example:NAME", without opening its inputs; `check_inputs` does that."""
+    if example := study_example(str(path)):
+        return example.study
     path = Path(path)
     document = _read_document(path)
     writer = str(document.get("software_version"))

@@ -55,7 +55,7 @@ def test_islands_within_are_counted_and_other_lesions_are_not():
 
 def test_unequal_sides_each_make_half_a_turn():
     lesion = outline(np.where((abs(Z - 20) < 5) & (X > -2) & (X < 8), 50, 5), needle=2)
-    assert lesion.volume_m3 / MM**3 == pytest.approx(np.pi * 10 * (4**2 + 6**2) / 2)
+    assert lesion.volume_m3 / MM**3 == pytest.approx(np.pi * 10 * (4**2 + 6**2) / 2, rel=0.002)
 
 
 @pytest.mark.parametrize("needle", [None, -15])
@@ -80,7 +80,7 @@ def test_a_lesion_in_a_ray_scan():
     z, x = millimetres(fan)
     lesion = outline(np.where(np.hypot(x - 6, z - 5) < 3, 50, 5), 6, 5, needle=6, grid=fan)
     assert lesion.area_m2 / MM**2 == pytest.approx(np.pi * 9, rel=0.01)
-    assert lesion.volume_m3 is None
+    assert lesion.volume_m3 / MM**3 == pytest.approx(4 / 3 * np.pi * 27, rel=0.02)
 
 
 @pytest.mark.parametrize(

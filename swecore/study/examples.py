@@ -1,0 +1,51 @@
+"""Built-in examples that are whole studies, made of the simulated acquisitions."""
+
+from dataclasses import dataclass
+
+from swecore.analysis.alignment import Alignment, Landmark
+from swecore.data.roi import Roi
+from swecore.io.inputs import EXAMPLE_PREFIX, Input
+from swecore.simulation import examples
+from swecore.study.ablation_plan import AFTER, BEFORE, TUMOUR, ZONE
+from swecore.study.exam import Job
+from swecore.study.model import Entry, Study
+from swecore.support.units import MM
+
+
+@dataclass(frozen=True)
+class StudyExample:
+    title: str
+    description: str
+    study: Study
+
+
+def _ablation() -> Study:
+    sides = (
+        ("before-ablation", BEFORE, Roi(name=TUMOUR, shape=examples.TUMOUR_SHAPE)),
+        ("after-ablation", AFTER, Roi(name=ZONE, shape=examples.ZONE_SHAPE)),
+    )
+    entries = tuple(
+        Entry(name=name, id=name, input=Input(path=EXAMPLE_PREFIX + name), group=group, rois=(roi,))
+        for name, group, roi in sides
+    )
+    pairs = zip(examples.LANDMARKS_BEFORE_MM, examples.LANDMARKS_AFTER_MM, strict=True)
+    landmarks = [
+        Landmark(own_m=(x * MM, z * MM), reference_m=(later_x * MM, later_z * MM))
+        for (x, z), (later_x, later_z) in pairs
+    ]
+    return Study(job=Job.ABLATION, entries=entries).with_alignment(Alignment.fitted(landmarks))
+
+
+STUDY_EXAMPLES = {
+    "ablation": StudyExample(
+        "Ablation, before and after",
+        "A simulated tumour and the zone that was ablated around it, outlined and aligned.",
+        _ablation(),
+    ),
+}
+
+
+def study_example(path: str) -> StudyExample | None:
+    """The one that "example:NAME" names, if any."""
+    is_example = path.startswith(EXAMPLE_PREFIX)
+    return STUDY_EXAMPLES.get(path.removeprefix(EXAMPLE_PREFIX)) if is_example else None
