@@ -45,7 +45,11 @@ _NOTHING_TRUSTED = Finding(
 
 def load(source: Input, progress: Progress = SILENT) -> Acquisition:
     """The contents of a file, or a built-in example."""
-    return load_example(*source.example, progress) if source.example else read(source, progress)
+    return (
+        load_example(*source.example, progress, source.recipe)
+        if source.example
+        else read(source, progress)
+    )
 
 
 class Pipeline:
@@ -241,6 +245,11 @@ def _require_sound(recording: Recording, settings: Settings, shot: int) -> None:
     for name, fault in recording.acquisition.faults.items():
         if name not in settings.values:
             raise InputError(fault)
+    if (picture := recording.acquisition.picture) and picture.lacks_scale:
+        raise InputError(
+            "This colour picture has no scale, so it gives no numbers. If it is a shear wave "
+            "elastogram, give its bar's range in the import settings, or in a --recipe."
+        )
     if not recording.shots:
         raise InputError("This is a picture, with no motion to follow.")
     if shot not in range(count := len(recording.shots)):

@@ -41,6 +41,9 @@ class Commands(QObject):
         self.open = make(
             "Open…", "folder-open-outline", "Ctrl+O", "Add acquisitions, or open a study"
         )
+        self.open_folder = make(
+            "Open folder…", "folder-multiple-image", "Ctrl+Shift+O", "Choose a scanner's pictures"
+        )
         self.save = make("Save", "content-save-outline", "Ctrl+S", "Save the study")
         self.save_as = make("Save as…", keys="Ctrl+Shift+S")
         self.quit = make("Quit", keys="Ctrl+Q")
@@ -150,7 +153,8 @@ class Commands(QObject):
         pictures: Sequence[QAction],
         panels: Sequence[QAction],
     ) -> None:
-        files = self.new, self.open, recent, examples, None, self.save, self.save_as, export
+        opening = self.new, self.open, self.open_folder, recent, examples
+        files = *opening, None, self.save, self.save_as, export
         tools = *self.tools.values(), None, self.share_new
         layout = *pictures, None, *panels, None, self.reset_layout
         computing = self.resume, self.cancel

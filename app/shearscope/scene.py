@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from swecore.data.acquisition import Acquisition
 from swecore.data.grid import Bounds, Grid, Image
 from swecore.motion.amplitude import amplitude_image
-from swecore.support.arrays import FloatArray
+from swecore.support.arrays import Array, FloatArray
 
 if TYPE_CHECKING:
     from swecore.motion.recording import Recording
@@ -44,6 +44,12 @@ class Scene:
     @property
     def shows_amplitude(self) -> bool:
         return self.backdrop is not None and self.acquisition.bmode is None
+
+    @property
+    def undecoded_colours(self) -> Array | None:
+        """Those of a picture that gives no map, such as colour Doppler, on the backdrop's grid."""
+        picture = self.acquisition.picture
+        return picture.colours if picture and picture.repainted is None else None
 
     @classmethod
     def of(cls, recording: "Recording") -> "Scene":

@@ -30,7 +30,7 @@ from shearscope.shell.workspace import Workspace
 from shearscope.widgets import prompts
 from swecore.io.inputs import EXAMPLE_PREFIX
 from swecore.io.reading import FILE_SUFFIXES
-from swecore.simulation.examples import EXAMPLES
+from swecore.simulation.examples import BUILT_IN
 from swecore.study.exam import Job
 from swecore.study.model import Study
 from swecore.study.storage import SUFFIX
@@ -50,7 +50,7 @@ class MainWindow(QMainWindow):
         self.studies = Studies(session, self.preferences, self)
         self.recovery = Recovery(session, self)
         self.analyses = Analyses(session, self.commands, self)
-        self.welcome = Welcome(self.preferences, self.commands.open)
+        self.welcome = Welcome(self.preferences, self.commands.open, self.commands.open_folder)
         self.workspace = Workspace(session, self.editor, self.commands, self.preferences)
         self._reading = self.studies.lane, self.opener.lane, session.scheduler.lane
         self.status = StatusBar(
@@ -133,7 +133,7 @@ class MainWindow(QMainWindow):
         self.export_menu.setIcon(theme.icon("export-variant"))
         self.exports = add_export_actions(self.export_menu, self.session, self, self._catch_up)
         examples = QMenu("Open example", self)
-        for name, example in EXAMPLES.items():
+        for name, example in BUILT_IN.items():
             examples.addAction(example.title, partial(self.open, [EXAMPLE_PREFIX + name]))
         workspace, analyses = self.workspace, self.workspace.toolbar_actions
         self.commands.fill_menus(
@@ -155,6 +155,7 @@ class MainWindow(QMainWindow):
         effects: dict[QAction, Callable[[], object]] = {
             commands.new: lambda: self.studies.when_safe(partial(self._begin, Study())),
             commands.open: self._choose_files,
+            commands.open_folder: self._choose_folder,
             commands.save: self.studies.save,
             commands.save_as: self.studies.save_as,
             commands.quit: self.close,
@@ -287,8 +288,16 @@ class MainWindow(QMainWindow):
 
     def _choose_files(self) -> None:
         patterns = " ".join(f"*{suffix}" for suffix in (SUFFIX, *FILE_SUFFIXES))
-        filters = [f"Acquisitions and studies ({patterns})", STUDY_FILTER, prompts.ANY_FILE]
+        filters = [
+            f"Acquisitions and studies ({patterns} DICOMDIR)",
+            STUDY_FILTER,
+            prompts.ANY_FILE,
+        ]
         prompts.choose_files(self, "Open", self.preferences.folder, filters, self.open)
+
+    def _choose_folder(self) -> None:
+        start = self.preferences.folder
+        prompts.choose_folder(self, "Open folder", start, lambda path: self.open([str(path)]))
 
     def _list_recent(self) -> None:
         self.recent_menu.clear()

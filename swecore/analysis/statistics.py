@@ -66,6 +66,11 @@ class Measurement:
     def has_intervals(self) -> bool:
         return Quantity.MODULUS_UNCERTAINTY in self.statistics
 
+    @property
+    def clipped_share(self) -> float:
+        """Of the valid area, at an end of a scanner's colour bar. NaN for any other map."""
+        return self.statistics.get(Quantity.CLIPPED, Statistics()).mean
+
     def __getitem__(self, quantity: Quantity | str) -> Statistics:
         return self.statistics[Quantity(quantity)]
 

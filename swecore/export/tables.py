@@ -41,6 +41,10 @@ _MARGIN_NOTE = (
     "The 95% interval for an ROI's mean is the mean ± its margin. It allows for noise and for the "
     "method's own errors, and was calibrated on simulations."
 )
+_CLIPPED_NOTE = (
+    "Clipped values lie at an end of the scanner's colour bar. They count as that end's value, "
+    "and may be beyond it."
+)
 _STATISTICS = {
     "mean": "mean",
     _MARGIN: "margin",
@@ -83,9 +87,13 @@ def measurement_table(measured: Measured) -> Table:
             status = measured.exclusion(outcome, each) or (OUTLIER if is_outlier else COUNTED)
             row: Row = {Column("Acquisition"): outcome.entry.name}
             row |= condition_cells(measured.study, outcome.entry.condition)
-            row |= _measurement_row(outcome, each, quantities, spreads) | {Column("Status"): status}
+            row |= _measurement_row(outcome, each, quantities, spreads)
+            if Quantity.CLIPPED in found:
+                row[Column("Clipped (%)", 0)] = 100 * each.clipped_share if each else nan
+            row[Column("Status")] = status
             rows.append(row | {Column("Diagnosis", is_detail=True): " ".join(outcome.notes)})
     notes = [_MARGIN_NOTE] if _MARGIN in spreads else []
+    notes += [_CLIPPED_NOTE] * (Quantity.CLIPPED in found)
     return Table.of("Measurements", rows, (*simulation_notes(measured), *notes))
 
 

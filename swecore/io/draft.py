@@ -104,6 +104,8 @@ class Draft:
 def finish(draft: Draft) -> Acquisition:
     """Check a draft, and put it on even, ascending axes without copying its values."""
     first = replace(_finish_one(draft), provenance=draft.provenance)
+    if draft.provenance.is_in_pixels:
+        first = first.with_calibration(False)
     if not draft.later_shots:
         return first
     parts = [first, *(_finish_one(replace(s, bmode=None, truth=None)) for s in draft.later_shots)]

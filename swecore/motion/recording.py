@@ -215,5 +215,6 @@ def _respaced(acquisition: Acquisition, spacing: Spacing) -> Acquisition:
         bmode=acquisition.bmode and stretched(acquisition.bmode),
         maps=acquisition.maps and stretched(acquisition.maps),
         truth=acquisition.truth and stretched(acquisition.truth),
-        calibrated=acquisition.calibrated or bool(spacing.depth_step_m and spacing.lateral_step_m),
+    ).with_calibration(
+        acquisition.calibrated or bool(spacing.depth_step_m and spacing.lateral_step_m)
     )

@@ -11,12 +11,13 @@ from shearscope.commands import Commands
 from shearscope.editing.editor import Editor
 from shearscope.scheduler import BrokenInput, Status, TaskState
 from shearscope.session import Session
-from swecore.data.provenance import IMPORTED
+from swecore.data.provenance import IMPORTED, SCANNER
 from swecore.data.result import Result
 from swecore.io.errors import NeedsRecipe
 from swecore.methods import AUTO, all_methods
 from swecore.study.exam import Job
 
+_SCANNERS = "These values are the scanner's own, read from its colours."
 _ICONS = {
     "muted": ("information-outline", theme.ACCENT),
     "": ("target", theme.GOOD),
@@ -69,7 +70,7 @@ class Banner(QFrame):
         entry, outcome, result = session.entry, session.outcome, session.result
         if entry is None or outcome is None:
             return [Message("muted", "Open the acquisitions' files.", (self._commands.open,))]
-        messages = [self._state(outcome, result)]
+        messages = [self._state(outcome, result), self._of_picture()]
         if result and not outcome.error and not result.is_preview:
             messages += [Message("warning", finding.message) for finding in result.findings]
         if not outcome.error:
@@ -86,8 +87,9 @@ class Banner(QFrame):
         if isinstance(error, BrokenInput):
             accept = () if error.is_missing else (commands.accept_changes,)
             return Message("error", outcome.message, (commands.relink, *accept))
-        if isinstance(error, NeedsRecipe):
-            return Message("error", outcome.message, (commands.import_settings,))
+        if isinstance(error, NeedsRecipe) or (error and self._lacks_scale):
+            role = "warning" if outcome.is_picture else "error"
+            return Message(role, outcome.message, (commands.import_settings,))
         if error:
             return Message("warning" if outcome.is_picture else "error", outcome.message)
         if outcome.status is Status.CANCELLED:
@@ -100,9 +102,27 @@ class Banner(QFrame):
             return Message("muted", _provenance(result))
         return Message("muted", self._next_step(result), tip=_provenance(result))
 
+    @property
+    def _lacks_scale(self) -> bool:
+        scene = self._session.scene
+        return bool(scene and scene.undecoded_colours is not None)
+
+    def _of_picture(self) -> Message:
+        """Whose a scanner's picture is, and whether it still needs calibrating."""
+        scene = self._session.scene
+        if not (scene and (picture := scene.acquisition.picture)):
+            return Message("muted", "")
+        whose = f"Exam of {picture.subject}. " if picture.subject.key else ""
+        if scene.calibrated:
+            return Message("muted", whose)
+        advice = "Lengths are in pixels until you drag along the depth ruler."
+        return Message("muted", whose + advice, (self._commands.import_settings,))
+
     def _next_step(self, result: Result) -> str:
         session = self._session
-        origin = "Simulated data. " * result.is_simulated
+        origin = "Simulated data. " * result.is_simulated + f"{_SCANNERS} " * (
+            result.method == SCANNER
+        )
         if session.rois:
             return f"{origin}Drag an ROI to move it. Report (Ctrl+P) shows what will be printed."
         if session.study.liver_exam:
@@ -111,6 +131,8 @@ class Banner(QFrame):
 
 
 def _provenance(result: Result) -> str:
+    if result.method == SCANNER:
+        return _SCANNERS
     if result.provenance:
         origin = "" if result.method == IMPORTED else f" Made by: {result.method}."
         return f"These maps were read from the file as they are.{origin}"

@@ -132,6 +132,9 @@ def _columns(session: Session) -> list[Column]:
     ]
     is_research = session.study.job is Job.RESEARCH
     if maps := session.maps:
+        if Quantity.CLIPPED in maps.layers:
+            tip = "Share of the values that lie at an end of the scanner's colour bar (%)"
+            columns.append(Column("(%)", "Clipped", tip, _clipped))
         for quantity in _tabulated(maps, session.quantity):
             title = session.worded(maps.title(quantity))
             for short, name in _statistics_of(maps, quantity, is_research).items():
@@ -167,6 +170,11 @@ def _area(roi: Roi, _: Measurement | None) -> str:
 
 def _valid(_: Roi, measurement: Measurement | None) -> str:
     return f"{measurement.valid_share * 100:.0f}" if measurement else "–"
+
+
+def _clipped(_: Roi, measurement: Measurement | None) -> str:
+    is_known = measurement and measurement.valid_cells
+    return f"{measurement.clipped_share * 100:.0f}" if measurement and is_known else "–"
 
 
 def _statistic(quantity: Quantity, name: str, _: Roi, measurement: Measurement | None) -> str:

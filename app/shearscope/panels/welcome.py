@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 from shearscope import theme
 from shearscope.preferences import Preferences
 from swecore.io.inputs import EXAMPLE_PREFIX
-from swecore.simulation.examples import EXAMPLES, Example
+from swecore.simulation.examples import BUILT_IN, Example
 from swecore.study.exam import Job
 
 _COLUMNS = 3
@@ -44,20 +44,24 @@ class Welcome(QScrollArea):
     chosen = Signal(str)
     started = Signal(object)
 
-    def __init__(self, preferences: Preferences, open_action: QAction) -> None:
+    def __init__(
+        self, preferences: Preferences, open_action: QAction, folder_action: QAction
+    ) -> None:
         super().__init__(widgetResizable=True)
         self._preferences = preferences
         self.open_button = QPushButton(open_action.icon(), " Open acquisitions or a study…")
         self.open_button.clicked.connect(open_action.trigger)
+        self.folder_button = QPushButton(folder_action.icon(), " Open a scanner's folder…")
+        self.folder_button.clicked.connect(folder_action.trigger)
         self.jobs = {job: self._job_card(job) for job in _JOBS}
-        self.cards = {name: self._example(name, example) for name, example in EXAMPLES.items()}
+        self.cards = {name: self._example(name, example) for name, example in BUILT_IN.items()}
         self._job_grid, self._example_grid = QGridLayout(), QGridLayout()
         self._arrange(_COLUMNS)
         self._recent_heading = theme.label("Recent", "heading")
         self.recent = [self._recent_link(number) for number in range(_RECENT_SHOWN)]
         column = QVBoxLayout()
         column.addStretch(2)
-        column.addLayout(_masthead(self.open_button))
+        column.addLayout(_masthead(self.open_button, self.folder_button))
         column.addSpacing(22)
         column.addWidget(theme.label("Choose a job, and then its files", "heading"))
         column.addLayout(self._job_grid)
@@ -136,17 +140,18 @@ def _link(text: str = "") -> QPushButton:
     return link
 
 
-def _masthead(button: QPushButton) -> QGridLayout:
+def _masthead(*buttons: QPushButton) -> QGridLayout:
     logo = QLabel()
     logo.setPixmap(theme.logo().pixmap(64))
-    button.setMinimumHeight(34)
     layout = QGridLayout()
     layout.setHorizontalSpacing(16)
     layout.addWidget(logo, 0, 0, 2, 1)
     layout.addWidget(theme.label("ShearScope", "title"), 0, 1)
     layout.addWidget(theme.label(_STATEMENT, "muted"), 1, 1)
-    layout.addWidget(button, 0, 2)
+    for column, button in enumerate(buttons, 2):
+        button.setMinimumHeight(34)
+        layout.addWidget(button, 0, column)
     hint = theme.label("or drop files on this window", "muted")
-    layout.addWidget(hint, 1, 2, Qt.AlignmentFlag.AlignHCenter)
+    layout.addWidget(hint, 1, 2, 1, len(buttons), Qt.AlignmentFlag.AlignHCenter)
     layout.setColumnStretch(1, 1)
     return layout

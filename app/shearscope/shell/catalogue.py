@@ -9,6 +9,8 @@ from shearscope.panels.compare import ComparePanel
 from shearscope.panels.measurements import MeasurementsPanel
 from shearscope.panels.rois import RoiPanel
 from shearscope.panels.summary import SummaryPanel
+from shearscope.pictures.check import PicturePanel, is_decoded
+from shearscope.pictures.loop import LoopPanel, is_loop
 from shearscope.shell.docks import Panel
 from shearscope.shell.layout import Place
 from swecore.study.exam import Job
@@ -26,6 +28,8 @@ PANELS = (
     Panel("Details", DetailsPanel, Place.SIDE, (Job.LIVER_EXAM,), tip="The patient and the exam"),
     Panel("ROIs", RoiPanel, Place.BOTTOM, tuple(Job)),
     Panel("Study summary", SummaryPanel, Place.BOTTOM, tuple(Job)),
+    Panel("Loop", LoopPanel, Place.BOTTOM, edits=True, is_tall=True, applies=is_loop),
+    Panel("Colour check", PicturePanel, Place.BOTTOM, is_tall=True, applies=is_decoded),
     _analysis("Inspect", Inspector, "waveform", "Ctrl+I", "See the wave itself"),
     _analysis("Measure", MeasurementsPanel, "chart-bar", "Ctrl+M", "Ratios, histograms, profiles"),
     _analysis("Compare", ComparePanel, "compare", "Ctrl+K", "Two methods or two acquisitions"),

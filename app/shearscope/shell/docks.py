@@ -9,6 +9,7 @@ from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QScrollArea, QTabWidget, QVBoxLayout, QWidget
 
 from shearscope.commands import make_action
+from shearscope.session import Session
 from shearscope.shell.layout import Place
 from shearscope.widgets.controls import tool_button
 from swecore.study.exam import Job
@@ -26,6 +27,7 @@ class Panel:
     jobs: those that give it a tab from the start. In any other, the View menu opens it.
     is_tall: whether the bottom dock grows for it, as plots need.
     in_toolbar: whether it has a button there.
+    applies: for a panel whose tab comes and goes with the acquisition on screen.
     """
 
     title: str
@@ -38,6 +40,7 @@ class Panel:
     edits: bool = False
     is_tall: bool = False
     in_toolbar: bool = False
+    applies: Callable[[Session], bool] | None = None
 
 
 class Page(QScrollArea):
@@ -115,6 +118,17 @@ class Dock(QTabWidget):
         self.setTabVisible(self.indexOf(page), True)
         self.setCurrentWidget(page)
         self._refresh()
+
+    def offer(self, page: Page, is_offered: bool) -> None:
+        """Give a panel a tab without bringing it into view, or take the tab away."""
+        if page.detached or is_offered == (page in self.tabs):
+            return
+        if is_offered:
+            self.is_folded |= not self.tabs
+            self.setTabVisible(self.indexOf(page), True)
+            self._refresh()
+        else:
+            self._remove_tab(page)
 
     def unfold(self, is_wanted: bool) -> None:
         self.is_folded = not is_wanted

@@ -1,20 +1,22 @@
 """Add acquisitions to the study. Each is read first, so a bad file leaves the study as it was."""
 
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
+from shearscope.pictures.gate import Gate, Sighting, is_picture_file, mismatch
 from shearscope.preferences import Preferences
 from shearscope.session import Session
 from shearscope.widgets import prompts
 from swecore.io.errors import NeedsRecipe
 from swecore.io.inputs import EXAMPLE_PREFIX, Input
+from swecore.io.pictures.files import folder_of
 from swecore.io.recipe import Recipe
-from swecore.simulation.examples import EXAMPLES
+from swecore.simulation.examples import BUILT_IN
 from swecore.study.contents import choose_alike
 from swecore.study.links import entries_reading
 from swecore.study.model import Entry, Study
@@ -30,7 +32,7 @@ class Opener(QObject):
     """Works through a queue of inputs, which makes one undo step.
 
     refused: the messages of the inputs that could not be opened, once the queue is empty.
-    can_ask: whether a file of unknown layout brings up the import dialog, or is refused.
+    can_ask: whether a file that needs an answer brings up a dialog, or is refused.
     """
 
     refused = Signal(list)
@@ -39,6 +41,7 @@ class Opener(QObject):
         super().__init__(window)
         self._session, self._preferences, self._window = session, preferences, window
         self.lane = session.jobs.lane(self)
+        self.gate = Gate(session, window)
         self.can_ask = True
         self._queue: deque[Input] = deque()
         self._problems: list[str] = []
@@ -60,6 +63,7 @@ class Opener(QObject):
 
     def _start(self) -> None:
         self._has_shown_one, self._model = False, None
+        self.gate.forget_patients()
         self._session.end_gesture()
         self._read_next()
 
@@ -71,7 +75,8 @@ class Opener(QObject):
     def correct_import(self) -> None:
         """Let the user change how the acquisition on screen is read."""
         if entry := self._session.entry:
-            self._ask_recipe(entry.input, partial(self._correct, entry), lambda: None)
+            ask = self.gate.ask if is_picture_file(entry.input) else self._ask_recipe
+            ask(entry.input, partial(self._correct, entry), lambda: None)
 
     def _correct(self, entry: Entry, recipe: Recipe) -> None:
         self._reread(entry, recipe.for_repeat(1))
@@ -91,25 +96,32 @@ class Opener(QObject):
     def _read_next(self) -> None:
         if self._queue and (recipe := self._queue[0].recipe) and "repeat" in recipe.axes:
             whole = self._queue[0]
-            self.lane.run(
-                lambda _: _repeats(whole), self._take_repeats, partial(self._refuse, whole)
-            )
+            self.lane.run(lambda _: _repeats(whole), self._take, partial(self._refuse, whole))
+        elif self._queue and self.can_ask and (folder := folder_of(Path(self._queue[0].path))):
+            self.gate.browse(folder, lambda paths: self._take([Input(path=p) for p in paths]))
         elif self._queue:
-            session = self._session
-            source, settings = _as_held(session.study, self._queue[0]), session.study.settings
-            self.lane.run(
-                lambda progress: bool(session.pipeline.recording(source, settings, progress)),
-                lambda _: self._add(source),
-                partial(self._refuse, source),
-            )
+            study = self._session.study
+            source = _as_held(study, self._queue[0])
+            look = partial(self.gate.look, study, source)
+            self.lane.run(look, self._admit, partial(self._refuse, source))
         elif self._problems:
             problems, self._problems = self._problems, []
             self.refused.emit(problems)
 
-    def _take_repeats(self, repeats: tuple[Input, ...]) -> None:
-        self._queue.popleft()
-        self._queue.extendleft(reversed(repeats))
+    def _take(self, inputs: Sequence[Input]) -> None:
+        """Put these in place of the head of the queue."""
+        if self._queue:
+            self._queue.popleft()
+            self._queue.extendleft(reversed(inputs))
         self._read_next()
+
+    def _admit(self, sighting: Sighting) -> None:
+        if self.can_ask:
+            self.gate.admit(sighting, add=self._add, retry=self._retry_with, skip=self._skip)
+        elif sighting.others:
+            self._refuse(sighting.source, InputError(mismatch(sighting)))
+        else:
+            self._add(sighting.source)
 
     def _add(self, source: Input) -> None:
         session, document = self._session, self._session.document
@@ -159,9 +171,7 @@ class Opener(QObject):
         )
 
     def _skip(self) -> None:
-        if self._queue:
-            self._queue.popleft()
-        self._read_next()
+        self._take(())
 
     def _retry_with(self, recipe: Recipe) -> None:
         self._queue[0] = self._queue[0].replace(recipe=recipe)
@@ -214,5 +224,5 @@ def _with_input(study: Study, source: Input) -> Study:
     if not source.example:
         return study
     shared = {roi.name for roi in study.rois}
-    rois = tuple(roi for roi in EXAMPLES[source.example[0]].rois if roi.name not in shared)
+    rois = tuple(roi for roi in BUILT_IN[source.example[0]].rois if roi.name not in shared)
     return study.with_entry(study.entries[-1].id, rois=rois)

@@ -51,6 +51,7 @@ class Workspace(QWidget):
         for place, action in commands.docks.items():
             action.triggered.connect(self.docks[Place(place)].unfold)
         session.study_changed.connect(self._follow_job)
+        session.scene_changed.connect(self._offer_tabs)
         self._arrange(self._remembered())
 
     @property
@@ -154,6 +155,13 @@ class Workspace(QWidget):
             self._job = self._session.study.job
             self._arrange(self._remembered())
 
+    def _offer_tabs(self) -> None:
+        if self._session.entry and not self._session.scene:  # It is still being read.
+            return
+        for page in self.pages.values():
+            if applies := page.panel.applies:
+                self.docks[page.panel.place].offer(page, applies(self._session))
+
     def _remembered(self) -> Layout:
         try:
             return Layout.model_validate_json(self._preferences.layout(self._job))
@@ -167,6 +175,7 @@ class Workspace(QWidget):
             tabs = [page for page in dock.pages if page.panel.title in layout.tabs]
             current = next((page for page in tabs if page.panel.title in layout.current), None)
             dock.arrange(tabs, current, is_folded=place in layout.folded_docks)
+        self._offer_tabs()
 
 
 def _default_layout(job: Job) -> Layout:

@@ -68,6 +68,11 @@ class PictureView(QFrame):
             self.underlay.draw(image.grid, map_pixels(image.grid, image.values, levels, GRAY))
         self._fit_if_moved()
 
+    def set_colours(self, grid: Grid, colours: Array) -> None:
+        """Show a scanner's own (row, column, RGB) bytes as the underlay."""
+        self.underlay.draw(grid, np.ascontiguousarray(colours))
+        self._fit_if_moved()
+
     def show_map(
         self,
         image: Image,

@@ -155,6 +155,8 @@ class Triptych(QWidget):
         scene = self._session.scene
         is_amplitude = bool(scene and scene.shows_amplitude)
         self.anatomy.title.setText("Wave amplitude, no echoes" if is_amplitude else "B-mode")
+        if scene and scene.undecoded_colours is not None:
+            self.anatomy.title.setText("Picture")
         self.anatomy.key.clear()
         if is_amplitude:
             self.anatomy.key.show_bar("Wave amplitude (dB)", (-AMPLITUDE_RANGE_DB, 0), GRAY)
@@ -174,6 +176,8 @@ class Triptych(QWidget):
         underlays = backdrop, bmode if self.over_bmode.isChecked() else None, bmode
         for view, underlay in zip(self.views, underlays, strict=True):
             view.set_underlay(underlay, self._session.colors.bmode_limits if bmode else (0, 1))
+        if scene and bmode and (colours := scene.undecoded_colours) is not None:
+            self.anatomy.set_colours(bmode.grid, colours)
 
     def _opacity(self, view: PictureView, share: float = 1.0) -> float:
         return share * self.coloring.opacity.value() / 100 if view.underlay.bounds else 1.0

@@ -33,18 +33,23 @@ def inform(parent: QWidget, title: str, text: str) -> None:
 
 
 def ask(
-    parent: QWidget, title: str, text: str, answers: Mapping[str, Answer], escape: str = "Cancel"
+    parent: QWidget,
+    title: str,
+    text: str,
+    answers: Mapping[str, Answer],
+    escape: str = "Cancel",
+    otherwise: Answer | None = None,
 ) -> None:
-    """The first answer is the default."""
+    """The first answer is the default, unless escaping has an effect, `otherwise`."""
     box, role = (
         _box(parent, title, text, "help-circle-outline", theme.ACCENT),
         QMessageBox.ButtonRole,
     )
     buttons = [box.addButton(name, role.AcceptRole) for name in answers]
     effects: dict[object, Answer] = dict(zip(buttons, answers.values(), strict=True))
-    box.setDefaultButton(buttons[0])
-    box.addButton(escape, role.RejectRole)
-    box.finished.connect(lambda: effects.get(box.clickedButton(), lambda: None)())
+    way_out = box.addButton(escape, role.RejectRole)
+    box.setDefaultButton(way_out if otherwise else buttons[0])
+    box.finished.connect(lambda: effects.get(box.clickedButton(), otherwise or (lambda: None))())
     show(box)
 
 

@@ -15,8 +15,9 @@ _WIDEST, _SHORTEST = 64, 40
 _VIVID = 35.0  # From the tint: more than JPEG leaves beside coloured text.
 _SAME_ACROSS = 28.0  # Between neighbours across a bar, whose edges JPEG smears.
 _GRADUAL = 30.0  # Between rows: a rainbow of 40 rows steps by 26.
-_BAND = 150.0  # Between the bands of a bar of eight colours.
-_LEAST_SPAN = 110.0  # Between a bar's two most unlike colours.
+_FLAT = 8.0  # Between rows of one band of a stepped bar.
+_BAND = 150.0  # Across a tick, or by the ringing of JPEG.
+_LEAST_SPAN = 90.0  # Between a bar's two most unlike colours.
 _MOST_SEEDS = 40
 
 
@@ -33,8 +34,8 @@ class Bar:
 
     @property
     def span(self) -> float:
-        """The distance between its two most unlike colours."""
-        some = self.colours[:: max(len(self.colours) // 32, 1)]
+        """The distance between its most unlike colours, short of its ends, which may be print."""
+        some = self.colours[(np.linspace(0.08, 0.92, 24) * len(self.colours)).astype(int)]
         return float(_norm(some[:, None] - some).max())
 
 
@@ -158,13 +159,15 @@ def _is_mostly_bar(rows: FloatArray) -> bool:
 
 def _is_band(colours: FloatArray, steps: FloatArray, is_background: Array, row: int) -> bool:
     """Whether the bar goes on past a step, as it does past a tick or into a band of one colour."""
-    after = slice(row + 2, row + 6)
+    if row + 6 > len(colours) or is_background[row + 2 : row + 6].any():
+        return False
+    before = steps[max(row - 6, 0) : max(row - 3, 0)].max(initial=0)
+    after = steps[row + 2 : row + 5].max()
+    is_near = _norm(colours[row + 2] - colours[max(row - 3, 0)]) < _BAND
+    is_vivid = np.ptp(colours[row + 3]) > _VIVID
+    is_stepped = max(before, after) < _FLAT
     return bool(
-        row + 6 <= len(colours)
-        and not is_background[after].any()
-        and (steps[row + 2 : row + 5] < _GRADUAL).all()
-        and _norm(colours[row + 2] - colours[max(row - 3, 0)]) < _BAND
-        and np.ptp(colours[row + 3]) > _VIVID
+        after < _GRADUAL and ((is_near and is_vivid) or (is_stepped and (is_near or is_vivid)))
     )
 
 

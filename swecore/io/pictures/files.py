@@ -1,5 +1,6 @@
 """Tell a picture file by its first bytes, whatever its name, and open it."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from swecore.io.containers import first_bytes
@@ -21,6 +22,16 @@ def is_picture(path: Path) -> bool:
     # One of a QIBA acquisition's files of bare samples could start with anything.
     head = b"" if path.suffix == ".bin" else first_bytes(path)
     return is_dicom(head) or head.startswith(_SCREENSHOTS)
+
+
+def folder_of(path: Path) -> Path | None:
+    """The folder that a path stands for: itself, or that of which it is the DICOMDIR."""
+    with suppress(OSError):  # Reading it will say what is wrong.
+        if path.is_dir():
+            return path
+        if path.name.upper() == "DICOMDIR" and path.is_file():
+            return path.parent
+    return None
 
 
 def open_screen(path: Path) -> Screen:

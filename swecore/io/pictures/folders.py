@@ -42,13 +42,6 @@ class Listed:
     number: int = 0
 
 
-def folder_of(path: Path) -> Path | None:
-    """The folder that a path stands for: itself, or that of which it is the DICOMDIR."""
-    if path.is_dir():
-        return path
-    return path.parent if path.name.upper() == "DICOMDIR" and path.is_file() else None
-
-
 def files_under(folder: Path) -> Iterator[Path]:
     for path in folder.rglob("*"):
         if not any(part.startswith(".") for part in path.relative_to(folder).parts):

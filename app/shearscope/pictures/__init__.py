@@ -1,0 +1,1 @@
+"""Scanners' pictures: choosing them, giving their scale, checking them, and playing loops."""
