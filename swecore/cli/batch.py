@@ -1,7 +1,7 @@
 """`swecore batch`: a study's settings and ROIs on many acquisitions."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -17,6 +17,10 @@ from swecore.cli.terminal import (
     progress_bar,
 )
 from swecore.support.errors import InputError
+
+if TYPE_CHECKING:
+    from swecore.data.result import Result
+    from swecore.study.model import Entry
 
 SOME_FAILED_STATUS = 1
 
@@ -51,7 +55,7 @@ def batch(
     """Run a study, in parallel. A rerun skips finished work."""
     from swecore.analysis.presets import load_preset
     from swecore.api import Analysis, settings_from
-    from swecore.export.batch import applied_to, run_batch
+    from swecore.export.batch import applied_to, run_batch, saved_results
     from swecore.export.folder import require_own_files
     from swecore.export.formats import FIGURE
     from swecore.export.study_folder import REPORT_NAME, WORKBOOK, csv_tables, save_overview
@@ -83,7 +87,15 @@ def batch(
         )
     measured, analysis = run.measured, Analysis(run.measured)
     names = [*csv_tables(measured), *pictures]
-    if not save_overview(output, measured, analysis.results_of, names, overwrite=overwrite):
+
+    def results_of(entry: "Entry") -> "list[Result]":
+        if entry.id in run.away:
+            return saved_results(measured, entry, output)
+        return analysis.results_of(entry)
+
+    if len(run.away) == len(study.entries) or not save_overview(
+        output, measured, results_of, names, overwrite=overwrite
+    ):
         note("No acquisition gave maps, so the earlier tables and pictures were left as they were.")
     diagnoses = (f"{o.entry.name}: {text}" for o in measured.outcomes for text in o.notes)
     for message in (*dict.fromkeys(diagnoses), *measured.failures):
@@ -95,5 +107,5 @@ def batch(
     failed = len({each.entry.id for each in measured.outcomes if each.failure})
     computed = len(study.entries) - run.skipped - failed
     note(f"{computed} computed, {run.skipped} already done, {failed} failed. See {output}.")
-    if failed:
+    if failed or run.away:
         raise typer.Exit(SOME_FAILED_STATUS)

@@ -14,6 +14,7 @@ import joblib
 from pydantic import ConfigDict
 
 from swecore import __version__
+from swecore.data.result import Result
 from swecore.export.study_folder import MAPS_FOLDER, digest, maps_path, receipt_path, save_maps
 from swecore.io.inputs import Input
 from swecore.io.reading import FILE_SUFFIXES, repeats_of
@@ -22,6 +23,7 @@ from swecore.methods import all_methods, built_in_methods, name_of, passed_metho
 from swecore.methods.base import Method
 from swecore.methods.plugins import source_digest
 from swecore.pipeline import Pipeline
+from swecore.settings import Settings
 from swecore.study.contents import choosing_as
 from swecore.study.links import content_hash, entries_reading, identity_of, relative_path
 from swecore.study.model import Entry, Study, unused_name
@@ -31,7 +33,7 @@ from swecore.study.running import measure_entry, results_in, run_entry
 from swecore.support.errors import InputError
 from swecore.support.files import make_folder
 from swecore.support.parameters import Model
-from swecore.support.progress import CORES, SILENT, Progress
+from swecore.support.progress import CORES, SILENT, Progress, using_threads
 from swecore.support.sorting import natural_key
 
 # Each process holds an acquisition in memory.
@@ -39,12 +41,19 @@ _MOST_PROCESSES = 8
 _CONNECT_TIMEOUT_S = 10
 # Stands for the entry in a receipt: results get shared, and an input's path may name a patient.
 _NAMELESS = Entry(name="", input=Input(path=""), id="")
+_AWAY_NOTE = "Its input could not be read, so these numbers are those of an earlier run."
 
 
 @dataclass(frozen=True)
 class BatchRun:
+    """skipped: how many acquisitions keep the numbers of an earlier run.
+
+    away: the ids of those among them whose inputs cannot be read now.
+    """
+
     measured: Measured
     skipped: int
+    away: frozenset[str]
 
 
 class _Receipt(Model):
@@ -56,8 +65,8 @@ class _Receipt(Model):
     outcomes: tuple[Outcome, ...]
     liver_values: tuple[LiverValue, ...]
 
-    def of(self, entry: Entry) -> "_Receipt":
-        outcomes = tuple(replace(each, entry=entry) for each in self.outcomes)
+    def of(self, entry: Entry, *notes: str) -> "_Receipt":
+        outcomes = tuple(replace(o, entry=entry, notes=o.notes + notes) for o in self.outcomes)
         values = tuple(replace(each, entry=entry) for each in self.liver_values)
         return _Receipt(key=self.key, outcomes=outcomes, liver_values=values)
 
@@ -128,24 +137,43 @@ def run_batch(
     parts = {entry.id: _finished(study, entry, maps_folder, progress) for entry in study.entries}
     pending = [entry for entry in study.entries if parts[entry.id] is None]
     skipped = len(parts) - len(pending)
+    away = frozenset(each.id for each in study.entries if parts[each.id] and _is_away(each))
     processes = max(min(jobs or min(CORES, _MOST_PROCESSES), len(pending)), 1)
     with _workers(cluster, processes) as parallel:
         make_folder(maps_folder)
-        process = partial(_process, maps_folder, overwrite, tuple(passed_methods().values()))
+        # Dask runs as many tasks at once as its workers have cores.
+        threads = 1 if cluster else _share_of_cores(processes)
+        passed = tuple(passed_methods().values())
+        process = partial(_process, maps_folder, overwrite, passed, threads)
         alone = {entry.id: study.replace(entries=(entry,)) for entry in pending}
         progress.part(0, 1, f"{skipped} of {len(parts)} done").report(skipped / (len(parts) or 1))
         for done, part in enumerate(_process_all(parallel, alone, process), start=skipped + 1):
             parts[part.study.entries[0].id] = part
             progress.part(0, 1, f"{done} of {len(parts)} done").report(done / len(parts))
-    return BatchRun(Measured.joining(study, [part for part in parts.values() if part]), skipped)
+    measured = Measured.joining(study, [part for part in parts.values() if part])
+    return BatchRun(measured, skipped, away)
+
+
+def saved_results(measured: Measured, entry: Entry, folder: str | Path) -> list[Result]:
+    """The maps that a batch left under `folder`, for picturing an input that is away."""
+    methods = (each.method for each in measured.outcomes if each.entry.id == entry.id)
+    files = (maps_path(Path(folder).absolute() / MAPS_FOLDER, entry, each) for each in methods)
+    # Their holes are cut already.
+    as_saved = Settings().updated({"min_confidence": 0})
+    results = (Pipeline().result(Input(path=str(file)), as_saved) for file in files)
+    settings = measured.study.settings_for(entry)
+    return [replace(each, settings=settings, provenance=None) for each in results]
+
+
+def _share_of_cores(processes: int) -> int:
+    return max(CORES // processes, 1)
 
 
 @contextmanager
 def _workers(cluster: str | None, processes: int) -> Iterator[joblib.Parallel]:
     options = {"return_as": "generator_unordered", "batch_size": 1}
     if cluster is None:
-        # Joblib hands the limit on as NUMBA_NUM_THREADS, so the processes share the cores.
-        with joblib.parallel_config("loky", inner_max_num_threads=max(CORES // processes, 1)):
+        with joblib.parallel_config("loky", inner_max_num_threads=_share_of_cores(processes)):
             yield joblib.Parallel(processes, **options)
         return
     try:
@@ -183,7 +211,7 @@ def _failed(study: Study, cause: str) -> Measured:
 
 
 def _process(
-    folder: Path, overwrite: bool, passed: Sequence[Method[Any]], study: Study
+    folder: Path, overwrite: bool, passed: Sequence[Method[Any]], threads: int, study: Study
 ) -> Measured:
     """Run a study of one acquisition. Nothing that goes wrong here may stop the others."""
     (entry,) = study.entries
@@ -191,9 +219,10 @@ def _process(
     try:
         for method in passed:
             name_of(method)
-        key = _key(study, entry)
-        attempts = run_entry(study, entry, pipeline)
-        part = measure_entry(study, entry, attempts, pipeline)
+        key = _key(study, entry, content_hash(entry.input))
+        with using_threads(threads):
+            attempts = run_entry(study, entry, pipeline)
+            part = measure_entry(study, entry, attempts, pipeline)
         if not part.failures:
             made = _Receipt(key=key, outcomes=part.outcomes, liver_values=part.liver_values)
             # Unlike pydantic, this writer takes names that are not valid UTF-8.
@@ -207,19 +236,28 @@ def _process(
 
 
 def _finished(study: Study, entry: Entry, folder: Path, progress: Progress) -> Measured | None:
-    """The numbers of an earlier run, if it had the same input, settings and software."""
-    with suppress(OSError, ValueError):
+    """The numbers of an earlier run, if it had the same input, settings and software.
+
+    An input that is away is taken to be the one that was read then, unless the study says not.
+    """
+    with suppress(OSError, ValueError, IndexError):
         receipt = _Receipt.model_validate(json.loads(receipt_path(folder, entry).read_bytes()))
         files = (maps_path(folder, entry, each.method) for each in receipt.outcomes)
-        if receipt.key == _key(study, entry, progress) and all(map(Path.is_file, files)):
-            own = receipt.of(entry)
+        contents, notes = content_hash(entry.input, progress), []
+        if _is_away(entry):
+            contents, notes = receipt.outcomes[0].contents.file, [_AWAY_NOTE]
+        if receipt.key == _key(study, entry, contents) and all(map(Path.is_file, files)):
+            own = receipt.of(entry, *notes)
             return Measured(study, own.outcomes, own.liver_values)
     return None
 
 
-def _key(study: Study, entry: Entry, progress: Progress = SILENT) -> str:
+def _is_away(entry: Entry) -> bool:
+    return not entry.input.example and content_hash(entry.input) is None
+
+
+def _key(study: Study, entry: Entry, contents: str | None) -> str:
     source = entry.input
-    contents = content_hash(source, progress)
     facts = [
         __version__,
         contents or source.path,

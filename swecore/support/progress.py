@@ -2,8 +2,10 @@
 
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
@@ -21,6 +23,23 @@ def _usable_cores() -> int:
 
 
 CORES = _usable_cores()
+_threads = ContextVar("threads", default=CORES)
+
+
+@contextmanager
+def using_threads(count: int) -> Iterator[None]:
+    """Size the pools that this thread starts, where other work has the rest of the cores."""
+    token = _threads.set(count)
+    try:
+        yield
+    finally:
+        _threads.reset(token)
+
+
+def thread_pool() -> ThreadPoolExecutor:
+    """Its threads start only as they are needed, and hand the limit on."""
+    count = _threads.get()
+    return ThreadPoolExecutor(count, "swecore", initializer=_threads.set, initargs=(count,))
 
 
 @dataclass(frozen=True)
@@ -59,7 +78,7 @@ class Progress:
             return function(item)
 
         outputs = []
-        with ThreadPoolExecutor(CORES, thread_name_prefix="swecore") as pool:
+        with thread_pool() as pool:
             for output in pool.map(run, items):
                 outputs.append(output)
                 self.report(len(outputs) / len(items))

@@ -72,3 +72,14 @@ def test_bad_options_are_refused_before_any_work(study, tmp_path, options):
     run = batch(*options)
     assert (run.status, run.errors.count("\n")) == (2, 1)
     assert not (tmp_path / "out").exists()
+
+
+def test_an_input_that_is_away_stays_in_the_tables_and_the_report(study, tmp_path):
+    batch("--report", "--figure", "png")
+    figure = (tmp_path / "out/figure.png").read_bytes()
+    (tmp_path / "exam/0.npz").unlink()
+    run = batch()
+    assert (run.status, "Reliable: n = 5" in run.out) == (1, True)
+    assert "0.npz: Its input could not be read" in run.errors
+    assert "Failed" not in (tmp_path / "out/measurements.csv").read_text()
+    assert (tmp_path / "out/figure.png").read_bytes() == figure

@@ -12,6 +12,7 @@ from swecore.export.tables import measurement_table
 from swecore.io.inputs import Input
 from swecore.io.recipe import Recipe
 from swecore.support.errors import InputError
+from swecore.support.progress import thread_pool
 from tests.app.acquisitions import write_maps
 from tests.study.studies import CIRCLE
 
@@ -74,10 +75,18 @@ def test_a_bad_file_is_reported_and_keeps_its_last_good_maps(study, tmp_path):
     assert len(list(tmp_path.glob("out/maps/*.npz"))) == 2
 
 
-def test_an_input_that_is_away_keeps_its_old_maps(study, tmp_path):
+def test_an_input_that_is_away_keeps_its_numbers_while_they_hold(study, tmp_path):
     run(study, tmp_path)
     (tmp_path / "a").rename(tmp_path / "unplugged")
-    assert len(run(study, tmp_path).measured.failures) == 1
+    rerun = run(study, tmp_path)
+    assert rerun.away == {study.entries[0].id}
+    assert measurement_table(rerun.measured)["Speed mean (m/s)"] == pytest.approx([2, 3])
+    assert text(rerun).count("earlier run") == 1
+    for changed in (
+        study.with_entry(study.entries[0].id, sha256="0" * 64),
+        study.with_roi(swecore.circle("Other", 0, 20, 5), study.entries[0].id),
+    ):
+        assert len(run(changed, tmp_path).measured.failures) == 1
     (tmp_path / "unplugged").rename(tmp_path / "a")
     assert run(study, tmp_path).skipped == 2
 
@@ -137,8 +146,15 @@ def test_processes_share_the_cores(monkeypatch):
         assert list(parallel([cores])) == [1]
 
 
-def test_a_dask_cluster_gives_the_same_numbers(study, tmp_path):
+def test_a_dask_cluster_gives_the_same_numbers_on_one_thread_a_task(study, tmp_path, monkeypatch):
     distributed = pytest.importorskip("distributed")
+    run_entry, threads = batch.run_entry, set()
+
+    def watched(*arguments):
+        threads.add(thread_pool()._max_workers)
+        return run_entry(*arguments)
+
+    monkeypatch.setattr(batch, "run_entry", watched)
     with distributed.LocalCluster(
         n_workers=1,
         processes=False,
@@ -149,6 +165,7 @@ def test_a_dask_cluster_gives_the_same_numbers(study, tmp_path):
     ) as cluster:
         on_cluster = run(study, tmp_path, cluster=cluster.scheduler_address)
         assert cluster.workers[0].state.executed_count >= 2
+    assert threads == {1}
     assert text(on_cluster) == text(run_batch(study, tmp_path / "serial", jobs=1))
 
 

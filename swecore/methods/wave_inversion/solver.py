@@ -1,7 +1,6 @@
 """Gauss–Newton descent on misfit plus penalty, shared by pulses and vibrations in any geometry."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -14,7 +13,7 @@ from swecore.methods.wave_inversion.penalty import total_variation
 from swecore.methods.wave_inversion.problem import Problem
 from swecore.methods.wave_inversion.schedule import Step
 from swecore.methods.wave_inversion.solution import Solution
-from swecore.support.progress import CORES, Progress
+from swecore.support.progress import Progress, thread_pool
 from swecore.support.units import MM
 
 # The tuned values here were chosen on the tuning cases of `swecore validate`.
@@ -51,7 +50,7 @@ def solve(
 
     start: a solution on any nodes; with None, uniform tissue.
     """
-    with ThreadPoolExecutor(min(len(problem.misfits), CORES), "swecore") as pool:
+    with thread_pool() as pool:
         descent = _Descent(problem, Objective(problem, pool, progress), start, smoothing)
         for number, step in enumerate(steps):
             descent.take(step, number)

@@ -7,9 +7,8 @@ from tests.benchmarks.peers import beamforming, correlation_map, published_filte
 from tests.benchmarks.peers.comparison import HEADER, row
 
 if __name__ == "__main__":
-    progress.CORES = 1
     print(HEADER)
-    with threadpool_limits(1):
+    with threadpool_limits(1), progress.using_threads(1):
         for module in (beamforming, tracking, correlation_map, published_filters):
             for comparison in module.comparisons():
                 print(row(comparison))

@@ -70,11 +70,11 @@ def test_nothing_is_shown_where_no_wave_travels(module, kind):
     assert np.isnan(speed(module, as_motion(values[kind]))).all()
 
 
-def test_the_map_is_the_same_on_any_number_of_threads(module, monkeypatch):
+def test_the_map_is_the_same_on_any_number_of_threads(module):
     motion, maps = as_motion(pulse(arrival_s(), noise_m=3e-7)), []
     for cores in (1, 4):
-        monkeypatch.setattr(progress, "CORES", cores)
-        maps.append(speed(module, motion))
+        with progress.using_threads(cores):
+            maps.append(speed(module, motion))
     assert_array_equal(*maps)
 
 
