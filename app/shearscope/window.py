@@ -30,8 +30,8 @@ from shearscope.shell.workspace import Workspace
 from shearscope.widgets import prompts
 from swecore.io.inputs import EXAMPLE_PREFIX
 from swecore.io.reading import FILE_SUFFIXES
-from swecore.simulation.examples import BUILT_IN
 from swecore.study.exam import Job
+from swecore.study.examples import EVERY_EXAMPLE, study_example
 from swecore.study.model import Study
 from swecore.study.storage import SUFFIX
 from swecore.support.errors import InputError
@@ -67,18 +67,23 @@ class MainWindow(QMainWindow):
         """Open the study among the paths, if there is one, and add the rest to it."""
         self._catch_up()
         paths = list(paths)
-        others = [path for path in paths if Path(path).suffix.lower() != SUFFIX]
-        studies = [Path(path).absolute() for path in paths if path not in others]
+        studies = [p for p in paths if study_example(p) or Path(p).suffix.lower() == SUFFIX]
+        others = [path for path in paths if path not in studies]
 
-        def begin(study: Study, file: StudyFile) -> None:
+        def begin(study: Study, file: StudyFile | None = None) -> None:
             self._begin(study, file)
-            self.preferences.remember(file.path)
+            if file:
+                self.preferences.remember(file.path)
+            else:  # An example's result is on its last acquisition.
+                self.session.show_entry(study.entries[-1].id)
             self.opener.open(others)
 
         if len(studies) > 1:
             self.on_refusal(["A window holds one study at a time. Choose one of them."])
+        elif studies and (example := study_example(studies[0])):
+            self.studies.when_safe(partial(begin, example.study))
         elif studies:
-            self.studies.open(studies[0], begin)
+            self.studies.open(Path(studies[0]).absolute(), begin)
         else:
             self.opener.open(others)
 
@@ -133,7 +138,7 @@ class MainWindow(QMainWindow):
         self.export_menu.setIcon(theme.icon("export-variant"))
         self.exports = add_export_actions(self.export_menu, self.session, self, self._catch_up)
         examples = QMenu("Open example", self)
-        for name, example in BUILT_IN.items():
+        for name, example in EVERY_EXAMPLE.items():
             examples.addAction(example.title, partial(self.open, [EXAMPLE_PREFIX + name]))
         workspace, analyses = self.workspace, self.workspace.toolbar_actions
         self.commands.fill_menus(

@@ -49,6 +49,10 @@ class Alignment(Model):
         return cls(dx_m=shift.real, dz_m=shift.imag, angle_rad=angle, landmarks=tuple(landmarks))
 
     @property
+    def is_unmoved(self) -> bool:
+        return not (self.dx_m or self.dz_m or self.angle_rad or self.landmarks)
+
+    @property
     def misfit_m(self) -> float:
         """The root mean square of the distances that are left between the landmarks."""
         misses = [self.apply(each.own_m) - each.reference_m for each in self.landmarks]
@@ -70,8 +74,7 @@ class Alignment(Model):
         if count := len(self.landmarks):
             misfit = f", which agree to {self.misfit_m / MM:.1f} mm" if count > 1 else ""
             return f"Aligned by {count} landmark{'s' * (count > 1)}{misfit}."
-        is_moved = self.dx_m or self.dz_m or self.angle_rad
-        return "Aligned by hand." if is_moved else "The probe is taken not to have moved."
+        return "The probe is taken not to have moved." if self.is_unmoved else "Aligned by hand."
 
     def apply(self, points_m: ArrayLike) -> FloatArray:
         """Where a group's own points, (..., 2) as (x, z), fall in the reference pictures."""

@@ -12,7 +12,11 @@ from swecore.support.arrays import FloatArray, Mask
 from swecore.support.units import MM
 
 # As the window and the report draw a `Coverage`.
-TUMOUR_COLOR, BAND_COLOR, SHORT_COLOR, UNCOVERED_COLOR = "#ff6ec7", "#ffffff", "#ff9800", "#ff1744"
+TUMOUR_COLOR, BAND_COLOR, SHORT_COLOR, UNCOVERED_COLOR = "#40d8ff", "#ffffff", "#ff9800", "#ff1744"
+COVERAGE_KEY = (
+    "Blue: the tumour. Dashed: the margin wanted. Orange: margin not ablated. "
+    "Red: tumour not ablated."
+)
 
 # Around an edge 100 mm long these lie 0.05 mm apart, which bounds the least margin's error.
 _EDGE_POINTS = 2000

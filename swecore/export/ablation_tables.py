@@ -9,18 +9,16 @@ from swecore.study.ablation import IN_ONE_PLANE, alignment_of, read_margins
 from swecore.study.lesion_sizes import LesionSize
 from swecore.study.model import Entry
 from swecore.study.outcomes import Measured, rejection_note
-from swecore.support.units import MM
+from swecore.support.units import ML, MM
 
 SIZES, MARGINS = "Sizes", "Margins"
-
-_ML = 1e-6
 
 # Each figure's field of `Size`, heading, unit, the unit in SI, and decimals.
 _FIGURES = (
     ("longest_m", "Longest", "mm", MM, 1),
     ("across_m", "Across", "mm", MM, 1),
     ("area_m2", "Area", "mm²", MM**2, 0),
-    ("volume_m3", "Volume", "mL", _ML, 2),
+    ("volume_m3", "Volume", "mL", ML, 2),
 )
 _SIZE_NOTES = (
     "Across is at right angles to the longest diameter. A volume takes the lesion to be round "

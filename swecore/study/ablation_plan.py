@@ -8,6 +8,7 @@ from swecore.support.parameters import Model
 
 BEFORE, AFTER = "Before", "After"
 TUMOUR, ZONE = "Tumour", "Ablated zone"
+MARGIN_LIMITS_M = 1e-3, 0.03
 
 
 class AblationPlan(Model):
@@ -20,4 +21,4 @@ class AblationPlan(Model):
     after: str = AFTER
     tumour: str = TUMOUR
     zone: str = ZONE
-    margin_m: Annotated[float, Field(ge=1e-3, le=0.03)] = 5e-3
+    margin_m: Annotated[float, Field(ge=MARGIN_LIMITS_M[0], le=MARGIN_LIMITS_M[1])] = 5e-3

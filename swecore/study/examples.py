@@ -44,6 +44,13 @@ STUDY_EXAMPLES = {
     ),
 }
 
+EVERY_EXAMPLE: dict[str, StudyExample | examples.Example] = {**STUDY_EXAMPLES, **examples.BUILT_IN}
+_PARTS = {
+    e.input.example[0] for s in STUDY_EXAMPLES.values() for e in s.study.entries if e.input.example
+}
+# Without the acquisitions that a study among them holds.
+WHOLE_EXAMPLES = {name: each for name, each in EVERY_EXAMPLE.items() if name not in _PARTS}
+
 
 def study_example(path: str) -> StudyExample | None:
     """The one that "example:NAME" names, if any."""

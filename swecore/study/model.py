@@ -152,14 +152,17 @@ class Study(Model):
         entries = (e.replace(group=group) if e.id in chosen else e for e in self.entries)
         return self.replace(entries=tuple(entries))
 
-    def with_alignment(self, alignment: Alignment) -> "Study":
-        """Lay the pictures from before an ablation over those from after it."""
+    def with_alignment(self, alignment: Alignment | None) -> "Study":
+        """Lay the pictures from before an ablation over those from after it, or undo that."""
+        others = {g: each for g, each in self.alignments.items() if g != self.ablation.before}
+        if alignment is None:
+            return self.replace(alignments=others)
         own, reference = (
             tuple(entry.id for entry in self.entries if entry.group == group)
             for group in (self.ablation.before, self.ablation.after)
         )
         made = alignment.replace(own_ids=own, reference_ids=reference)
-        return self.replace(alignments=self.alignments | {self.ablation.before: made})
+        return self.replace(alignments=others | {self.ablation.before: made})
 
     def with_entry(self, entry_id: str, **changes: Any) -> "Study":
         entries = (e.replace(**changes) if e.id == entry_id else e for e in self.entries)

@@ -3,6 +3,7 @@
 from math import floor, isfinite, log10, pi
 
 MM = 1e-3
+ML = 1e-6
 UM = 1e-6
 MS = 1e-3
 KPA = 1e3

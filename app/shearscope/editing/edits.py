@@ -6,6 +6,7 @@ from itertools import count
 from shearscope import theme
 from shearscope.session import Session
 from swecore.data.roi import Line, Roi, Shape
+from swecore.study.ablation import missing_outline
 from swecore.study.model import Entry, Study
 
 Mark = Roi | Line
@@ -27,6 +28,8 @@ def new_roi(session: Session, shape: Shape, *, shared: bool, stem: str = "ROI") 
     name = _free_name(stem, (roi.name for roi in others))
     if session.study.liver_exam and not others:
         name = "Liver"
+    elif session.entry and not shared:
+        name = missing_outline(session.study, session.entry) or name
     return Roi(name=name, shape=shape, color=min(theme.SERIES, key=used.count))
 
 

@@ -5,12 +5,10 @@ from PySide6.QtCore import QObject, Signal
 from shearscope.editing import edits
 from shearscope.session import Session
 from swecore.analysis.lesion import Lesion, outline_lesion
+from swecore.analysis.size import size_of
 from swecore.data.roi import Roi
-from swecore.data.setup import WaveSetup
-from swecore.support.units import MM
-
-# With less of its edge seen, a lesion's figures are said to be lower bounds.
-_WHOLLY_SEEN = 0.9
+from swecore.study.lesion_sizes import WHOLLY_SEEN, needle_of
+from swecore.support.units import ML, MM
 
 
 class LesionTool(QObject):
@@ -39,15 +37,11 @@ class LesionTool(QObject):
 
     def outline(self, z_m: float, x_m: float) -> None:
         session = self._session
-        result, thresholds, scene = session.final_result, session.thresholds, session.scene
-        if not (result and thresholds and scene):
+        result, thresholds = session.final_result, session.thresholds
+        if not (result and thresholds):
             self._refuse("A lesion can be outlined once the final map is on screen.")
             return
-        setup = scene.acquisition.setup.overridden_by(result.settings.of(WaveSetup))
-        needle_x_m = result.source_x_m if setup.source == "needle" else None
-        self._lane.run(
-            lambda _: outline_lesion(result.maps, thresholds, z_m, x_m, needle_x_m), self._add
-        )
+        self._lane.run(lambda _: outline_lesion(result.maps, thresholds, z_m, x_m), self._add)
 
     def _add(self, lesion: Lesion) -> None:
         roi = edits.new_roi(self._session, lesion.shape, shared=False, stem="Lesion")
@@ -60,17 +54,15 @@ class LesionTool(QObject):
         self.changed.emit()
 
     def _in_words(self, roi: Roi, lesion: Lesion) -> str:
-        unit = self._session.length_unit
+        unit, result = self._session.length_unit, self._session.result
+        size = size_of(lesion.shape, needle_of(result) if result else None)
         figures = [
-            f"area {lesion.area_m2 / MM**2:.1f} {unit}²",
-            f"{lesion.width_m / MM:.1f} {unit} wide",
-            f"{lesion.height_m / MM:.1f} {unit} high",
-            f"longest diameter {lesion.longest_m / MM:.1f} {unit}",
+            f"{size.longest_m / MM:.1f} × {size.across_m / MM:.1f} {unit}",
+            f"area {size.area_m2 / MM**2:.1f} {unit}²",
+            *[f"volume {size.volume_m3 / ML:.2f} mL"] * self._session.calibrated,
         ]
-        if lesion.volume_m3 is not None:
-            figures.append(f"volume about the needle {lesion.volume_m3 / MM**3:.0f} {unit}³")
         text = f"{roi.name} ({'stiff' if lesion.is_stiff else 'soft'}): {', '.join(figures)}."
-        if lesion.seen_share < _WHOLLY_SEEN:
+        if lesion.seen_share < WHOLLY_SEEN:
             unseen = 1 - lesion.seen_share
             text += f" It may be larger: {unseen:.0%} of its edge meets unmeasured tissue."
         return text

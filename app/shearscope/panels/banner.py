@@ -11,10 +11,13 @@ from shearscope.commands import Commands
 from shearscope.editing.editor import Editor
 from shearscope.scheduler import BrokenInput, Status, TaskState
 from shearscope.session import Session
+from shearscope.views.coverage import coverage_in_view
+from swecore.analysis.margin import COVERAGE_KEY
 from swecore.data.provenance import IMPORTED, SCANNER
 from swecore.data.result import Result
 from swecore.io.errors import NeedsRecipe
 from swecore.methods import AUTO, all_methods
+from swecore.study.ablation import ablation_needs, missing_outline
 from swecore.study.exam import Job
 
 _SCANNERS = "These values are the scanner's own, read from its colours."
@@ -94,7 +97,10 @@ class Banner(QFrame):
             return Message("warning" if outcome.is_picture else "error", outcome.message)
         if outcome.status is Status.CANCELLED:
             return Message("warning", "The computation was cancelled.", (commands.resume,))
-        if figures := self._editor.lesions.figures:
+        # The ablation job has a table of sizes, and needs this line for its next step.
+        if self._session.study.job is not Job.ABLATION and (
+            figures := self._editor.lesions.figures
+        ):
             return Message("", figures)
         if result is None:
             return Message("muted", "Computing the map…")
@@ -123,11 +129,21 @@ class Banner(QFrame):
         origin = "Simulated data. " * result.is_simulated + f"{_SCANNERS} " * (
             result.method == SCANNER
         )
+        if session.study.job is Job.ABLATION and (step := self._ablation_step()):
+            return origin + step
         if session.rois:
             return f"{origin}Drag an ROI to move it. Report (Ctrl+P) shows what will be printed."
         if session.study.liver_exam:
             return f"{origin}With the circle (C), click in even colour, clear of vessels."
         return f"{origin}Choose Outline lesion (L) and click the lesion, or draw an ROI."
+
+    def _ablation_step(self) -> str:
+        study, entry = self._session.study, self._session.entry
+        if coverage_in_view(self._session):
+            return COVERAGE_KEY
+        if entry and (name := missing_outline(study, entry)):
+            return f"{name}: choose Outline lesion (L) and click inside it, or draw around it."
+        return next(iter(ablation_needs(study)), "") if len(study.entries) > 1 else ""
 
 
 def _provenance(result: Result) -> str:

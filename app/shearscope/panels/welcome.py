@@ -17,8 +17,9 @@ from PySide6.QtWidgets import (
 from shearscope import theme
 from shearscope.preferences import Preferences
 from swecore.io.inputs import EXAMPLE_PREFIX
-from swecore.simulation.examples import BUILT_IN, Example
+from swecore.simulation.examples import Example
 from swecore.study.exam import Job
+from swecore.study.examples import WHOLE_EXAMPLES, StudyExample
 
 _COLUMNS = 3
 _GAP, _MARGINS = 10, 40
@@ -54,7 +55,9 @@ class Welcome(QScrollArea):
         self.folder_button = QPushButton(folder_action.icon(), " Open a scanner's folder…")
         self.folder_button.clicked.connect(folder_action.trigger)
         self.jobs = {job: self._job_card(job) for job in _JOBS}
-        self.cards = {name: self._example(name, example) for name, example in BUILT_IN.items()}
+        self.cards = {
+            name: self._example(name, example) for name, example in WHOLE_EXAMPLES.items()
+        }
         self._job_grid, self._example_grid = QGridLayout(), QGridLayout()
         self._arrange(_COLUMNS)
         self._recent_heading = theme.label("Recent", "heading")
@@ -111,7 +114,7 @@ class Welcome(QScrollArea):
         layout.setColumnStretch(1, 1)
         return card
 
-    def _example(self, name: str, example: Example) -> QPushButton:
+    def _example(self, name: str, example: Example | StudyExample) -> QPushButton:
         link = _link(example.title)
         link.setToolTip(theme.literal(example.description))
         link.setFixedWidth(_CARD_SIZE.width())

@@ -1,5 +1,6 @@
 """Every docked panel. One line here gives a panel its tab, menu item and remembered place."""
 
+from shearscope.ablation.panel import AblationPanel
 from shearscope.classes.panel import ThresholdsPanel
 from shearscope.exporting.details import DetailsPanel
 from shearscope.inspector.window import Inspector
@@ -15,6 +16,8 @@ from shearscope.shell.docks import Panel
 from shearscope.shell.layout import Place
 from swecore.study.exam import Job
 
+_CLINICAL = Job.LIVER_EXAM, Job.ABLATION
+
 
 def _analysis(title: str, make: type, icon: str, keys: str, tip: str) -> Panel:
     return Panel(title, make, Place.BOTTOM, (), icon, keys, tip, is_tall=True, in_toolbar=True)
@@ -23,9 +26,10 @@ def _analysis(title: str, make: type, icon: str, keys: str, tip: str) -> Panel:
 # In each dock, a job starts with the first of its panels in view.
 PANELS = (
     Panel("Liver", LiverPanel, Place.SIDE, (Job.LIVER_EXAM,), tip="The exam's reading and visits"),
+    Panel("Ablation", AblationPanel, Place.SIDE, (Job.ABLATION,), edits=True),
     Panel("Algorithm", AlgorithmPanel, Place.SIDE, (Job.RESEARCH,)),
     Panel("Thresholds", ThresholdsPanel, Place.SIDE, (Job.ABLATION, Job.RESEARCH)),
-    Panel("Details", DetailsPanel, Place.SIDE, (Job.LIVER_EXAM,), tip="The patient and the exam"),
+    Panel("Details", DetailsPanel, Place.SIDE, _CLINICAL, tip="The patient and the exam"),
     Panel("ROIs", RoiPanel, Place.BOTTOM, tuple(Job)),
     Panel("Study summary", SummaryPanel, Place.BOTTOM, tuple(Job)),
     Panel("Loop", LoopPanel, Place.BOTTOM, edits=True, is_tall=True, applies=is_loop),

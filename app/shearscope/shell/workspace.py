@@ -181,4 +181,6 @@ class Workspace(QWidget):
 def _default_layout(job: Job) -> Layout:
     """A liver's category belongs to the exam's median and not to pixels, so it shows no classes."""
     tabs = "Acquisitions", *(panel.title for panel in PANELS if job in panel.jobs)
-    return Layout(tabs=tabs, folded_views=(CLASSES,) if job is Job.LIVER_EXAM else ())
+    current = ("Study summary",) if job is Job.ABLATION else ()
+    folded = (CLASSES,) if job is Job.LIVER_EXAM else ()
+    return Layout(tabs=tabs, current=current, folded_views=folded)

@@ -21,8 +21,10 @@ from shearscope.editing.editor import Editor, Tool
 from shearscope.editing.sources import Marker, shots_in_words
 from shearscope.readings import reading
 from shearscope.session import Session
-from shearscope.views.outline import HALO, HALO_WIDTH, LINE_WIDTH, outline
+from shearscope.views.coverage import coverage_in_view, paint_coverage
+from shearscope.views.outline import HALO, outline, stroke
 from shearscope.views.picture import PictureView
+from swecore.analysis.margin import TUMOUR_COLOR, Coverage
 from swecore.data.grid import Point
 from swecore.data.roi import Line, Roi
 from swecore.support.units import DEGREE, MM
@@ -56,8 +58,9 @@ class Marks(QWidget):
         self._value_font.setBold(True)
         view.box.sigResized.connect(lambda: self.setGeometry(view.plot.rect()))
         view.box.sigTransformChanged.connect(lambda: self.update())
-        changes = session.rois_changed, session.selection_changed, session.point_changed
-        for signal in (*changes, session.result_changed, session.quantity_changed, editor.changed):
+        of_marks = session.rois_changed, session.selection_changed, session.point_changed
+        of_study = session.study_changed, session.results_changed, session.result_changed
+        for signal in (*of_marks, *of_study, session.quantity_changed, editor.changed):
             signal.connect(self.update)
 
     def to_pixels(self) -> QTransform:
@@ -78,8 +81,12 @@ class Marks(QWidget):
             painter.setClipRect(self._frame)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             self._paint_sources(painter)
+            if covered := coverage_in_view(session):
+                paint_coverage(painter, covered, QTransform.fromScale(MM, MM) * self._transform)
             for roi in session.rois:
                 self._paint_roi(painter, roi)
+            if covered:
+                self._paint_margin(painter, covered)
             for line in session.lines:
                 self._paint_line(painter, line)
             self._paint_open_outline(painter)
@@ -99,7 +106,7 @@ class Marks(QWidget):
     def _paint_roi(self, painter: QPainter, roi: Roi) -> None:
         path = (QTransform.fromScale(MM, MM) * self._transform).map(outline(roi.shape))
         box = path.boundingRect()
-        _stroke(painter, path, roi.color)
+        stroke(painter, path, roi.color)
         is_selected = roi.id == self._session.selected_id
         if is_selected or self.names_rois:
             self._paint_label(
@@ -114,9 +121,23 @@ class Marks(QWidget):
         if is_selected:
             self._paint_handles(painter, geometry.handles(roi.shape), roi.color)
 
+    def _paint_margin(self, painter: QPainter, covered: Coverage) -> None:
+        ends = Point(*covered.least.on_tumour_m), Point(*covered.least.on_zone_m)
+        stroke(painter, self._polyline(ends), theme.TEXT)
+        self._paint_handles(painter, ends, theme.TEXT)
+        gap = QLineF(*map(self._pixel, ends))
+        painter.setFont(self._value_font)
+        foot = QPointF(gap.center().x(), min(gap.y1(), gap.y2()) - 7)
+        self._paint_label(painter, str(covered.least), foot, theme.TEXT)
+        painter.setFont(self.font())
+        if self.names_rois:
+            top, _, left, right = covered.tumour.bounds
+            head = self._pixel(Point((left + right) / 2, top)) - QPointF(0, 3)
+            self._paint_label(painter, "Tumour", head, TUMOUR_COLOR)
+
     def _paint_line(self, painter: QPainter, line: Line) -> None:
         ends = Point(*line.start_m), Point(*line.end_m)
-        _stroke(painter, self._polyline(ends), theme.TEXT, Qt.PenStyle.DotLine)
+        stroke(painter, self._polyline(ends), theme.TEXT, Qt.PenStyle.DotLine)
         for end in ends:
             self._paint_cross(painter, self._pixel(end), theme.TEXT, 4)
         middle = QLineF(*map(self._pixel, ends)).center()
@@ -129,7 +150,7 @@ class Marks(QWidget):
         if corners := self._editor.corners:
             is_polygon = self._editor.tool is Tool.POLYGON
             ahead = [self.cursor_m] if is_polygon and self.cursor_m else []
-            _stroke(painter, self._polyline(corners + ahead), theme.TEXT)
+            stroke(painter, self._polyline(corners + ahead), theme.TEXT)
             self._paint_handles(painter, corners if is_polygon else [], theme.TEXT)
 
     def _paint_sources(self, painter: QPainter) -> None:
@@ -152,14 +173,14 @@ class Marks(QWidget):
         if not source.is_in_plane:
             place = self._pixel(Point(source.x_m, source.z_m or 0.0))
             path.addEllipse(place, 4, 4)
-            _stroke(painter, path, _SOURCE_COLOR)
+            stroke(painter, path, _SOURCE_COLOR)
             return place + QPointF(0, 7)
         if marker.outside_m:
             # An arrowhead at the edge points to where the source lies.
             edge, inwards = (left, 9) if marker.outside_m < 0 else (right, -9)
             tip = self._in_view(Point(edge, (top + bottom) / 2))
             path.addPolygon([tip + QPointF(inwards, -7), tip, tip + QPointF(inwards, 7)])
-            _stroke(painter, path, _SOURCE_COLOR)
+            stroke(painter, path, _SOURCE_COLOR)
             return tip + QPointF(inwards, 10)
         painter.strokePath(
             self._polyline(marker.ends), QPen(QColor(_SOURCE_COLOR), 1, Qt.PenStyle.DashLine)
@@ -184,7 +205,7 @@ class Marks(QWidget):
         for offset in (QPointF(arm, 0), QPointF(0, arm)):
             path.moveTo(place - offset)
             path.lineTo(place + offset)
-        _stroke(painter, path, color)
+        stroke(painter, path, color)
 
     def _paint_label(
         self, painter: QPainter, text: str, anchor: QPointF, color: str, *, hangs: bool = False
@@ -215,10 +236,3 @@ def _source_label(marker: Marker, by_shot: bool) -> str:
         return f"{name}, {abs(marker.outside_m) / MM:.1f} mm outside"
     tilt = round(source.angle_rad / DEGREE)
     return f"{name}, {tilt}°".replace("-", "−") if tilt else name
-
-
-def _stroke(
-    painter: QPainter, path: QPainterPath, color: str, style: Qt.PenStyle = Qt.PenStyle.SolidLine
-) -> None:
-    painter.strokePath(path, QPen(HALO, HALO_WIDTH))
-    painter.strokePath(path, QPen(QColor(color), LINE_WIDTH, style))

@@ -2,7 +2,7 @@
 
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QColor, QPainterPath, QPolygonF
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF
 from PySide6.QtWidgets import QGraphicsPathItem
 
 from shearscope.views.picture import rect_of
@@ -25,6 +25,13 @@ def outline(shape: Shape) -> QPainterPath:
     else:
         path.addEllipse(rect_of(shape.bounds))
     return path
+
+
+def stroke(
+    painter: QPainter, path: QPainterPath, color: str, style: Qt.PenStyle = Qt.PenStyle.SolidLine
+) -> None:
+    painter.strokePath(path, QPen(HALO, HALO_WIDTH))
+    painter.strokePath(path, QPen(QColor(color), LINE_WIDTH, style))
 
 
 class Outlines(pg.ItemGroup):

@@ -12,6 +12,7 @@ from swecore.export.cautions import cautions, simulation_notes
 from swecore.export.clinical import as_shown
 from swecore.export.formats import REPORT
 from swecore.export.report import typesetting as page
+from swecore.export.report.ablation import ablation_findings
 from swecore.export.report.appendix import method_and_settings
 from swecore.export.report.findings import findings
 from swecore.export.report.marks import callipers_table, classes_table, rois_table
@@ -89,6 +90,7 @@ def _story(measured: Measured, plates: Sequence[Plate]) -> Iterator[Flowable]:
     warnings = [n for n in cautions(measured, summarise(measured)) if not n.startswith("Simulated")]
     yield from _front_matter(measured)
     yield from findings(measured)
+    yield from ablation_findings(measured)
     for plate in plates:
         yield from _plate(measured, plate)
     if study.job is not Job.RESEARCH:

@@ -1,0 +1,1 @@
+"""An ablation: before and after, their alignment, and the margin."""
