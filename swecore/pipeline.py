@@ -41,6 +41,11 @@ _NOTHING_TRUSTED = Finding(
     "No shear wave could be measured with enough confidence anywhere. "
     "Look at the wave itself, and check the source and the frame rate.",
 )
+_ONE_PLANE = Finding(
+    Problem.MODEL_MISMATCH,
+    "This is one lateral × time plane, drawn as a band. It cannot show the wave spreading in "
+    "depth, which makes low frequencies read fast.",
+)
 
 
 def load(source: Input, progress: Progress = SILENT) -> Acquisition:
@@ -124,6 +129,7 @@ class Pipeline:
             choice = auto.Choice(provenance.method, "", finished)
         else:
             waves, findings = self._sorted(source, settings, recording, early)
+            findings += (_ONE_PLANE,) * acquisition.is_plane
             choice = self._choose(source, settings, waves, late)
         maps = choice.maps.trusted(settings.of(Trust).min_confidence)
         setup, reporting = (

@@ -44,7 +44,8 @@ class Shot:
     t_s: the frames' times, ascending and possibly uneven; None when the file does not say.
     line_delay_s: how long after its frame's time each grid column was recorded.
     setup: what is stated of this shot alone, such as its source's position.
-    quality: for motion that ShearScope tracked and saved, each pixel's, as in `Motion`.
+    quality, beam_angle_rad: of motion that ShearScope tracked and saved, as in `Motion`.
+    first_frame: where it starts in the long record that it was cut from, counting from 0.
     """
 
     frames: Frames
@@ -52,6 +53,8 @@ class Shot:
     line_delay_s: FloatArray | None = None
     setup: Setup = field(default_factory=Setup)
     quality: FloatArray | None = None
+    beam_angle_rad: FloatArray | None = None
+    first_frame: int = 0
 
 
 @dataclass(frozen=True, eq=False)

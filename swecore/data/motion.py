@@ -30,6 +30,7 @@ class Motion:
         positive to the right: u = u_z cos(angle) + u_x sin(angle). None where it is 0 throughout,
         as under a linear probe.
     findings: what was mended in the record.
+    stored_t_s: when each frame of the file's shot was recorded, and NaN for those not used.
     """
 
     values: FloatArray
@@ -40,6 +41,7 @@ class Motion:
     setup: Setup
     beam_angle_rad: FloatArray | None = None
     findings: tuple[Finding, ...] = ()
+    stored_t_s: FloatArray | None = None
 
     @property
     def is_ray_scan(self) -> bool:
@@ -55,6 +57,13 @@ class Motion:
     @property
     def frame_interval_s(self) -> float:
         return step(self.t_s)
+
+    def stored_frame_at(self, time_s: float) -> int | None:
+        """The number, from 1, of the file's frame at this time; None where a gap was bridged."""
+        if self.stored_t_s is None:
+            return None
+        nearest = int(np.nanargmin(distance_s := np.abs(self.stored_t_s - time_s)))
+        return nearest + 1 if distance_s[nearest] <= self.frame_interval_s / 2 else None
 
     def beam_angle_at(self, x_m: float) -> float:
         """Of the beam that passes a lateral position at the middle depth."""

@@ -18,6 +18,7 @@ class FrameSelection(Parameters):
         "",
         "Frames left out",
         "Numbers and ranges, such as 1-3, 17, counted from 1 in each of the file's shots.",
+        blank="None",
     )
 
     @field_validator("frames_left_out", mode="before")
@@ -27,6 +28,10 @@ class FrameSelection(Parameters):
             str(first) if first == last else f"{first}-{last}"
             for first, last in _ranges("" if value is None else str(value))
         )
+
+    def without(self, frame: int) -> Self:
+        """With one more frame left out, counting from 1."""
+        return self.replace(frames_left_out=f"{self.frames_left_out}, {frame}")
 
     def kept(self, frames: int) -> Mask:
         is_kept = np.ones(frames, bool)
@@ -52,7 +57,7 @@ def _ranges(text: str) -> list[tuple[int, int]]:
 
 
 def _edge(label: str, help: str) -> Any:
-    return parameter(None, label, help, unit="mm", low=-1, high=1)
+    return parameter(None, label, help, unit="mm", low=-1, high=1, blank="Edge")
 
 
 class Crop(Parameters):
@@ -95,6 +100,7 @@ class Filters(Parameters):
         unit="Hz",
         low=1,
         high=1e4,
+        blank="Off",
     )
     band_high_hz: float | None = parameter(
         None,
@@ -103,6 +109,7 @@ class Filters(Parameters):
         unit="Hz",
         low=10,
         high=1e4,
+        blank="Off",
     )
     keep_direction: Literal["both", "outward", "leftward", "rightward"] = parameter(
         "both",

@@ -11,7 +11,7 @@ from swecore.data.grid import Image
 from swecore.data.setup import Setup
 from swecore.export.matlab import write_mat
 from swecore.export.overwriting import CONTENTS, FRAMES, contents_code, require_replaceable
-from swecore.io.plain import QUALITY, TRUTH_PREFIX
+from swecore.io.plain import BEAM_ANGLE, QUALITY, TRUTH_PREFIX
 from swecore.maps import Maps
 from swecore.support.arrays import Array
 from swecore.support.errors import InputError
@@ -66,8 +66,10 @@ def _shot_variables(acquisition: Acquisition) -> dict[str, Any]:
     values = np.stack([s.frames.values for s in shots], -1) if others else first.frames.values
     variables = {first.frames.signal.value: values, "t_s": first.t_s}
     variables["line_delay_s"] = first.line_delay_s
-    if len(qualities := [s.quality for s in shots if s.quality is not None]) == len(shots):
-        variables[QUALITY] = np.stack(qualities, -1) if others else first.quality
+    layers = {QUALITY: [s.quality for s in shots], BEAM_ANGLE: [s.beam_angle_rad for s in shots]}
+    for name, each in layers.items():
+        if len(known := [layer for layer in each if layer is not None]) == len(shots):
+            variables[name] = np.stack(known, -1) if others else known[0]
     for name in Setup.model_fields:
         stated = [getattr(acquisition.setup_of(shot), name) for shot in shots]
         if _all_equal(stated):

@@ -18,6 +18,8 @@ from swecore.support.errors import InputError
 from swecore.support.progress import Progress
 
 _AXIS_ORDER = ("iq", "steering", "shot", "depth", "angle", "lateral", "radius", "strip", "time")
+# In any unit, even a clock's microseconds since 1970.
+_LARGEST_POSITION = 1e18
 
 
 def read_array(root: Group, recipe: Recipe, progress: Progress) -> Draft:
@@ -187,6 +189,8 @@ def _positions(
     if ruler is None:
         return old
     values = _named(root, ruler.variable).vector() if ruler.variable else np.array([ruler.step])
+    if np.abs(values).max(initial=0) > _LARGEST_POSITION:
+        raise needs_recipe(f"{ruler.variable or 'The step'} is too large to give the {name}.")
     if len(values) != 1 or (length == 1 and ruler.variable):
         if ruler.start is not None:
             raise needs_recipe(f"{ruler.variable} holds positions, so {name} takes no start.")

@@ -26,7 +26,7 @@ from swecore.support.progress import Progress
 _MOVIES = {signal.value: content for content, signal in SIGNALS.items()}
 _MAPS = {Quantity.SPEED.value: Content.SPEED, "youngs_modulus_pa": Content.YOUNGS_MODULUS}
 TRUTH_PREFIX = "truth_"
-QUALITY = "tracking_quality"
+QUALITY, BEAM_ANGLE = "tracking_quality", "beam_angle_rad"
 _ANGLES = "transmit_angle_rad"
 # Scanners round their frame rates by up to this share.
 _RATE_TOLERANCE = 0.01
@@ -175,9 +175,8 @@ def _movie(root: Group, name: str, progress: Progress) -> Draft:
     shots = [values] if values.ndim == 3 else _shots_along_an_axis(root, name, values)
     drafts = [replace(draft, values=each, line_delay_s=delays) for each in shots]
     if not draft.holds.is_echo and root.has(QUALITY):
-        drafts = [
-            replace(d, quality=q) for d, q in zip(drafts, _qualities(root, shots), strict=True)
-        ]
+        qualities = _for_each_pixel(root, QUALITY, shots).clip(0, 1)
+        drafts = [replace(d, quality=q) for d, q in zip(drafts, qualities, strict=True)]
     if not draft.holds.is_echo or not root.has(_ANGLES):
         return Draft.of_shots(drafts)
     angles = transmit_angles(root, shots[0].shape[-1], len(shots))
@@ -197,12 +196,13 @@ def _plane(root: Group, name: str, depth_m: FloatArray | None, x_m: FloatArray |
     return Draft("Plain arrays", _MOVIES[name], values[None], depth_m, x_m)
 
 
-def _qualities(root: Group, shots: Sequence[Array]) -> FloatArray:
-    variable, shape = root.variable(QUALITY), (*shots[0].shape[:2], len(shots))
+def _for_each_pixel(root: Group, name: str, shots: Sequence[Array]) -> FloatArray:
+    """(shot, row, column) of a quality or an angle, neither of which can be large."""
+    variable, shape = root.variable(name), (*shots[0].shape[:2], len(shots))
     if variable.long_shape != shape[: 2 + (len(shots) > 1)] or variable.dtype.kind == "c":
-        raise InputError(f"{QUALITY} does not fit the motion. Give one for each pixel, or none.")
-    quality = np.nan_to_num(variable.numbers().reshape(shape)).clip(0, 1)
-    return np.moveaxis(quality, -1, 0).astype(np.float32)
+        raise InputError(f"{name} does not fit the motion. Give one for each pixel, or none.")
+    values = np.nan_to_num(variable.numbers().reshape(shape) * 1.0).clip(-np.pi, np.pi)
+    return np.moveaxis(values, -1, 0).astype(np.float32)
 
 
 def for_each_frame(root: Group, name: str, frames: int) -> FloatArray:

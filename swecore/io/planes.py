@@ -5,8 +5,8 @@ import numpy as np
 from swecore.support.arrays import Array, FloatArray
 
 # A plane is laid out as a band of like rows, so that every plot and measurement takes it. The band
-# is as high as the box that a dispersion curve is measured in, and is a picture of nothing more.
-_HEIGHT_M, _ROWS = 8e-3, 17
+# is a picture of nothing more, and is just high enough for a push beyond its edge to be placed.
+_HEIGHT_M, _ROWS = 12e-3, 25
 
 
 def as_band(plane: Array, depth_m: FloatArray | None) -> tuple[Array, FloatArray]:

@@ -134,7 +134,7 @@ def _wiring(root: Group, receive: Group) -> tuple[IntArray, IntArray]:
         connector = root.vector(name)
     else:
         connector = 1 + np.arange(root.variable("Trans/ElementPos").shape[0])
-    elements = np.flatnonzero((connector > 0) & np.isfinite(connector))
+    elements = np.flatnonzero((connector > 0) & (connector < 2**16))
     return elements, connector[elements].astype(int) - 1
 
 

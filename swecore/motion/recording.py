@@ -42,6 +42,7 @@ class TrackedShot:
     bmode: of its own echoes, which shows whether the tissue has moved.
     name: what messages call it.
     exclusion: why it cannot join the other shots, if that is so.
+    first_frame: as in `Shot`.
     """
 
     setup: Setup
@@ -53,6 +54,7 @@ class TrackedShot:
     bmode: Image | None = None
     name: str = "Shot 1"
     exclusion: str | None = None
+    first_frame: int = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,7 +137,8 @@ def _cut(shot: Shot, spans: Sequence[slice]) -> list[Shot]:
         if t_s is not None and parts and not shot.setup.vibration_frequency_hz:
             t_s = t_s - t_s[0]
         frames = replace(shot.frames, values=shot.frames.values[..., span])
-        parts.append(replace(shot, frames=frames, t_s=t_s))
+        first_frame = shot.first_frame + (span.start or 0)
+        parts.append(replace(shot, frames=frames, t_s=t_s, first_frame=first_frame))
     return parts
 
 
@@ -160,12 +163,15 @@ def _tracked(shot: Shot, tracking: TrackingParameters, progress: Progress) -> Tr
 def _along_columns(shot: Shot, tracking: TrackingParameters, progress: Progress) -> TrackedShot:
     frames = shot.frames
     bmode = bmode_of(frames) if frames.signal.is_echo else None
-    bare = TrackedShot(shot.setup, shot.t_s, shot.line_delay_s, bmode=bmode)
+    bare = TrackedShot(
+        shot.setup, shot.t_s, shot.line_delay_s, bmode=bmode, first_frame=shot.first_frame
+    )
     progress.check()
     if obstacle := too_few_frames(frames.values.shape[-1], frequencies=1):
         return replace(bare, obstacle=obstacle)
     if shot.quality is not None:
-        return replace(bare, tracked=Tracked(frames, shot.quality, is_judged=True))
+        saved = Tracked(frames, shot.quality, is_judged=True, beam_angle_rad=shot.beam_angle_rad)
+        return replace(bare, tracked=saved)
     if not frames.signal.is_echo:
         return replace(bare, tracked=Tracked(frames, np.ones(frames.grid.shape, np.float32)))
     try:

@@ -8,6 +8,7 @@ from swecore.data.acquisition import Frames, Signal
 from swecore.data.grid import CartesianGrid
 from swecore.data.motion import Motion
 from swecore.data.selection import Crop, Filters, FrameSelection
+from swecore.data.source import Source
 from swecore.motion.phasor import vibration_basis
 from swecore.support.arrays import FloatArray
 from swecore.support.errors import InputError
@@ -40,11 +41,25 @@ def cropped(motion: Motion, crop: Crop) -> Motion:
     if not isinstance(motion.grid, CartesianGrid):
         values = motion.values * inside[..., None]
         return replace(motion, values=values, quality=motion.quality * inside)
-    block, grid = (
-        np.ix_(rows, columns),
-        CartesianGrid(motion.grid.z_m[rows], motion.grid.x_m[columns]),
+    block, angles = np.ix_(rows, columns), motion.beam_angle_rad
+    return replace(
+        motion,
+        values=motion.values[block],
+        quality=motion.quality[block],
+        grid=CartesianGrid(motion.grid.z_m[rows], motion.grid.x_m[columns]),
+        beam_angle_rad=None if angles is None else angles[block],
     )
-    return replace(motion, values=motion.values[block], quality=motion.quality[block], grid=grid)
+
+
+def with_source_stated(motion: Motion, source: Source) -> Motion:
+    """For motion that no longer shows where its wave began: a needle or push in the plane."""
+    setup = motion.setup.replace(
+        source=source.kind,
+        source_x_m=source.x_at(float(motion.image_grid.z_m.mean())),
+        source_angle_rad=source.angle_rad,
+        source_placement="exact",
+    )
+    return replace(motion, setup=setup)
 
 
 def band_passed(motion: Motion, filters: Filters, progress: Progress) -> Motion:

@@ -100,6 +100,8 @@ def even_motion(
         values, has_data = _rebuilt(stored, kept, clock, progress)
     if line_delay_s is not None:
         _undo_delays(values, line_delay_s, clock, progress)
+    stored_t_s = np.full(len(kept), np.nan)
+    stored_t_s[kept] = t_s
     return Motion(
         values=values,
         signal=tracked.frames.signal,
@@ -109,6 +111,7 @@ def even_motion(
         setup=setup,
         beam_angle_rad=tracked.beam_angle_rad,
         findings=findings,
+        stored_t_s=stored_t_s,
     )
 
 

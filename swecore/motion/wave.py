@@ -15,7 +15,7 @@ from swecore.motion.frequencies import at_each_frequency, with_frequencies
 from swecore.motion.orientation import forwards
 from swecore.motion.recording import Recording, TrackedShot
 from swecore.motion.regridding import on_grid
-from swecore.motion.selecting import band_passed, cropped, one_way
+from swecore.motion.selecting import band_passed, cropped, one_way, with_source_stated
 from swecore.motion.survey import Survey, survey
 from swecore.motion.timing import even_motion
 from swecore.support.errors import InputError
@@ -58,10 +58,27 @@ def wave_of(recording: Recording, shot: int, preparation: Preparation, progress:
     motion = _motion_of(own, timing, corrections, progress)
     if len(recording.shots) > 1 and not own.exclusion and (grid := recording.grid):
         motion = on_grid(motion, grid)
-    motion = band_passed(cropped(motion, crop), filters, progress)
+    motion = band_passed(_cropped_about_its_source(motion, crop), filters, progress)
     # The source shows where waves part, so it is found before either way is taken out.
     seen = survey(motion)
-    return Wave(one_way(motion, filters, seen.source_x_m, progress), seen, own.name, shot)
+    if filters.keep_direction != "both":
+        motion = one_way(motion, filters, seen.source_x_m, progress)
+        if seen.source and seen.source.is_in_plane:
+            motion = with_source_stated(motion, seen.source)
+        kept = survey(motion)
+        seen = replace(seen, speed_m_s=kept.speed_m_s, fault=seen.fault or kept.fault)
+    return Wave(motion, seen, own.name, shot)
+
+
+def _cropped_about_its_source(motion: Motion, crop: Crop) -> Motion:
+    """A source that the crop leaves out is placed from the whole picture, which shows it."""
+    part = cropped(motion, crop)
+    if part.grid.shape[1] == motion.grid.shape[1]:
+        return part
+    source = survey(motion).source
+    if source and source.is_in_plane and not source.is_inside(part.grid):
+        return with_source_stated(part, source)
+    return part
 
 
 def usable(
@@ -107,5 +124,8 @@ def _motion_of(
             "Set source to needle or push, or give displacement or velocity."
         )
     motion = even_motion(tracked, t_s, shot.line_delay_s, setup, progress)
+    if shot.first_frame and motion.stored_t_s is not None:
+        stored_t_s = np.pad(motion.stored_t_s, (shot.first_frame, 0), constant_values=np.nan)
+        motion = replace(motion, stored_t_s=stored_t_s)
     is_pulse = corrections.vibration_frequency_hz == 0
     return forwards(motion if is_pulse else with_frequencies(motion))

@@ -46,11 +46,13 @@ def parameter(
     low: float | None = None,
     high: float | None = None,
     advanced: bool = False,
+    blank: str = "Auto",
 ) -> Any:
     """Declare a field of a `Parameters` group.
 
     The default and the inclusive bounds are in SI, as the field's name says; `unit` is the one
-    shown in the window. A default of None means "from the file or the data".
+    shown in the window. A default of None means "from the file or the data", unless `blank`, which
+    an empty field shows, says otherwise.
     """
     return Field(
         default,
@@ -58,7 +60,13 @@ def parameter(
         description=help,
         ge=low,
         le=high,
-        json_schema_extra={"unit": unit, "low": low, "high": high, "advanced": advanced},
+        json_schema_extra={
+            "unit": unit,
+            "low": low,
+            "high": high,
+            "advanced": advanced,
+            "blank": blank,
+        },
     )
 
 
@@ -77,6 +85,7 @@ class Declaration:
     low: float | None
     high: float | None
     advanced: bool
+    blank: str = "Auto"
 
 
 @cache

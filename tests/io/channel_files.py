@@ -29,6 +29,13 @@ def plain(frames=9):
     }
 
 
+def must():
+    delays = (X_M - X_M[0]) * np.sin(0.1) / SOUND
+    rf = firing(0.1, 1e-6 + T_S - delays.mean()).real
+    param = {"fs": RATE, "pitch": 3e-4, "fc": CARRIER, "t0": 1e-6, "TXdelay": delays, "PRF": 1e4}
+    return {"RF": np.dstack([rf] * 2), "param": param}
+
+
 def uff(path, angles=ANGLES, frames=3, *, is_iq=False, mode="w"):
     """Recording starts `initial_time` after each wave's own `delay`."""
     delays, t_s = 3e-6 * np.sin(angles), 1e-6 + T_S

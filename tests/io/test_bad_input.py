@@ -15,13 +15,15 @@ from swecore.data.grid import step
 from swecore.export.secondary_capture import write_secondary_capture
 from swecore.io.facts import facts_of
 from swecore.support.errors import InputError
-from tests.io import lab_files
+from tests.io import channel_files, lab_files
 from tests.io.lab_files import CONTAINERS, MOVIE, PLAIN, T_S, X_M, Z_M, opened, save, ultrasonix
 
 RF = (MOVIE * 1000).astype(np.int16)
 IQ = RF + 1j * RF[::-1]
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=100)
+# For readers that beamform, each of whose examples takes ten times as long.
+fewer = settings(seeded, max_examples=40)
 
 odd_values = st.one_of(
     st.none(),
@@ -47,9 +49,9 @@ def fresh(tmp_path_factory):
     return folder
 
 
-def sound_or_explained(path):
+def sound_or_explained(path, **recipe):
     try:
-        found = opened(path)
+        found = opened(path, **recipe)
     except InputError as error:
         message = str(error)
     else:
@@ -195,22 +197,103 @@ def test_duke_file_with_any_variable_odd(fresh, changes):
 @with_odd("data", "scan", "scan/z_axis", "scan/x_axis", "data/imag", "modulation_frequency")
 def test_uff_with_any_variable_odd(fresh, changes):
     path = lab_files.uff(fresh() / "a.uff", IQ, Z_M, X_M)
-    name, value = changes.popitem()
+    sound_or_explained(with_member(path, "b_data", *changes.popitem()))
+
+
+def with_member(path, group, name, value):
     with h5py.File(path, "a") as file:
-        del file["b_data"][name]
+        file[group].pop(name, None)
         if value is not None:
-            file["b_data"][name] = value
-    sound_or_explained(path)
+            file[group][name] = value
+    return path
+
+
+@seeded
+@with_odd("velocity_m_s", "x_m", "z_m", "t_s", "bmode", "tracking_quality", "line_delay_s")
+def test_plane_with_any_variable_odd(fresh, changes):
+    variables = {"velocity_m_s": MOVIE[0], "x_m": X_M, "t_s": T_S}
+    sound_or_explained(save(fresh(), "npz", variables | changes))
+
+
+@seeded
+@with_odd("tracking_quality", "beam_angle_rad", "source_x_m", "vibration_frequency_hz", "t_s")
+def test_saved_shots_of_motion_with_any_variable_odd(fresh, changes):
+    shots = {"velocity_m_s": np.stack([MOVIE] * 2, -1), "tracking_quality": np.ones((12, 7, 2))}
+    sound_or_explained(save(fresh(), "npz", PLAIN | shots | changes))
+
+
+@seeded
+@given(
+    st.dictionaries(st.sampled_from(["a", "z", "dx", "PRF", "f0"]), odd_values, max_size=1),
+    st.sampled_from(["shot", "repeat", "steering", "strip", 2, 3]),
+)
+def test_recipe_that_names_any_odd_variable(fresh, changes, last_axis):
+    variables = {"a": np.stack([IQ] * 2, -1), "z": np.arange(12), "dx": 1, "PRF": 4, "f0": 5}
+    sound_or_explained(
+        save(fresh(), "npz", variables | changes),
+        variable="a",
+        holds="iq",
+        axes=("depth", "lateral", "time", last_axis),
+        depth={"variable": "z", "unit": "λ"},
+        lateral={"variable": "dx", "unit": "λ"},
+        time={"variable": "PRF", "unit": "kHz"},
+        setup_variables=[{"name": "center_frequency_hz", "variable": "f0", "unit": "MHz"}],
+    )
+
+
+@seeded
+@with_odd("transmit_angle_rad", "t_s", "iq")
+def test_steered_echoes_with_any_variable_odd(fresh, changes):
+    steered = {"velocity_m_s": None, "iq": IQ, "transmit_angle_rad": np.arange(9) % 3 / 10}
+    sound_or_explained(save(fresh(), "npz", PLAIN | steered | changes))
+
+
+@fewer
+@with_odd(*channel_files.plain(), "sound_speed_m_s")
+def test_channel_data_with_any_variable_odd(fresh, changes):
+    sound_or_explained(save(fresh(), "npz", channel_files.plain() | changes))
+
+
+@fewer
+@with_odd(*channel_files.must()["param"], "c", "radius")
+def test_must_file_with_any_parameter_odd(fresh, changes):
+    variables = channel_files.must()
+    param = {name: v for name, v in (variables["param"] | changes).items() if v is not None}
+    sound_or_explained(save(fresh(), "v5.mat", variables | {"param": param}))
+
+
+@fewer
+@with_odd(
+    *["data", "sampling_frequency", "initial_time", "sound_speed", "modulation_frequency", "PRF"],
+    *["probe", "probe/geometry", "pulse/center_frequency", "sequence"],
+    *(f"sequence/sequence_0002/{name}" for name in ("source", "source/azimuth", "delay")),
+)
+def test_uff_channel_data_with_any_variable_odd(fresh, changes):
+    path = channel_files.uff(fresh() / "a.uff")
+    sound_or_explained(with_member(path, "channel_data", *changes.popitem()))
+
+
+@fewer
+@given(st.data())
+def test_rcv_data_with_any_field_odd(fresh, data):
+    variables = with_one_field_odd(channel_files.vantage(pushes=[3.0]), data)
+    sound_or_explained(save(fresh(), "v5.mat", variables))
 
 
 @seeded
 @given(st.data())
 def test_workspace_with_any_field_odd(fresh, data):
-    variables = lab_files.workspace(IQ, Z_M, X_M, 1 / 4000)
+    variables = with_one_field_odd(lab_files.workspace(IQ, Z_M, X_M, 1 / 4000), data)
+    sound_or_explained(save(fresh(), "v5.mat", variables))
+
+
+def with_one_field_odd(variables, data):
     name, value = data.draw(st.sampled_from(sorted(variables))), data.draw(odd_values)
     fields = getattr(getattr(variables[name], "dtype", None), "names", None)
     if fields and value is not None:
         variables[name][data.draw(st.sampled_from(fields))][0, data.draw(st.integers(0, 1))] = value
+    elif isinstance(variables[name], dict) and value is not None:
+        variables[name][data.draw(st.sampled_from(sorted(variables[name])))] = value
     else:
         variables[name] = value
-    sound_or_explained(save(fresh(), "v5.mat", variables))
+    return variables

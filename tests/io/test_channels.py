@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 
 from swecore.support.errors import InputError
 from tests.io import channel_files, lab_files
-from tests.io.channel_files import ANGLES, INTERVAL_S, POINT, RATE, X_M, firing
+from tests.io.channel_files import ANGLES, INTERVAL_S, POINT, X_M
 from tests.io.lab_files import opened, save
 from tests.motion.plane_waves import CARRIER, WAVELENGTH, brightest
 
@@ -69,13 +69,11 @@ def test_wrong_units_and_sizes_are_named(tmp_path, changes, words):
 
 
 def test_must_layout(tmp_path):
-    delays = (X_M - X_M[0]) * np.sin(0.1) / 1540
-    rf = firing(0.1, 1e-6 + channel_files.T_S - delays.mean()).real
-    param = {"fs": RATE, "pitch": 3e-4, "fc": CARRIER, "t0": 1e-6, "TXdelay": delays, "PRF": 1e4}
-    assert_focused(opened(save(tmp_path, "v5.mat", {"RF": np.dstack([rf] * 2), "param": param})), 2)
-    focused = param | {"TXdelay": 1e-6 * np.hanning(len(X_M))}
+    variables = channel_files.must()
+    assert_focused(opened(save(tmp_path, "v5.mat", variables)), 2)
+    variables["param"]["TXdelay"] = 1e-6 * np.hanning(len(X_M))
     with pytest.raises(InputError, match="not from plane waves"):
-        opened(save(tmp_path, "v5.mat", {"RF": rf, "param": focused}))
+        opened(save(tmp_path, "v5.mat", variables))
 
 
 @pytest.mark.parametrize("is_iq", [False, True])

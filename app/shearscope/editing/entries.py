@@ -26,7 +26,9 @@ def remove(session: Session, entry_ids: Sequence[str]) -> None:
 
 
 def set_group(session: Session, entry_ids: Sequence[str], group: str | None) -> None:
-    session.edit("Group" if group else "Ungroup", session.study.with_group(group, entry_ids))
+    session.edit(
+        "Group" if group else "Ungroup", session.study.with_group(group or None, entry_ids)
+    )
 
 
 def move(session: Session, entry_ids: Sequence[str], row: int) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Mapping
 import numpy as np
 
 from shearscope.session import Session
-from swecore.data.selection import Crop
+from swecore.data.selection import Crop, FrameSelection
 from swecore.settings import qualified
 from swecore.study.respacing import following_the_tissue
 from swecore.support.parameters import Scalar
@@ -49,6 +49,11 @@ def crop_to_roi(session: Session) -> None:
 def clear_crop(session: Session) -> None:
     is_own = session.entry and not session.entry.overrides.keys().isdisjoint(Crop.model_fields)
     change_settings(session, "Clear crop", dict(Crop()), shared=not is_own)
+
+
+def leave_out_frame(session: Session, frame: int) -> None:
+    selection = session.settings.of(FrameSelection).without(frame)
+    change_settings(session, f"Leave out frame {frame}", dict(selection), shared=False)
 
 
 def revert_setting(session: Session, label: str, name: str) -> None:

@@ -6,7 +6,7 @@ from PySide6.QtGui import QHideEvent, QMouseEvent
 from PySide6.QtWidgets import QHBoxLayout, QSlider, QToolButton, QWidget
 
 from shearscope import theme
-from shearscope.widgets.controls import Choice
+from shearscope.widgets.controls import Choice, tool_button
 from swecore.support.arrays import FloatArray
 from swecore.support.units import MS
 
@@ -43,9 +43,10 @@ class Player(QWidget):
         self.clock.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.rate = Choice([f"{rate} frames/s" for rate in _RATES_HZ], "Playback speed")
         self.rate.setMinimumContentsLength(7)
+        self.leave_out = tool_button("image-remove-outline", "Leave out this frame")
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 0, 0)
-        for widget in (self.button, self.slider, self.clock, self.rate):
+        for widget in (self.button, self.slider, self.clock, self.leave_out, self.rate):
             row.addWidget(widget)
         self.button.toggled.connect(self._run)
         self.rate.currentIndexChanged.connect(self._run)
@@ -72,6 +73,13 @@ class Player(QWidget):
             self._t_s = t_s
             self.slider.setMaximum(len(t_s) - 1)
             self._announce()
+
+    def show_stored_frame(self, number: int | None) -> None:
+        """The file's own number for the frame on screen; None for one that bridges a gap."""
+        self.leave_out.setEnabled(number is not None)
+        self.leave_out.setToolTip(
+            f"Leave out frame {number}" if number else "This frame bridges a gap in the record"
+        )
 
     def seek(self, time_s: float) -> None:
         self.pause()

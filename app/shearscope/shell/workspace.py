@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QSplitter, QVBoxLayout, QWidget
 
 from shearscope.commands import Commands
 from shearscope.editing.editor import Editor
+from shearscope.inspector.window import Inspector
 from shearscope.panels.acquisitions import AcquisitionPanel
 from shearscope.panels.banner import Banner
 from shearscope.preferences import Preferences
@@ -51,6 +52,8 @@ class Workspace(QWidget):
         for place, action in commands.docks.items():
             action.triggered.connect(self.docks[Place(place)].unfold)
         session.study_changed.connect(self._follow_job)
+        self._has_shown_plane = False
+        session.scene_changed.connect(self._inspect_first_plane)
         session.scene_changed.connect(self._offer_tabs)
         self._arrange(self._remembered())
 
@@ -148,6 +151,13 @@ class Workspace(QWidget):
             length = room.width() if splitter is self._whole else room.height()
             rest = max(length - splitter.handleWidth() - sizes[name], 1)
             splitter.setSizes([rest, sizes[name]] if part else [sizes[name], rest])
+
+    def _inspect_first_plane(self) -> None:
+        """A single plane's result is its speeds, which are in the inspector, and not its map."""
+        scene = self._session.scene
+        if scene and scene.acquisition.is_plane and not self._has_shown_plane:
+            self._has_shown_plane = True
+            self.open(Inspector)
 
     def _follow_job(self) -> None:
         if self._session.study.job is not self._job:

@@ -69,7 +69,7 @@ class ParameterRow(QWidget):
             control.setText(str(value or ""))
         else:
             control.show_value(None if value is None else float(value))
-            known = "Auto" if fallback is None else control.in_unit(float(fallback))
+            known = self.declaration.blank if fallback is None else control.in_unit(float(fallback))
             control.setPlaceholderText(known)
         if self.slider and isinstance(value, float | int):
             with QSignalBlocker(self.slider):
@@ -88,7 +88,7 @@ class ParameterRow(QWidget):
             choice.activated.connect(lambda: self.edited.emit(choice.currentData(), False))
             return choice
         if declared.kind is str:
-            line = QLineEdit()
+            line = QLineEdit(placeholderText=declared.blank)
             line.editingFinished.connect(lambda: self._text_entered(line))
             return line
         field = NumberField(declared.unit, declared.low, declared.high)

@@ -54,15 +54,20 @@ def ask(
 
 
 def ask_text(
-    parent: QWidget, title: str, question: str, offers: list[str], then: Callable[[str], object]
+    parent: QWidget,
+    title: str,
+    question: str,
+    offers: list[str],
+    then: Callable[[str], object],
+    blank: str = "No reason given",
 ) -> None:
-    """The answer may be one of `offers` or typed, but not empty."""
+    """The answer may be one of `offers` or typed. `blank` stands for an empty one."""
     dialog = QInputDialog(parent)
     dialog.setWindowTitle(title)
     dialog.setLabelText(theme.literal(question))
     dialog.setComboBoxEditable(True)
     dialog.setComboBoxItems(offers)
-    dialog.textValueSelected.connect(lambda text: then(" ".join(text.split()) or "No reason given"))
+    dialog.textValueSelected.connect(lambda text: then(" ".join(text.split()) or blank))
     show(dialog)
 
 
