@@ -17,6 +17,9 @@ from swecore import __version__
 from swecore.data.result import Result
 from swecore.export.study_folder import MAPS_FOLDER, digest, maps_path, receipt_path, save_maps
 from swecore.io.inputs import Input
+from swecore.io.pictures.answers import answered, bound_to_first
+from swecore.io.pictures.files import SCREENSHOT_SUFFIXES
+from swecore.io.pictures.folders import files_under, is_listed
 from swecore.io.reading import FILE_SUFFIXES, repeats_of
 from swecore.io.recipe import Recipe
 from swecore.methods import all_methods, built_in_methods, name_of, passed_methods
@@ -77,14 +80,19 @@ def applied_to(
     """The study with these files, and those under these folders, in place of its acquisitions.
 
     A file that the study already holds keeps its own ROIs, settings and rejection. Results that a
-    batch wrote into `folder` are never taken as input.
+    batch wrote into `folder` are never taken as input. A scanner's picture takes the scale of the
+    recipe, or else of the study's own pictures, only if its bar's labels look the same.
     """
     later_strips = recipe.strip_files[1:] if recipe else ()
-    files = (each for path in paths for each in _inputs_at(path, folder))
+    answers = [entry.input.recipe for entry in study.entries]
+    has_scale = any(each and each.scale for each in (recipe, *answers))
+    files = (each for path in paths for each in _inputs_at(path, folder, has_scale))
     found = {
         identity_of(Input(path=each)): each for each in files if Path(each).name not in later_strips
     }
-    fresh = Study().adding(*(Input(path=each, recipe=recipe) for each in found.values()))
+    recipe = recipe and bound_to_first(recipe, list(found.values()))
+    sources = (answered(Input(path=each, recipe=recipe), answers) for each in found.values())
+    fresh = Study().adding(*sources)
     entries: dict[str, Entry] = {}
     for identity, entry in zip(found, fresh.entries, strict=True):
         place = identity if entry.input.example else relative_path(identity, folder.resolve())
@@ -281,19 +289,24 @@ def _revision(name: str) -> str:
     return source_digest(method) if method and name not in built_in_methods() else ""
 
 
-def _inputs_at(path: str | Path, output_folder: Path) -> list[str]:
+def _inputs_at(path: str | Path, output_folder: Path, with_pictures: bool) -> list[str]:
     if Input(path=str(path)).example:
         return [str(path)]
     root = Path(path).absolute()
     if not root.is_dir():
         return [str(root)]
-    ours = output_folder.resolve() / MAPS_FOLDER
+    output = output_folder.resolve()
+
+    def is_input(file: Path) -> bool:
+        """Without a scale to read them by, screenshots are taken for figures and notes."""
+        if file.suffix.lower() in SCREENSHOT_SUFFIXES:
+            return with_pictures and (file.parent == root or file.parent.resolve() != output)
+        return file.suffix.lower() in FILE_SUFFIXES or (with_pictures and is_listed(file))
+
     files = [
         str(each)
-        for each in sorted(root.rglob("*"), key=natural_key)
-        if each.suffix.lower() in FILE_SUFFIXES
-        and not any(part.startswith(".") for part in each.relative_to(root).parts)
-        and each.parent.resolve() != ours
+        for each in sorted(files_under(root), key=natural_key)
+        if is_input(each) and each.parent.resolve() != output / MAPS_FOLDER
     ]
     if not files:
         raise InputError(f"{path} holds no acquisitions ({', '.join(FILE_SUFFIXES)}).")

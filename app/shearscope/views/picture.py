@@ -6,7 +6,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QResizeEvent
-from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QVBoxLayout
+from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QSizePolicy, QVBoxLayout
 
 from shearscope import theme
 from shearscope.views.key import Key
@@ -150,6 +150,8 @@ class PictureView(QFrame):
         self.plot.getAxis("bottom").setHeight(_AXIS_HEIGHT)
         self.plot.setFrameShape(QFrame.Shape.NoFrame)
         self.plot.setMinimumSize(110, 80)
+        # A dock would scroll to give it the 600 × 480 that it asks for.
+        self.plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.header.setContentsMargins(8, 2, 4, 0)
         self.header.setSpacing(2)
         self.header.addStrut(_HEADER_HEIGHT)

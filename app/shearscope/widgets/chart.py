@@ -43,6 +43,7 @@ class Chart(QFrame):
         """Made on first use: a window that made all of its plots at once would stall."""
         plot = pg.PlotWidget(enableMenu=False)
         plot.setFrameShape(QFrame.Shape.NoFrame)
+        plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         plot.setLabels(**self._axis_titles)
         plot.getAxis("left").setWidth(52)
         plot.getAxis("left").setStyle(hideOverlappingLabels=True)

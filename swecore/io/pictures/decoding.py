@@ -166,10 +166,15 @@ class Decoder:
         return picture
 
     def without_colour(self, pixels: Array, plain: Array | None, reading: Reading) -> Array:
-        """The B-mode alone: the plain pane, or else what shows through the map."""
+        """The B-mode alone: what shows through the map, or the plain pane's copy of that part.
+
+        The rest of the plain pane is left, since notes are often typed over it.
+        """
         tint, opacity = np.array(self.blend.tint, np.float32), self.blend.opacity
-        level = (pixels if plain is None else plain) @ (tint / (tint @ tint))
-        if plain is None and opacity < 0.9:
+        level = pixels @ (tint / (tint @ tint))
+        if plain is not None:
+            level[reading.box.slices] = plain[reading.box.slices] @ (tint / (tint @ tint))
+        elif opacity < 0.9:
             shown, part = np.isfinite(reading.shares), level[reading.box.slices]
             painted = self.palette.colours_at(reading.shares[shown]) @ (tint / (tint @ tint))
             part[shown] = (part[shown] - opacity * painted) / (1 - opacity)

@@ -83,6 +83,13 @@ def _listed(path: Path, folder: Path) -> tuple[Visit, Listed] | None:
         return Visit(subject_of(header), day, *texts), Listed(path, *counts)
 
 
+def is_listed(path: Path) -> bool:
+    """Whether a file is an ultrasound picture, whatever its name."""
+    with suppress(InputError, OSError):
+        return _listed(path, path.parent) is not None
+    return False
+
+
 def subjects_in(paths: Iterable[Path]) -> list[Subject]:
     """Everyone whom the DICOM files among these name, each once."""
     found = {}

@@ -12,7 +12,7 @@ from scipy import ndimage
 
 from swecore.io.pictures import masks
 from swecore.io.pictures.box import Box
-from swecore.io.pictures.panes import tissue_in
+from swecore.io.pictures.panes import banner_end, tissue_in
 from swecore.support.arrays import Array, Mask
 from swecore.support.errors import InputError
 
@@ -43,6 +43,9 @@ def _labels(pixels: Array, box: Box) -> tuple[Array, Mask]:
     contrast = np.abs(levels - np.median(levels)).astype(np.uint8)
     on_tissue = masks.dilated(masks.opened(tissue_in(pixels[near.slices]), 16), 3)
     ink = np.where(on_tissue, levels > _PRINT_ON_TISSUE, contrast > _PRINT)
+    # A legend is saved, so it must not take in a name from the banner just above the labels.
+    if near.top < (end := banner_end(pixels)) < box.top:
+        ink[: end - near.top] = contrast[: end - near.top] = 0
     ink[own.slices] = True
     # Rules and window frames would join everything to everything.
     lines = masks.opened(ink, 0, REACH // 2) | masks.opened(ink, REACH // 2, 0)

@@ -37,6 +37,20 @@ def _background(level: Array, varies: Mask) -> int:
     return int(np.bincount(level[~varies & (level < 64)], minlength=1).argmax())
 
 
+def banner_end(pixels: Array) -> int:
+    """The first row below a filled band across the top of the screen, or 0 if it has none."""
+    some = pixels[:, ::8].astype(np.int16)
+    top = some[: len(some) // 6]
+    fill = np.median(top, axis=1, keepdims=True)
+    level = some.max(axis=-1)
+    background = _background(level[1:], level[1:] != level[:-1])
+    is_even = (np.abs(top - fill).max(axis=-1) <= 12).mean(axis=1) > 0.8
+    is_filled = is_even & (np.abs(fill.max(axis=(1, 2)) - background) > 12)
+    rows = np.flatnonzero(is_filled)
+    # A rule is thinner than this, and a fill that goes on down is the screen's own.
+    return int(rows[-1]) + 1 if len(rows) >= 8 and not is_filled[-1] else 0
+
+
 def _colour_patches(
     pixels: Array, tint: tuple[float, float, float], hidden: list[Box]
 ) -> tuple[Array, list[tuple[int, int, Box]]]:
