@@ -40,6 +40,7 @@ class Session(QObject):
     colors (colors_changed): the study's, with the one range of each quantity filled in.
     rois, lines (rois_changed): those of the acquisition on screen.
     selected_id, roi, line (selection_changed): the selected ROI or calliper, if any.
+    methods, method (methods_changed): the acquisition's, and the one whose maps are on screen.
     quantity (quantity_changed): what the middle view shows; always one that the maps hold.
     point (point_changed): the place that was last clicked, or None.
     scheduler (results_changed): the outcome of every acquisition and method.
@@ -50,6 +51,7 @@ class Session(QObject):
     entry_changed = Signal()
     scene_changed = Signal()
     result_changed = Signal()
+    methods_changed = Signal()
     classes_changed = Signal()
     colors_changed = Signal()
     rois_changed = Signal()
@@ -79,6 +81,7 @@ class Session(QObject):
         self.quantity = Quantity.YOUNGS_MODULUS
         self.point: Point | None = None
         self._wanted_quantity = self.quantity
+        self._wanted_method = ""
         self._entry_index = 0
         self._classed: tuple[Result | None, Thresholds | None] = None, None
         self._colored: object = None
@@ -101,8 +104,18 @@ class Session(QObject):
         return self.study.settings_for(self.entry) if self.entry else self.study.settings
 
     @property
+    def methods(self) -> tuple[str, ...]:
+        """Those of the acquisition on screen, its own first."""
+        return tuple(self.scheduler.outcomes(self.entry.id)) if self.entry else ()
+
+    @property
+    def method(self) -> str | None:
+        methods = self.methods
+        return self._wanted_method if self._wanted_method in methods else next(iter(methods), None)
+
+    @property
     def outcome(self) -> TaskState | None:
-        return self.scheduler.outcome(self.entry.id) if self.entry else None
+        return self.scheduler.outcome(self.entry.id, self.method) if self.entry else None
 
     @property
     def maps(self) -> Maps | None:
@@ -156,6 +169,13 @@ class Session(QObject):
         self._wanted_quantity = quantity
         self._refresh()
 
+    def show_method(self, method: str) -> None:
+        """One of `methods`. It changes nothing in the study."""
+        if method != self.method:
+            self.result = None
+        self._wanted_method = "" if method in self.methods[:1] else method
+        self._results_changed()
+
     def pick(self, point: Point) -> None:
         self.point = point
         self._refresh()
@@ -167,6 +187,8 @@ class Session(QObject):
         self.document.undo_stack.blockSignals(True)  # It signals even as it is destroyed.
 
     def _study_changed(self) -> None:
+        if self._wanted_method not in self.study.extra_methods:
+            self._wanted_method = ""
         self._follow(self.entry.id if self.entry else None)
         self.study_changed.emit()
 
@@ -230,6 +252,7 @@ class Session(QObject):
             "entry_changed": _identity(self.entry),
             "scene_changed": self.scene,
             "result_changed": (self.result, self.final_result),
+            "methods_changed": (self.methods, self.method),
             "quantity_changed": self.quantity,
             "colors_changed": self.colors,
             "job_changed": self.study.job,

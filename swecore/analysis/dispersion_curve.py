@@ -1,9 +1,10 @@
 """An ROI's phase speed and attenuation against frequency, with their Kelvin–Voigt fit."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from swecore.analysis.spectrum import Spectrum, spectrum_of
 from swecore.data.grid import step
 from swecore.data.motion import Motion
 from swecore.data.roi import Roi
@@ -29,6 +30,11 @@ from swecore.support.units import MM
 _FREQUENCIES = 32
 # The sharper the window in depth, the noisier the correction for diffraction.
 _MIN_HEIGHT_M = 6 * MM
+_POINTS_FOR_A_SLOPE = 4
+# A reading needs a measured frequency within this many of their steps.
+_WIDEST_GAP = 1.5
+# The spectrum reaches this far past the highest frequency and wavenumber that were measured.
+_SPECTRUM_REACH = 1.25, 1.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +42,7 @@ class DispersionCurve:
     """The frequencies at which a wave was measured, and the tissue that fits them.
 
     speed_error_m_s: each phase speed's standard error.
+    in_band: the frequencies that the fit and the slope are of.
     elasticity_pa, viscosity_pa_s: μ₁ and μ₂; NaN when the fit cannot be trusted.
     """
 
@@ -46,6 +53,38 @@ class DispersionCurve:
     elasticity_pa: float
     viscosity_pa_s: float
     density_kg_m3: float
+    in_band: Mask
+    spectrum: Spectrum
+
+    @property
+    def slope_m_s_per_khz(self) -> float:
+        """The dispersion slope: of the least-squares line through the band's phase speeds.
+
+        They weigh alike, so that on a bent curve the slope depends on the band and not the noise.
+        """
+        if self.in_band.sum() < _POINTS_FOR_A_SLOPE:
+            return np.nan
+        points = self.frequency_hz[self.in_band], self.phase_speed_m_s[self.in_band]
+        return 1000 * float(np.polyfit(*points, 1)[0])
+
+    @property
+    def slope_in_words(self) -> str:
+        """Empty when there is none."""
+        if np.isnan(slope := self.slope_m_s_per_khz):
+            return ""
+        low, high = self.frequency_hz[self.in_band][[0, -1]]
+        return f"Dispersion slope: {slope:z.2f} m/s/kHz, from {low:.0f} to {high:.0f} Hz."
+
+    def phase_speed_at(self, frequency_hz: float) -> tuple[float, float]:
+        """The speed and its standard error, between the measured ones; NaN away from them."""
+        known = self.frequency_hz
+        if np.abs(known - frequency_hz).min() > _WIDEST_GAP * np.diff(known).min():
+            return np.nan, np.nan
+        speed, error = (
+            float(np.interp(frequency_hz, known, values, np.nan, np.nan))
+            for values in (self.phase_speed_m_s, self.speed_error_m_s)
+        )
+        return speed, error
 
     def fitted(self, frequency_hz: FloatArray) -> tuple[FloatArray, FloatArray]:
         """The fit's phase speed (m/s) and attenuation (Np/m) at these frequencies."""
@@ -54,7 +93,9 @@ class DispersionCurve:
         return omega / k, alpha
 
 
-def dispersion_curve(motion: Motion, survey: Survey, roi: Roi) -> DispersionCurve:
+def dispersion_curve(
+    motion: Motion, survey: Survey, roi: Roi, band_hz: tuple[float, float] = (0, np.inf)
+) -> DispersionCurve:
     """Treat the box around an ROI as one patch of the `dispersion` method.
 
     The attenuation is the tissue's own, with the wave's spreading taken out. An ROI across the
@@ -83,7 +124,10 @@ def dispersion_curve(motion: Motion, survey: Survey, roi: Roi) -> DispersionCurv
     omega, density = s.imag[measured], motion.setup.density
     wavenumber, attenuation = wave_of(modulus_pa.real, modulus_pa.imag / omega, omega, density)
     speed = omega / wavenumber
+    in_band = (s.imag >= 2 * np.pi * band_hz[0]) & (s.imag <= 2 * np.pi * band_hz[1])
+    fit = fit_kelvin_voigt(replace(moduli, error=np.where(in_band, moduli.error, np.inf)))
     is_trusted = fit.error[0] <= MAX_ERROR
+    top_hz, top_rad_m = np.multiply(_SPECTRUM_REACH, (omega[-1] / (2 * np.pi), wavenumber.max()))
     return DispersionCurve(
         frequency_hz=omega / (2 * np.pi),
         phase_speed_m_s=speed,
@@ -92,6 +136,8 @@ def dispersion_curve(motion: Motion, survey: Survey, roi: Roi) -> DispersionCurv
         elasticity_pa=float(fit.elasticity_pa[0]) if is_trusted else np.nan,
         viscosity_pa_s=float(fit.viscosity_pa_s[0]) if is_trusted else np.nan,
         density_kg_m3=density,
+        in_band=in_band[measured],
+        spectrum=spectrum_of(strip, patches, motion.frame_interval_s, top_hz, top_rad_m),
     )
 
 

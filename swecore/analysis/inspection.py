@@ -17,6 +17,7 @@ from swecore.data.roi import Roi
 from swecore.methods.arrival_time import particle_filter, piecewise_linear
 from swecore.methods.arrival_time.time_of_flight import RowFit, fit_depth
 from swecore.methods.arrival_time.time_to_peak import ArrivalParameters, Arrivals, time_to_peak
+from swecore.methods.dispersion.method import DispersionParameters
 from swecore.motion.pulse import pulse_objection
 from swecore.motion.survey import Survey
 from swecore.motion.wave import Wave
@@ -192,7 +193,9 @@ class RoiReading:
 def read_roi(wave: InspectedWave, roi: Roi, shots: Sequence[Wave] = ()) -> RoiReading:
     speeds = {basis: radon_speed(wave.motion, wave.survey, roi, basis) for basis in get_args(Basis)}
     pooled = pooled_radon_speed(shots, roi) if len(shots) > 1 else None
+    band_hz = wave.settings.of(DispersionParameters).band_hz
     try:
-        return RoiReading(speeds, dispersion_curve(wave.motion, wave.survey, roi), "", pooled)
+        curve = dispersion_curve(wave.motion, wave.survey, roi, band_hz)
+        return RoiReading(speeds, curve, "", pooled)
     except InputError as error:
         return RoiReading(speeds, None, str(error), pooled)

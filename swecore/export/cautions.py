@@ -3,12 +3,16 @@
 import re
 from collections.abc import Sequence
 
+import numpy as np
+
 from swecore.maps import Quantity
 from swecore.study.outcomes import Basis, Measured
-from swecore.study.summary import LeftOut, Series
+from swecore.study.summary import LeftOut, Series, Verdict
 from swecore.support.units import KPA
 
 _NOTEWORTHY_VALID_SHARE = 0.8
+# Repeats this many, and with this correlation to their order, are seldom so by chance.
+_FEWEST_FOR_A_DRIFT, _DRIFT_CORRELATION = 6, 0.9
 
 _NOT_FOR_LIVER = (
     "The rule of four is not for the maps by {}, which in viscous tissue differ from a scanner's."
@@ -32,6 +36,7 @@ def cautions(measured: Measured, summary: Sequence[Series]) -> tuple[str, ...]:
     )
     left_out = _left_out_notes(summary)
     first = *simulation_notes(measured), *not_for_liver, *_outlier_notes(summary)
+    first += _drift_notes(summary)
     return *first, *_diagnoses(measured), *left_out, *refusals, *_hole_notes(summary)
 
 
@@ -63,6 +68,19 @@ def _left_out_notes(summary: Sequence[Series]) -> tuple[str, ...]:
         where = "" if len(places[key]) == beside else f" of {', '.join(names)}"
         notes.append(f"Left out{where}: {case.entry.name}. {case.reason.rstrip('.')}.")
     return tuple(notes)
+
+
+def _drift_notes(summary: Sequence[Series]) -> tuple[str, ...]:
+    """Steps of heating, say, that were not given positions and so were pooled."""
+    for series in summary:
+        if series.n >= _FEWEST_FOR_A_DRIFT and series.verdict is Verdict.UNRELIABLE:
+            means = [each[Quantity.SPEED].mean for each in series.counted]
+            if abs(np.corrcoef(range(series.n), means)[0, 1]) > _DRIFT_CORRELATION:
+                return (
+                    f"{series.roi_name} changes steadily from one acquisition to the next. If they "
+                    "are a series and not repeats, give them positions.",
+                )
+    return ()
 
 
 def _hole_notes(summary: Sequence[Series]) -> tuple[str, ...]:

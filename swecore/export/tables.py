@@ -9,9 +9,11 @@ from swecore.analysis.statistics import WITH_INTERVALS, Measurement, Statistics,
 from swecore.data.result import Result
 from swecore.data.roi import Roi
 from swecore.export.ablation_tables import ablation_tables
+from swecore.export.accuracy import accuracy_table
 from swecore.export.cautions import cautions, diagnosis_of, simulation_notes
 from swecore.export.cells import COUNTED, OUTLIER, condition_cells
 from swecore.export.liver_tables import liver_tables
+from swecore.export.series import anisotropy_table
 from swecore.export.table import Column, Row, Table
 from swecore.maps import Maps, Quantity
 from swecore.study.groups import Condition
@@ -59,6 +61,7 @@ _STATISTICS = {
 def study_tables(measured: Measured) -> list[Table]:
     """Every table that applies, measurements first."""
     tables = [measurement_table(measured), summary_table(measured), methods_table(measured)]
+    tables += [each for each in (accuracy_table(measured), anisotropy_table(measured)) if each.rows]
     return [*tables, *liver_tables(measured), *ablation_tables(measured)]
 
 

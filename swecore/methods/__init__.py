@@ -17,6 +17,7 @@ AUTO = "auto"
 _BUILT_IN = (
     "cross_correlation.method",
     "dispersion.method",
+    "dispersion.phase_speed",
     "ekf.method",
     "arrival_time.particle_filter",
     "arrival_time.piecewise_linear",

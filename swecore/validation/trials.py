@@ -50,7 +50,9 @@ def run_trials(
 ) -> list[CaseResult]:
     """Score each of `methods` (all, by default) on every case to which it applies."""
     base = settings or Settings()
-    chosen = [base.updated({"method": name}) for name in methods or (AUTO, *sorted(all_methods()))]
+    # A push's truth holds no phase speed at a chosen frequency.
+    scored = sorted(all_methods().keys() - {"phase-speed"})
+    chosen = [base.updated({"method": name}) for name in methods or (AUTO, *scored)]
     results = []
     with TemporaryDirectory() as folder:
         for index, (name, case) in enumerate(cases.items()):

@@ -53,3 +53,31 @@ def test_each_refusal_gives_its_reason():
     for words, arguments in cases.items():
         with pytest.raises(InputError, match=words):
             dispersion_curve(*arguments)
+
+
+def test_the_band_decides_the_fit_and_the_slope_but_not_the_points():
+    wave = push(3000, 2.0, noise_m=0.01 * UM)
+    whole, part = (dispersion_curve(*wave, box(3, 12), band) for band in ((0, np.inf), (100, 300)))
+    np.testing.assert_array_equal(part.phase_speed_m_s, whole.phase_speed_m_s)
+    fitted_hz = part.frequency_hz[part.in_band]
+    assert 100 <= fitted_hz[0] < 125 < 275 < fitted_hz[-1] <= 300
+    true = np.polyfit(fitted_hz / 1000, voigt_speed(2 * np.pi * fitted_hz, 3000, 2.0), 1)[0]
+    assert part.slope_m_s_per_khz == pytest.approx(true, rel=0.08)
+    assert part.elasticity_pa == pytest.approx(3000, rel=0.04)
+    assert part.elasticity_pa != whole.elasticity_pa
+
+
+def test_nothing_is_read_outside_the_measured_frequencies():
+    curve = dispersion_curve(*push(3000, 2.0, noise_m=0.01 * UM), box(3, 12), (3000, 4000))
+    assert curve.phase_speed_at(150)[0] == pytest.approx(voigt_speed(300 * np.pi, 3000, 2), 0.015)
+    assert np.isnan(
+        [curve.phase_speed_at(3000)[0], curve.slope_m_s_per_khz, curve.elasticity_pa]
+    ).all()
+
+
+@pytest.mark.parametrize("edges_mm", [(3, 15), (-12, -3), (-12, 12)])
+def test_the_spectrums_ridge_follows_the_true_wavenumber(edges_mm):
+    curve = dispersion_curve(*push(3000, 0.5, noise_m=0.01 * UM), box(*edges_mm))
+    omega = 2 * np.pi * np.array([200.0, 300, 400])
+    ridge = curve.spectrum.ridge(omega / (2 * np.pi))
+    assert ridge == pytest.approx(omega / voigt_speed(omega, 3000, 0.5), rel=0.06)

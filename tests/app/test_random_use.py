@@ -85,6 +85,8 @@ def actions(user, rng, paths):
         lambda: user.press(user.roi_properties.shared),
         lambda: change(method=rng.choice(METHODS)),
         lambda: change(min_confidence=rng.choice([0.2, 0.5, 0.9])),
+        lambda: session.edit("Also", session.study.replace(extra_methods=rng.sample(METHODS, 1))),
+        lambda: session.show_method(rng.choice(METHODS)),
         lambda: session.show_quantity(rng.choice(list(Quantity))),
         lambda: rng.choice(list(window.workspace.pages.values())).action.trigger(),
         lambda: rng.choice([*commands.docks.values(), commands.reset_layout]).trigger(),
@@ -111,14 +113,15 @@ def test_random_use(user, session, pulse_file, ray_file, maps_file, tmp_path):
             user.wait()
             assert not session.scheduler.pending_count
         if session.result and not session.caveat:
-            assert session.result.settings == session.settings
+            shown = session.settings.replace(method=session.method)
+            assert session.result.settings == shown
             if levels := user.views.map.key.levels:
                 wanted = np.divide(
                     session.colors.ranges[session.quantity], si_per(session.quantity.unit)
                 )
                 assert levels == tuple(wanted)
             if checked < step // 40:
-                expected = reference.result(session.entry.input, session.settings).maps
+                expected = reference.result(session.entry.input, shown).maps
                 np.testing.assert_array_equal(
                     session.maps[Quantity.SPEED], expected[Quantity.SPEED]
                 )

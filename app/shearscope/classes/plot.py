@@ -95,7 +95,8 @@ class ThresholdsPlot(pg.PlotWidget):
             return None
         labels = [*map(maps.title, quantities), "Share of the map (%)"]
         if len(quantities) == 2:
-            curve = Curve("Map", *self.dots.getData(), Style.DOTS)
+            x, y = self.dots.getData()
+            curve = Curve("Map", x, y, Style.DOTS)
         else:
             counts, edges = np.histogram(self._values[0], _BINS, self._limits[0])
             curve = Curve("Map", (edges[1:] + edges[:-1]) / 2, 100 * counts / _CELLS, Style.BARS)

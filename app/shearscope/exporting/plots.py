@@ -1,5 +1,6 @@
 """Show a `Plot`, and copy or save its picture and its numbers."""
 
+import html
 import re
 from collections.abc import Callable
 from dataclasses import replace
@@ -18,6 +19,7 @@ from shearscope.widgets.chart import Chart
 from shearscope.widgets.controls import decimal_mark, tool_button
 from swecore.export.formats import FIGURE, TABLE, FileKind
 from swecore.export.plot import SIMULATED, Plot, Style
+from swecore.export.table import one_line
 from swecore.study.exam import Job
 from swecore.study.wording import RESEARCH_USE
 from swecore.support.arrays import Array
@@ -103,9 +105,11 @@ class PlotView(Chart):
         super().reset(detail=plot.detail)
         self._frame(plot)
         self.title.setText(plot.title)
-        canvas = self.plot
+        canvas, names = self.plot, [(x, one_line(name)) for x, name in plot.x_names.items()]
         canvas.setLabels(bottom=theme.literal(plot.x_label), left=theme.literal(plot.y_label))
-        canvas.getAxis("bottom").setTicks([list(plot.x_names.items())] if plot.x_names else None)
+        canvas.getAxis("bottom").setTicks([names] if names else None)
+        for side in ("bottom", "left"):
+            canvas.getAxis(side).setStyle(maxTickLevel=1)
         canvas.setAspectLocked(plot.is_to_scale)
         if raster := plot.raster:
             canvas.addItem(plot_items.raster_item(raster))
@@ -135,7 +139,7 @@ class PlotView(Chart):
         self.menu.button.setEnabled(plot is not None)
         entries = [
             f"<nobr><font color='{plot_items.color_of(curve.shade)}'>"
-            f"{_SAMPLES.get(curve.style, '━')}</font> {theme.literal(curve.name)}</nobr>"
+            f"{_SAMPLES.get(curve.style, '━')}</font> {html.escape(curve.name)}</nobr>"
             for curve in (plot.legend if plot else ())
         ]
         self.legend.setText(" &nbsp; ".join(entries))

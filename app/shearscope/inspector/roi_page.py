@@ -4,30 +4,32 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFormLayout, QGridLayout, QHBoxLayout, QLabel, QStackedWidget, QWidget
 
 from shearscope import theme
 from shearscope.exporting.plots import PlotView
+from shearscope.inspector.frequencies import Frequencies
 from shearscope.session import Session
+from shearscope.widgets.controls import Choice
 from swecore.data.roi import Roi
-from swecore.export.plot import Curve, Plot, Style, from_zero
 from swecore.support.progress import Progress
 from swecore.support.units import KPA
 
 if TYPE_CHECKING:
-    from swecore.analysis.dispersion_curve import DispersionCurve
     from swecore.analysis.inspection import InspectedWave, RoiReading
     from swecore.motion.wave import Wave
 
 _CAPTIONS = {
-    "velocity": "Group speed,\nfrom velocity",
-    "displacement": "Group speed,\nfrom displacement",
-    "pooled": "Group speed,\nall shots",
-    "elasticity": "Kelvin–Voigt\nshear elasticity μ₁",
-    "viscosity": "Kelvin–Voigt\nshear viscosity μ₂",
+    "velocity": "Group speed, velocity",
+    "displacement": "Group speed, displacement",
+    "pooled": "Group speed, all shots",
+    "phase": "Phase speed",
+    "slope": "Dispersion slope",
+    "elasticity": "Shear elasticity μ₁",
+    "viscosity": "Shear viscosity μ₂",
 }
 _NO_VALUE = "–"
-_POOR_FIT = "The curve is too uncertain to fit. Widen the ROI, in uniform tissue near the push."
+_POOR_FIT = "Too uncertain to fit. Widen the band, or the ROI in uniform tissue near the push."
 
 
 class RoiPage(QWidget):
@@ -36,34 +38,50 @@ class RoiPage(QWidget):
         self._lane = session.jobs.lane(self)
         self._roi_id: str | None = None
         self.name = theme.label(role="heading", wrap=True)
-        self.figures: dict[str, QLabel] = {key: theme.label(role="figure") for key in _CAPTIONS}
+        self.figures: dict[str, QLabel] = {key: theme.label(role="heading") for key in _CAPTIONS}
         self.remarks = theme.label(role="warning", wrap=True)
+        self.frequencies = Frequencies(session)
+        self.spectrum = PlotView(session, "Spectrum")
         self.speed = PlotView(session, "Phase speed")
         self.attenuation = PlotView(session, "Attenuation")
         self._captions = {key: theme.label(text, "muted") for key, text in _CAPTIONS.items()}
-        table = QGridLayout()
-        table.setContentsMargins(8, 4, 8, 4)
-        table.setVerticalSpacing(2)
-        table.addWidget(self.name, 0, 0, 1, len(_CAPTIONS))
-        for index, key in enumerate(_CAPTIONS):
-            table.addWidget(self.figures[key], 1, index)
-            table.addWidget(self._captions[key], 2, index)
-        table.addWidget(self.remarks, 3, 0, 1, len(_CAPTIONS))
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 6, 0, 0)
-        column.addLayout(table)
-        charts = QHBoxLayout()
-        charts.addWidget(self.speed, 1)
-        charts.addWidget(self.attenuation, 1)
-        column.addLayout(charts, 1)
+        self.plot_choice = Choice([chart.title.text() for chart in self._charts], "What is plotted")
+        self.plot_choice.setMinimumContentsLength(11)
+        self._lay_out()
+        self.plot_choice.setCurrentIndex(self._charts.index(self.speed))
+
+    def _lay_out(self) -> None:
+        form, controls, plots = QFormLayout(), QHBoxLayout(), QStackedWidget()
+        form.setVerticalSpacing(5)
+        for key, figure in self.figures.items():
+            form.addRow(self._captions[key], figure)
+        form.addRow(self.remarks)
+        controls.addWidget(self.name, 1)
+        controls.addWidget(self.frequencies)
+        controls.addWidget(self.plot_choice)
+        for chart in self._charts:
+            plots.addWidget(chart)
+        self.plot_choice.currentIndexChanged.connect(plots.setCurrentIndex)
+        grid = QGridLayout(self)
+        grid.setContentsMargins(8, 4, 0, 0)
+        grid.addLayout(controls, 0, 0, 1, 2)
+        grid.addLayout(form, 1, 0)
+        grid.addWidget(plots, 1, 1)
+        grid.setColumnStretch(1, 1)
+        grid.setRowStretch(1, 1)
+
+    @property
+    def _charts(self) -> tuple[PlotView, ...]:
+        return self.spectrum, self.speed, self.attenuation
 
     def show_nothing(self, note: str) -> None:
         self._lane.cancel()
         self._roi_id = None
         self.name.clear()
         self._show_figures({}, [])
-        self.speed.reset(note)
-        self.attenuation.reset(note)
+        self.frequencies.setEnabled(False)
+        for chart in self._charts:
+            chart.reset(note)
 
     def show_roi(self, wave: "InspectedWave", roi: Roi | None, shots: "Sequence[Wave]") -> None:
         if roi is None:
@@ -73,15 +91,20 @@ class RoiPage(QWidget):
             self.show_nothing("Measuring…")
         self._roi_id = roi.id
         self.name.setText(roi.name)
+        self.frequencies.setEnabled(True)
+        self.frequencies.refresh()
+        at_hz = float(wave.settings.all_values()["phase_frequency_hz"] or 0)
 
         def read(progress: Progress) -> "RoiReading":
             from swecore.analysis.inspection import read_roi
 
             return read_roi(wave, roi, shots)
 
-        self._lane.run(read, self._show_reading)
+        self._lane.run(read, lambda reading: self._show_reading(reading, at_hz))
 
-    def _show_reading(self, reading: "RoiReading") -> None:
+    def _show_reading(self, reading: "RoiReading", at_hz: float) -> None:
+        from swecore.export.wave_plots import wave_plots
+
         values: dict[str, tuple[float, str]] = {
             basis: (each.speed_m_s, "m/s") for basis, each in reading.speeds.items()
         }
@@ -93,33 +116,22 @@ class RoiPage(QWidget):
             values["elasticity"] = curve.elasticity_pa / KPA, "kPa"
             values["viscosity"] = curve.viscosity_pa_s, "Pa·s"
             remarks.append(_POOR_FIT if np.isnan(curve.elasticity_pa) else "")
-            self._draw(curve)
+            values["phase"] = curve.phase_speed_at(at_hz)[0], "m/s"
+            values["slope"] = curve.slope_m_s_per_khz, "m/s/kHz"
+            for chart, plot in zip(self._charts, wave_plots(curve, at_hz), strict=True):
+                chart.show_plot(plot)
         else:
             self.speed.reset(reading.no_curve)
+            self.spectrum.reset("No curve.")
             self.attenuation.reset("No curve.")
+        self._captions["phase"].setText(f"Phase speed at {at_hz:g} Hz")
         self._show_figures(values, remarks)
 
     def _show_figures(self, values: dict[str, tuple[float, str]], remarks: list[str]) -> None:
         for key, figure in self.figures.items():
             value, unit = values.get(key, (np.nan, ""))
-            figure.setText(f"{value:.2f} {unit}" if np.isfinite(value) else _NO_VALUE)
+            figure.setText(f"{value:z.2f} {unit}" if np.isfinite(value) else _NO_VALUE)
         for label in (self.figures["pooled"], self._captions["pooled"]):
             label.setVisible("pooled" in values)
         self.remarks.setText("\n".join(dict.fromkeys(filter(None, remarks))))
         self.remarks.setVisible(any(remarks))
-
-    def _draw(self, curve: "DispersionCurve") -> None:
-        measured = curve.phase_speed_m_s, curve.attenuation_np_m
-        is_fitted = np.isfinite(curve.elasticity_pa)
-        frequency_hz = np.linspace(1, 1.05 * curve.frequency_hz[-1], 100)
-        fitted = curve.fitted(frequency_hz) if is_fitted else (None, None)
-        for chart, unit, dots, line in zip(
-            (self.speed, self.attenuation), ("m/s", "Np/m"), measured, fitted, strict=True
-        ):
-            error = curve.speed_error_m_s if chart is self.speed else None
-            curves = [Curve("Measured", curve.frequency_hz, dots, Style.DOTS, error=error)]
-            if line is not None:
-                curves.append(Curve("Kelvin–Voigt fit", frequency_hz, line, shade=1))
-            title = chart.title.text()
-            labels = "Frequency (Hz)", f"{title} ({unit})"
-            chart.show_plot(Plot(title, *labels, tuple(curves), y_limits=from_zero(dots)))

@@ -1,10 +1,11 @@
 """The three linked views: anatomy, a quantity, and classes."""
 
 from collections.abc import Collection
+from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QHBoxLayout, QToolButton, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QMenu, QToolButton, QWidget
 
 from shearscope.editing.editor import Editor
 from shearscope.readings import name_of
@@ -48,7 +49,8 @@ class Triptych(QWidget):
         self.marks = [Marks(view, session, editor) for view in self.views]
         self.toggles = [self._toggle(*each) for each in enumerate(("B-mode", "Map", "Classes"))]
         self._enlargers = [self._enlarger(view) for view in self.views]
-        self.quantity = Choice()
+        self.quantity, self.methods = Choice(), QMenu(self)
+        self.method_button = tool_button("swap-horizontal", "Show another method's map")
         self.coloring = Coloring(session)
         self.over_bmode = tool_button("layers-outline", "Show the map over the B-mode")
         self.greys = Greys(session)
@@ -71,6 +73,7 @@ class Triptych(QWidget):
             session.result_changed,
             session.quantity_changed,
             session.job_changed,
+            session.methods_changed,
             self.coloring.changed,
         ):
             signal.connect(self._show_map)
@@ -102,14 +105,25 @@ class Triptych(QWidget):
         self.quantity.activated.connect(
             lambda: self._session.show_quantity(Quantity(self.quantity.currentData()))
         )
+        self.method_button.setMenu(self.methods)
+        self.method_button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        self.methods.aboutToShow.connect(self._list_methods)
         self.over_bmode.setCheckable(True)
         self.over_bmode.toggled.connect(self._show_scene)
         self.color_button = self._opener(self.coloring, "palette-outline", "Colours and range")
         self.grey_button = self._opener(self.greys, "brightness-6", "Brightness and contrast")
         self.anatomy.header.addWidget(self.grey_button)
         self.map.header.addWidget(self.quantity, 1)
+        self.map.header.addWidget(self.method_button)
         self.map.header.addWidget(self.over_bmode)
         self.map.header.addWidget(self.color_button)
+
+    def _list_methods(self) -> None:
+        self.methods.clear()
+        for name in self._session.methods:
+            action = self.methods.addAction(name, partial(self._session.show_method, name))
+            action.setCheckable(True)
+            action.setChecked(name == self._session.method)
 
     def _opener(self, popup: QWidget, icon: str, tip: str) -> QToolButton:
         def pop_up() -> None:
@@ -192,6 +206,8 @@ class Triptych(QWidget):
             self.map.clear_overlay()
             return
         image, title = maps.image(quantity), self._session.worded(maps.title(quantity))
+        if len(self._session.methods) > 1 and (result := self._session.result):
+            title = f"{title}, by {result.method}"
         levels, colormap = self.coloring.levels, self.coloring.colormap
         self.map.show_map(image, title, levels, quantity.unit, colormap, self._opacity(self.map))
 
@@ -213,6 +229,7 @@ class Triptych(QWidget):
     def _show_state(self) -> None:
         session = self._session
         outcome, maps = session.outcome, session.maps
+        self.method_button.setVisible(len(session.methods) > 1)
         is_pending = bool(outcome and outcome.is_pending)
         absence = "Computing…" if is_pending else "No map"
         if outcome and outcome.status is Status.DONE:

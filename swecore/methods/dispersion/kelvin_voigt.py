@@ -29,6 +29,8 @@ _BAND_FLOOR = 0.05
 _PLATEAU_SHARE = 0.25
 _MIN_COLUMNS = 7
 _MIN_FREQUENCIES = 3
+# The least ratio of a band's ends. Closer frequencies would only repeat one measurement.
+_NARROWEST_BAND = 1.3
 # A frequency is left out when its modulus is less certain than this.
 _MAX_POINT_ERROR = 0.25
 # What the model leaves out costs at least this share, however clean the data.
@@ -76,6 +78,15 @@ def laplace_frequencies(
     duration_s = frames * motion.frame_interval_s
     decay = np.fmax(survey.speed_m_s / _DECAY_PATH_M, 1 / duration_s)
     return decay + 1j * np.linspace(0.1, 1, count) * top
+
+
+def within(s: ComplexArray, band_hz: tuple[float, float]) -> ComplexArray:
+    """Frequencies about as far apart as these, over a band; none if too little of it is carried."""
+    low, high = 2 * np.pi * band_hz[0] or s[0].imag, min(2 * np.pi * band_hz[1], s[-1].imag)
+    if high < _NARROWEST_BAND * low:
+        return s[:0]
+    count = max(round((high - low) / (s[1] - s[0]).imag) + 1, _MIN_FREQUENCIES + 1)
+    return s[0].real + 1j * np.linspace(low, high, count)
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,6 +17,7 @@ from swecore.methods.dispersion.kelvin_voigt import (
     laplace_frequencies,
     measure_moduli,
     push_objection,
+    within,
 )
 from swecore.methods.dispersion.strips import Patches, patches_between, strip_of
 from swecore.methods.rows import away_from_the_source
@@ -44,7 +45,7 @@ _TOO_SMALL = Finding(
 )
 
 
-class DispersionParameters(Parameters):
+class PatchParameters(Parameters):
     """The size of the patches in which the tissue is taken to be uniform."""
 
     patch_size_m: float | None = parameter(
@@ -56,6 +57,31 @@ class DispersionParameters(Parameters):
         low=MIN_PATCH_M,
         high=30 * MM,
     )
+
+
+class DispersionParameters(PatchParameters):
+    """The patches, and the band of frequencies that is fitted, in a map and in an ROI's curve."""
+
+    fit_from_hz: float | None = parameter(
+        None,
+        "Fit from",
+        "The lowest frequency that is fitted. If not stated, the lowest that is measured.",
+        unit="Hz",
+        low=0,
+        high=10_000,
+    )
+    fit_to_hz: float | None = parameter(
+        None,
+        "Fit up to",
+        "The highest frequency that is fitted. The band ends sooner if the wave sinks into noise.",
+        unit="Hz",
+        low=1,
+        high=10_000,
+    )
+
+    @property
+    def band_hz(self) -> tuple[float, float]:
+        return self.fit_from_hz or 0.0, self.fit_to_hz or np.inf
 
 
 def estimate(
@@ -86,7 +112,9 @@ def estimate(
             _bands(grid.z_m, size_m),
         )
         attempt = progress.part(index / len(sizes_m), (index + 1) / len(sizes_m))
-        fits = _fit_patches(motion, survey, patches, bands, attempt)
+        fits = _fit_patches(motion, survey, patches, bands, parameters.band_hz, attempt)
+        if isinstance(fits, Finding):
+            return maps if index else Maps.empty(grid, fits)
         down = _blending_weights(grid.z_m, np.array([grid.z_m[rows][[0, -1]] for rows in bands]))
         elasticity, viscosity, confidence = _blended(
             fits, down, _blending_weights(grid.x_m, spans_m)
@@ -101,12 +129,21 @@ def estimate(
 
 
 def _fit_patches(
-    motion: Motion, survey: Survey, patches: Patches, bands: list[slice], progress: Progress
-) -> list[KelvinVoigt]:
+    motion: Motion,
+    survey: Survey,
+    patches: Patches,
+    bands: list[slice],
+    band_hz: tuple[float, float],
+    progress: Progress,
+) -> list[KelvinVoigt] | Finding:
     source_x_m = survey.source_x_m
     assert source_x_m is not None
     strips = progress.part(0, 0.2).map(lambda rows: strip_of(motion, source_x_m, rows), bands)
-    s = laplace_frequencies(motion, survey, strips, patches, _FREQUENCIES)
+    carried = laplace_frequencies(motion, survey, strips, patches, _FREQUENCIES)
+    if not len(s := within(carried, band_hz)):
+        top_hz = carried[-1].imag / (2 * np.pi)
+        message = f"This wave carries up to {top_hz:.0f} Hz. Choose lower frequencies, or more."
+        return Finding(Problem.MODEL_MISMATCH, message)
     return progress.part(0.2, 1).map(
         lambda strip: fit_kelvin_voigt(measure_moduli(strip, patches, s, motion)), strips
     )

@@ -3,10 +3,12 @@ import pyqtgraph as pg
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 
+import swecore
 from shearscope.inspector.wave_view import ARRIVAL, QUALITY
 from shearscope.inspector.window import Inspector
 from swecore.data.grid import Point
 from swecore.support.units import MM
+from tests.analysis.test_dispersion_curve import voigt_speed
 from tests.app import acquisitions
 from tests.exact_push import box, push
 
@@ -124,6 +126,7 @@ def test_the_selected_roi_gets_its_curve_and_speeds(
     figures = {key: float(label.text().split()[0]) for key, label in shown.items()}
     assert figures["elasticity"] == pytest.approx(3, rel=0.03)
     assert figures["viscosity"] == pytest.approx(1, rel=0.04)
+    assert figures["phase"] == pytest.approx(voigt_speed(2 * np.pi * 200, 3000, 1.0), rel=0.02)
     assert figures["velocity"] > figures["displacement"] > 1.6
     assert (page.name.text(), page.name.textFormat()) == (roi.name, Qt.TextFormat.PlainText)
 
@@ -174,3 +177,32 @@ def test_finished_maps_have_no_wave(load, inspector, maps_file):
     load(maps_file, method="dispersion")
     assert "no motion" in inspector.view.note.text()
     assert not inspector.player.isEnabled()
+
+
+def test_the_band_and_the_frequency_are_chosen_and_mapped(user, session, tmp_path):
+    motion, _ = push(3000, 1.0)
+    arrays = {"displacement_m": motion.values, "t_s": motion.t_s, **motion.grid.axes}
+    np.savez(tmp_path / "push.npz", source="push", source_x_m=0.0, **arrays)
+    session.edit("Choose", session.study.with_settings(method="dispersion"))
+    user.open(tmp_path / "push.npz")
+    select(session, roi := box(3, 12))
+    inspector = user.panel(Inspector)
+    inspector.pages.setCurrentWidget(page := inspector.roi_page)
+    for name, text in {"fit_to_hz": "300", "phase_frequency_hz": "150"}.items():
+        user.wait()
+        user.type(page.frequencies.fields[name], text)
+    user.wait()
+    fitted, outside, _ = page.speed.shown.curves
+    assert max(fitted.x) <= 300 < min(outside.x)
+    true = voigt_speed(2 * np.pi * 150, 3000, 1.0)
+    assert float(page.figures["phase"].text().split()[0]) == pytest.approx(true, rel=0.02)
+
+    user.press(page.frequencies.map_button)
+    user.wait()
+    assert user.views.map.key.title == "Phase speed ω/k (m/s), by phase-speed"
+    assert swecore.measure(session.maps, roi)["swv_m_s"].mean == pytest.approx(true, rel=0.02)
+    user.views.methods.aboutToShow.emit()
+    user.views.methods.actions()[0].trigger()
+    assert (session.result.method, session.caveat) == ("dispersion", "")
+    session.document.undo_stack.undo()
+    assert not user.views.method_button.isVisible()
