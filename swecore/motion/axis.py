@@ -11,7 +11,7 @@ import numpy as np
 from swecore.data.grid import step
 from swecore.data.motion import Motion
 from swecore.motion.drift import MAD_TO_SD
-from swecore.motion.onset import Onset, onset_of
+from swecore.motion.onset import Onset, onsets_of
 from swecore.support.arrays import FloatArray
 from swecore.support.units import DEGREE, MM
 
@@ -48,10 +48,10 @@ class Axis(NamedTuple):
 def find_axes(motion: Motion, speed_m_s: float) -> list[Axis]:
     """Every axis in the picture, from left to right."""
     found: list[Axis] = []
-    for zoom in _ZOOMS:
-        axes = _axes_in(motion, onset_of(motion, speed_m_s, zoom))
+    for onset in onsets_of(motion, speed_m_s, _ZOOMS):
+        axes = _axes_in(motion, onset)
         found = max(found, axes, key=lambda each: sum(axis.symmetry for axis in each))
-        if found and zoom >= 1:
+        if found and onset.zoom >= 1:
             break
     return found
 
@@ -66,14 +66,14 @@ def _axes_in(motion: Motion, onset: Onset) -> list[Axis]:
     depths_m = grid.z_m[:: max(len(grid.z_m) // 40, 1)]
     margin_m = np.ptp(depths_m) / 2
     trials_m = np.arange(grid.x_m[0] - margin_m, grid.x_m[-1] + margin_m, away_m / 4)
-    # (angle, trial, depth)
-    paths_m = trials_m[:, None] + np.tan(_TRIAL_ANGLES)[:, None, None] * (depths_m - middle_z_m)
-    outflow = _outflow(onset, paths_m, depths_m, _TRIAL_ANGLES[:, None, None], away_m)[0]
+    # (angle, depth, trial)
+    leans_m = np.outer(np.tan(_TRIAL_ANGLES), depths_m - middle_z_m)[..., None]
+    outflow = onset.outflow(trials_m + leans_m, depths_m, _TRIAL_ANGLES, away_m)
     # A tilted line is longer between the same depths.
     outflow /= np.cos(_TRIAL_ANGLES)[:, None, None]
-    strongest, axes = outflow.sum(axis=-1).max(), list[Axis]()
+    strongest, axes = outflow.sum(axis=1).max(), list[Axis]()
     for _ in range(_MOST_AXES + 2):
-        scores = outflow.sum(axis=-1)
+        scores = outflow.sum(axis=1)
         turn, trial = np.unravel_index(scores.argmax(), scores.shape)
         if scores[turn, trial] <= _WEAKEST_PUSH * strongest:
             break
@@ -84,21 +84,10 @@ def _axes_in(motion: Motion, onset: Onset) -> list[Axis]:
             axes.append(axis)
         elif not axes:
             break
-        outflow[(np.abs(paths_m - paths_m[turn, trial]) < 1.4 * away_m) & (outflow > 0)] = 0
+        crossing_m = rough.x_m + leans_m[turn] - leans_m
+        is_near = (trials_m > crossing_m - 1.4 * away_m) & (trials_m < crossing_m + 1.4 * away_m)
+        outflow[is_near & (outflow > 0)] = 0
     return sorted(axes)
-
-
-def _outflow(
-    onset: Onset, x_m: FloatArray, z_m: FloatArray, angle: FloatArray | float, away_m: float
-) -> tuple[FloatArray, FloatArray]:
-    """At points of lines: the lesser outward flux of the two sides, and the flux's mean size."""
-    right, down = np.cos(angle), -np.sin(angle)
-    outward, size = [], []
-    for way in (-1, 1):
-        flux = onset.sample(onset.flux, x_m + way * away_m * right, z_m + way * away_m * down)
-        outward.append(way * (flux[0] * right + flux[1] * down))
-        size.append(np.hypot(*flux))
-    return np.nan_to_num(np.minimum(*outward)), np.nan_to_num(np.mean(size, axis=0))
 
 
 def _is_source(
@@ -106,7 +95,10 @@ def _is_source(
 ) -> bool:
     z_m = onset.grid.z_m
     x_m = axis.x_m + (z_m - middle_z_m) * np.tan(axis.angle_rad)
-    outflow, size = _outflow(onset, x_m, z_m, axis.angle_rad, away_m)
+    outflow = onset.outflow(x_m.reshape(1, -1, 1), z_m, np.array([axis.angle_rad]), away_m).ravel()
+    sides_m = np.array([[-away_m], [away_m]])
+    beside = x_m + sides_m * np.cos(axis.angle_rad), z_m - sides_m * np.sin(axis.angle_rad)
+    size = np.nan_to_num(np.hypot(*onset.sample(onset.flux, *beside)).mean(axis=0))
     rows = min(round(_SHORTEST_M * np.cos(axis.angle_rad) / step(z_m)) + 1, len(z_m))
     best_stretch = np.convolve(outflow, np.ones(rows) / rows, "valid").max()
     return bool(

@@ -2,6 +2,7 @@
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from scipy import fft
 
 from swecore.data.grid import usual_step
 from swecore.support.arrays import Array, FloatArray, IntArray
@@ -66,12 +67,14 @@ def steering_of(echoes: Array) -> IntArray:
     if windows == 0 or longest < 2:
         return np.zeros(frames, int)
     chosen = np.linspace(0, lines - 1, _SAMPLED_LINES + 2).astype(int)[1:-1]
-    sample = _finite(echoes[: depths - depths % windows, chosen, -_SAMPLED_FRAMES:]).T
-    sample = sample / (np.abs(sample).max() or 1)
+    sample = np.stack([_finite(echoes[:, line, -_SAMPLED_FRAMES:]).T for line in chosen], axis=1)
+    sample = np.ascontiguousarray(sample) / (np.abs(sample).max() or 1)
     if not np.iscomplexobj(sample):
-        sample = np.fft.ifft(
-            np.fft.rfft(sample - sample.mean(axis=-1, keepdims=True)), sample.shape[-1]
-        )
+        # The analytic signal, which needs only every second sample.
+        half = fft.next_fast_len(-(-depths // 2), real=True)
+        spectrum = fft.rfft(sample - sample.mean(axis=-1, keepdims=True), 2 * half)
+        sample = fft.ifft(spectrum[..., :half])[..., : depths // 2]
+    sample = sample[..., : sample.shape[-1] // windows * windows]
     sample = sample.reshape(len(sample), len(chosen) * windows, -1)
     level = np.sqrt(np.vecdot(sample, sample).real)
 

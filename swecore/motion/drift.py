@@ -10,6 +10,12 @@ _THIRD_DIFFERENCE_GAIN = 20**0.5
 _DRIFT_INTERVALS = 16
 
 
+def median(values: FloatArray) -> FloatArray:
+    """Along the last axis, of finite values. NumPy sorts several times as fast as it selects."""
+    ordered, count = np.sort(values), values.shape[-1]
+    return (ordered[..., (count - 1) // 2] + ordered[..., count // 2]) / 2
+
+
 def without_trend(traces: FloatArray) -> FloatArray:
     """(..., time) less each trace's least-squares straight line."""
     ramp = np.linspace(-1, 1, traces.shape[-1], dtype=traces.dtype)

@@ -11,6 +11,7 @@ import numpy as np
 from scipy.ndimage import median_filter
 
 from swecore.data.findings import Finding, Problem
+from swecore.motion.drift import median
 from swecore.support.arrays import Array, ComplexArray, FloatArray, IntArray, Mask
 
 # From two lists of frames to how far each pair differs in ways that motion does not explain, in
@@ -73,7 +74,7 @@ def echo_mismatch(windows: ComplexArray) -> Mismatch:
         products = np.vecdot(windows[:, first], windows[:, second])
         coherence = np.abs(products) / (level[:, first] * level[:, second] + 1e-20)
         excess = 1 - coherence - _DECORRELATION_PER_RAD2 * np.angle(products) ** 2
-        medians = _band_medians(excess.transpose(2, 0, 1), has_echo.T)
+        medians = _band_medians(excess.transpose(1, 2, 0), has_echo.T)
         return medians.clip(0) + _HARMLESS_DECORRELATION
 
     return mismatch
@@ -86,25 +87,26 @@ def sound_motion_frames(values: Array, recorded: Mask) -> Mask:
     the mismatch is the second difference, down and then across, of the change between two frames.
     """
     rows, columns = (max(count // _SAMPLED_PIXELS, 1) for count in values.shape[:2])
-    sample = values[::rows, ::columns][..., recorded].astype(np.float32)
+    sample = values[::rows, ::columns].compress(recorded, axis=-1).astype(np.float32, copy=False)
     if min(sample.shape[:2]) < 8:
         return recorded
     recorded = recorded.copy()
     recorded[recorded] = is_fresh = ~stale_frames(sample)
-    sample = sample[..., is_fresh]
+    sample = sample.compress(is_fresh, axis=-1)
     has_data = np.isfinite(sample).all(axis=-1) & (sample != sample[..., :1]).any(axis=-1)
     sample[~has_data] = 0
     sample /= np.ptp(sample, axis=-1).max() or 1
-    middle, rough = sample[1:-1, 1:-1], np.diff(np.diff(sample, 2, axis=0), 2, axis=1)
+    sample = np.ascontiguousarray(sample.transpose(2, 0, 1))
+    middle, rough = sample[:, 1:-1, 1:-1], np.diff(np.diff(sample, 2, axis=1), 2, axis=2)
 
     def mismatch(first: IntArray, second: IntArray) -> FloatArray:
         roughness, change = (
-            _band_medians(np.square(each[..., second] - each[..., first]), has_data[1:-1, 1:-1])
+            _band_medians(np.square(each[second] - each[first]), has_data[1:-1, 1:-1])
             for each in (rough, middle)
         )
         return (roughness - _SMOOTH_SHARE * change).clip(0) + _HARMLESS_HEIGHT**2
 
-    recorded[recorded] = sound_frames(mismatch, sample.shape[-1])
+    recorded[recorded] = sound_frames(mismatch, len(sample))
     return recorded
 
 
@@ -125,12 +127,12 @@ def spoilt_frames_note(recorded: Mask, is_sound: Mask) -> tuple[Finding, ...]:
 
 
 def _band_medians(values: FloatArray, counts: Mask) -> FloatArray:
-    """From (depth, line, pair) to (pair, band), over the cells that count.
+    """From (pair, depth, line) to (pair, band), over the cells that count.
 
     A median ignores the few lines at the source, where real motion decorrelates the echoes.
     """
-    cells = values[counts]
-    if not len(cells):
-        return np.zeros((values.shape[-1], 1))
-    bands = np.array_split(cells, np.clip(len(cells) // 32, 1, _DEPTH_BANDS))
-    return np.stack([np.median(band, axis=0) for band in bands], axis=1)
+    if not (count := np.count_nonzero(counts)):
+        return np.zeros((len(values), 1))
+    cells = values.reshape(len(values), -1).compress(counts.ravel(), axis=1)
+    bands = np.array_split(cells, np.clip(count // 32, 1, _DEPTH_BANDS), axis=1)
+    return np.stack([median(band) for band in bands], axis=1)

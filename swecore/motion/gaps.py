@@ -3,10 +3,12 @@
 from functools import lru_cache
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy.ndimage import gaussian_filter1d
 
 from swecore.data.grid import usual_step
-from swecore.support.arrays import Array, FloatArray, Mask
+from swecore.motion.drift import median
+from swecore.support.arrays import Array, FloatArray, IntArray, Mask
 
 _COARSE_CELLS = 24, 64
 # Tissue is at rest while it moves at under this share of its greatest speed after the gap.
@@ -25,10 +27,12 @@ def coarse_traces(values: Array, good: Mask, kept: Mask) -> FloatArray:
     width = good.shape[1] // columns * columns
     bands = []
     for top in range(0, len(good), rows):
-        part = values[top : top + rows, :width][..., kept].astype(np.float32)
+        part = (
+            values[top : top + rows, :width].compress(kept, axis=-1).astype(np.float32, copy=False)
+        )
         part[~(good[top : top + rows, :width] & np.isfinite(part).all(axis=-1))] = 0
         bands.append(part.sum(axis=0).reshape(width // columns, columns, -1).sum(axis=1))
-    traces = np.stack(bands).astype(float)
+    traces = np.stack(bands)
     return traces / (np.abs(traces).max() or 1)
 
 
@@ -40,9 +44,11 @@ def first_frame_after_push(traces: FloatArray, t_s: FloatArray) -> int:
     """
     intervals = np.diff(t_s)
     is_gap = intervals > 1.5 * usual_step(t_s)
+    if not is_gap.any():
+        return 0
     steps = np.diff(traces)
     # What a whole row does is the heartbeat's doing, or the hand's.
-    steps -= np.median(steps, axis=1, keepdims=True)
+    steps -= median(steps.swapaxes(1, 2))[:, None]
     speed = np.where(is_gap, 0, np.sqrt(np.mean(np.square(steps), axis=(0, 1))) / intervals)
     first = 0
     for gap in np.flatnonzero(is_gap[: len(t_s) // 2]):
@@ -63,31 +69,37 @@ def with_lost_time(
     interval_s, count, reach = usual_step(t_s), len(t_s), _REACH + len(frequencies_hz) // 2
     if len(traces) < 3 or count < 5 * reach:
         return t_s, []
-    noise = np.sqrt(np.median(np.square(np.diff(traces, 2)), axis=(1, 2), keepdims=True))
-    traces = traces / np.maximum(noise, np.median(noise) / 4 + 1e-9)
-    own = traces[1:-1].reshape(-1, count)
-    beside = gaussian_filter1d(traces[2:] + traces[:-2], 1, axis=1).reshape(-1, count)
+    noise = np.sqrt(median(np.square(np.diff(traces, 2)).reshape(len(traces), -1)))
+    # (frame, cell row, cell column)
+    traces = np.ascontiguousarray(traces.transpose(2, 0, 1))
+    traces = traces / np.maximum(noise, np.median(noise) / 4 + 1e-9)[:, None]
+    own = traces[:, 1:-1].reshape(count, -1)
+    beside = gaussian_filter1d(traces[:, 2:] + traces[:, :-2], 1).reshape(count, -1)
     candidates = np.arange(reach, count - reach + 1)
-    rates = sum((beside[:, candidates + n] - beside[:, candidates - 1 - n]) for n in range(3))
+    # Each is (candidate, cell, frame about it).
+    own, beside = (sliding_window_view(each, 2 * reach, axis=0) for each in (own, beside))
+    rates = sum(beside[..., reach + n] - beside[..., reach - 1 - n] for n in range(3))
     # The stiller half of the cells would add only noise.
-    patterns = np.sign(rates) * (np.abs(rates) - np.median(np.abs(rates), axis=0)).clip(0)
-    curves = (patterns / (np.linalg.norm(patterns, axis=0) + 1e-30)).T @ own
+    least = median(np.abs(rates))[:, None]
+    patterns = rates - np.clip(rates, -least, least)
+    curves = (patterns[:, None] @ own)[:, 0] / (np.linalg.norm(patterns, axis=1)[:, None] + 1e-30)
     turns = tuple(2 * np.pi * interval_s * each for each in frequencies_hz)
 
-    def jump_and_slope(after: int, lost: int = 0) -> FloatArray:
-        near = slice(after - reach, after + reach)
-        ticks = t_s[near] / interval_s + lost * (np.arange(2 * reach) >= reach)
-        times = (ticks - ticks[reach - 1 : reach + 1].mean()).round(2)
-        return curves[after - reach, near] @ _jump_weights(tuple(times), turns)
+    def jumps_and_slopes(afters: IntArray, lost: IntArray | int = 0) -> FloatArray:
+        about = np.arange(-reach, reach)
+        ticks = t_s[afters[:, None] + about] / interval_s + np.outer(lost, about >= 0)
+        times = (ticks - ticks[:, reach - 1 : reach + 1].mean(axis=1, keepdims=True)).round(2)
+        weights = np.stack([_jump_weights(tuple(each), turns) for each in times.tolist()])
+        return np.einsum("ct,ctk->ck", curves[afters - reach], weights)
 
-    jumps, slopes = np.transpose([jump_and_slope(after) for after in candidates.tolist()])
+    jumps, slopes = jumps_and_slopes(candidates).T
     is_clear = (jumps > _LEAST_JUMP * slopes) & (slopes > 1e-3)
     lost = np.zeros(count, int)
     for after, height in zip(candidates[is_clear].tolist(), jumps[is_clear], strict=True):
         away = np.abs(candidates - after)
         nearby = np.sqrt(np.mean(np.square(jumps[(away >= reach) & (away <= 4 * reach)])))
         if height >= max(np.abs(jumps[away < reach]).max(), _LEAST_PROMINENCE * nearby):
-            trials = np.array([jump_and_slope(after, n) for n in range(1, _MOST_LOST + 1)])
+            trials = jumps_and_slopes(np.array([after]), np.arange(1, _MOST_LOST + 1))
             best = np.abs(trials[:, 0]).argmin()
             lost[after] = (best + 1) * (abs(trials[best, 0]) < _MENDED_JUMP * trials[best, 1])
     return t_s + interval_s * lost.cumsum(), np.flatnonzero(lost).tolist()

@@ -1,15 +1,18 @@
 """A few pictures of the wave as it leaves its source, and the flow of energy in them."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.ndimage import gaussian_filter, map_coordinates
+from scipy.ndimage import gaussian_filter, gaussian_filter1d
 
 from swecore.data.grid import CartesianGrid, step
 from swecore.data.motion import POOR_QUALITY, Motion
 from swecore.motion.phasor import fit_phasor
 from swecore.support.arrays import FloatArray
+from swecore.support.kernel import inner_kernel, kernel
+from swecore.support.progress import chunks
 from swecore.support.units import MM
 
 _FINEST_M = 0.25 * MM
@@ -45,32 +48,100 @@ class Onset:
 
     def sample(self, layers: FloatArray, x_m: FloatArray, z_m: FloatArray) -> FloatArray:
         """Layers (layer, row, column) at any points, and NaN outside the picture."""
+        rows, columns = np.broadcast_arrays(*self._places(x_m, z_m))
+        out = np.empty((len(layers), rows.size))
+        _sample(layers, rows.flatten(), columns.flatten(), out)
+        return out.reshape(len(layers), *rows.shape)
+
+    def outflow(
+        self, x_m: FloatArray, z_m: FloatArray, angles_rad: FloatArray, away_m: float
+    ) -> FloatArray:
+        """(angle, depth, line): the lesser flux that leaves a line at this distance on each side.
+
+        x_m: (angle, depth, line), where lines cross the depths `z_m`. It is 0 outside the picture.
+        """
+        normals = np.column_stack([np.cos(angles_rad), -np.sin(angles_rad)])
+        offsets = away_m * normals / [step(self.grid.x_m), step(self.grid.z_m)]
+        out = np.empty(x_m.shape)
+        _outflow(self.flux, *self._places(x_m, z_m), normals, offsets, out)
+        return out
+
+    def _places(self, x_m: FloatArray, z_m: FloatArray) -> list[FloatArray]:
+        """As fractional rows and columns."""
         axes = (z_m, self.grid.z_m), (x_m, self.grid.x_m)
-        places = np.broadcast_arrays(*((at - axis[0]) / step(axis) for at, axis in axes))
-        return np.stack([map_coordinates(each, places, order=1, cval=np.nan) for each in layers])
+        return [(at - axis[0]) / step(axis) for at, axis in axes]
 
 
-def onset_of(motion: Motion, speed_m_s: float, zoom: float = 1.0) -> Onset:
-    """A vibration's two phases, a quarter period apart, or the first moments of a pulse."""
+@inner_kernel
+def _between(place: float, count: int) -> tuple[int, float]:
+    """The sample before a place, and the share beyond it, which is NaN outside the samples."""
+    if not 0 <= place <= count - 1:
+        return 0, np.nan
+    before = min(int(place), count - 2)
+    return before, place - before
+
+
+@inner_kernel
+def _sample(layers: FloatArray, rows: FloatArray, columns: FloatArray, out: FloatArray) -> None:
+    for n in range(len(rows)):
+        r, down = _between(rows[n], layers.shape[1])
+        c, right = _between(columns[n], layers.shape[2])
+        for k in range(len(layers)):
+            above = layers[k, r, c] + right * (layers[k, r, c + 1] - layers[k, r, c])
+            below = layers[k, r + 1, c] + right * (layers[k, r + 1, c + 1] - layers[k, r + 1, c])
+            out[k, n] = above + down * (below - above)
+
+
+@kernel
+def _outflow(
+    flux: FloatArray,
+    rows: FloatArray,
+    columns: FloatArray,
+    normals: FloatArray,
+    offsets: FloatArray,
+    out: FloatArray,
+) -> None:
+    outward = np.empty(flux.shape[2])
+    for angle in range(len(out)):
+        for depth in range(len(rows)):
+            for way in (-1, 1):
+                r, down = _between(rows[depth] + way * offsets[angle, 1], flux.shape[1])
+                for c in range(len(outward)):
+                    outward[c] = 0
+                    for k in range(2):
+                        own = flux[k, r, c] + down * (flux[k, r + 1, c] - flux[k, r, c])
+                        outward[c] += way * normals[angle, k] * own
+                line, places = out[angle, depth], columns[angle, depth]
+                for n in range(len(line)):
+                    c, right = _between(places[n] + way * offsets[angle, 0], len(outward))
+                    own = outward[c] + right * (outward[c + 1] - outward[c])
+                    if way > 0:
+                        own = 0 if np.isnan(own + line[n]) else min(own, line[n])
+                    line[n] = own
+
+
+def onsets_of(motion: Motion, speed_m_s: float, zooms: Sequence[float]) -> Iterator[Onset]:
+    """At each zoom: a vibration's two phases, a quarter period apart, or a pulse's start."""
     values, weights, grid = coarsened(motion)
-    sds = [max(zoom * _SMOOTHING_M / step(axis), 0.5) for axis in grid.axes.values()]
-    share = gaussian_filter(weights, sds, mode="nearest")
-
-    def smoothed(movie: FloatArray) -> FloatArray:
-        blurred = gaussian_filter(movie * weights[..., None], (*sds, 0), mode="nearest")
-        return blurred / np.where(share > 0.7, share, np.nan)[..., None]
-
     if frequency_hz := motion.setup.vibration_frequency_hz:
         phasor = fit_phasor(values, motion.t_s, frequency_hz).amplitude
-        pictures = smoothed(np.stack([phasor.real, -phasor.imag], axis=-1))
+        movie = np.stack([phasor.real, -phasor.imag], axis=-1)
     else:
-        run = zoom**2 * _RUN_M / speed_m_s / motion.frame_interval_s
-        first, last = _launch(values * weights[..., None], run)
-        spans = np.array_split(np.arange(first, last), min(_INTERVALS, last - first))
-        means = np.stack([values[..., span].mean(axis=-1) for span in spans], axis=-1)
-        pictures = smoothed(np.diff(means) / np.diff([span.mean() for span in spans]))
-    pictures = np.moveaxis(pictures, -1, 0).astype(float)
-    return Onset(pictures / (np.abs(np.nan_to_num(pictures)).max() or 1), grid, zoom)
+        shear_rate = _shear_rate(values, weights)
+    for zoom in zooms:
+        if not frequency_hz:
+            first, last = _launch(
+                shear_rate, zoom**2 * _RUN_M / speed_m_s / motion.frame_interval_s
+            )
+            spans = np.array_split(np.arange(first, last), min(_INTERVALS, last - first))
+            means = np.stack([values[..., span].mean(axis=-1) for span in spans], axis=-1)
+            movie = np.diff(means) / np.diff([span.mean() for span in spans])
+        sds = [max(zoom * _SMOOTHING_M / step(axis), 0.5) for axis in grid.axes.values()]
+        share = gaussian_filter(weights, sds, mode="nearest")
+        pictures = np.ascontiguousarray(np.moveaxis(movie, -1, 0) * weights, float)
+        pictures = gaussian_filter(pictures, (0, *sds), mode="nearest")
+        pictures /= np.where(share > 0.7, share, np.nan)
+        yield Onset(pictures / (np.abs(np.nan_to_num(pictures)).max() or 1), grid, zoom)
 
 
 def coarsened(motion: Motion) -> tuple[FloatArray, FloatArray, CartesianGrid]:
@@ -94,12 +165,16 @@ def coarsened(motion: Motion) -> tuple[FloatArray, FloatArray, CartesianGrid]:
     return values, share, CartesianGrid(z_m[:, 0], x_m[0])
 
 
-def _launch(displacement: FloatArray, run: float) -> tuple[int, int]:
+def _shear_rate(displacement: FloatArray, weights: FloatArray) -> FloatArray:
+    """(band of rows, column, time), smoothed along the rows."""
+    parts = chunks(len(displacement), max(len(displacement) // 24, 1))
+    bands = np.stack([np.einsum("rc,rct->ct", weights[rows], displacement[rows]) for rows in parts])
+    return gaussian_filter1d(np.diff(np.diff(bands), axis=1), 1.5, axis=1)
+
+
+def _launch(shear_rate: FloatArray, run: float) -> tuple[int, int]:
     """The frames from a pulse's rise until `run` frames after its shear first peaks."""
-    count = displacement.shape[-1]
-    rows = max(len(displacement) // 24, 1)
-    bands = np.add.reduceat(displacement, np.arange(0, len(displacement), rows))
-    shear_rate = gaussian_filter(np.diff(np.diff(bands), axis=1), (0, 1.5, max(run / 6, 0.5)))
+    count, shear_rate = shear_rate.shape[-1] + 1, gaussian_filter1d(shear_rate, max(run / 6, 0.5))
     # Each band's median over time is its noise. Deep bands have much, and must not decide.
     energy = np.square(shear_rate, dtype=float).sum(axis=1)
     floor = np.median(energy, axis=1, keepdims=True)

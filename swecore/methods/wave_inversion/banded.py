@@ -1,153 +1,117 @@
-"""Kernels for matrices whose rows are short runs of neighbouring nodes.
+"""Cholesky factors of symmetric band matrices, in tiles that fit the processor's registers.
 
-A *skyline* matrix is (rows, starts): row e holds columns starts[e] onwards, and starts ascend.
-A *band* is the lower half of a symmetric matrix: band[i, width − 1 − k] is element (i, i − k).
+The lower half is stored in *panels* of eight rows, which end with their tile on the diagonal:
+panels[p, −8 + k, l] is the element in row 8p + l and column 8p + k, where k may be negative.
 
-LAPACK's band routines hold the GIL under SciPy, and the two sides of a source run in threads.
+LAPACK's band routines hold the GIL under SciPy, and take several times as long on these widths.
 """
 
 import numpy as np
 
-from swecore.support.arrays import FloatArray, IntArray
-from swecore.support.kernel import kernel
+from swecore.support.arrays import FloatArray
+from swecore.support.kernel import inner_kernel, kernel
+from swecore.support.lanes import column_sums, load, repeated, row_sums, store, tiled, zeros
+
+SIDE = 8
+_TILE = SIDE * SIDE
 
 
-@kernel
-def dot(a: FloatArray, b: FloatArray) -> np.floating:
-    total = a.dtype.type(0)
-    for i in range(len(a)):
-        total += a[i] * b[i]
-    return total
+def padded(count: int) -> int:
+    """The length of the vectors that a matrix of this size acts on."""
+    return -(-count // SIDE) * SIDE
 
 
-@kernel
-def add_scaled(target: FloatArray, scale: float | np.float32, source: FloatArray) -> None:
-    for i in range(len(target)):
-        target[i] += scale * source[i]
+def shape_of(count: int, reach: int) -> tuple[int, int, int]:
+    """Of the panels of a matrix with `count` rows and `reach` diagonals below the main one."""
+    return padded(count) // SIDE, padded(reach) + SIDE, SIDE
 
 
-@kernel
-def assemble(
-    tests: tuple[IntArray, IntArray, FloatArray],
-    coefficient: FloatArray,
-    field: tuple[IntArray, IntArray, FloatArray],
-    starts: IntArray,
-    rows: FloatArray,
-) -> None:
-    """Add tests · diag(coefficient) · field, both given as CSR arrays, to a skyline."""
-    test_ends, points, test_values = tests
-    field_ends, nodes, field_values = field
-    for e in range(len(starts)):
-        row = rows[e]
-        for a in range(test_ends[e], test_ends[e + 1]):
-            point = points[a]
-            weight = test_values[a] * coefficient[point]
-            for b in range(field_ends[point], field_ends[point + 1]):
-                row[nodes[b] - starts[e]] += weight * field_values[b]
+@inner_kernel
+def add(panels: FloatArray, row: int, column: int, value: float) -> None:
+    """To an element on or below the diagonal."""
+    panel, lane = row // SIDE, row % SIDE
+    panels[panel, panels.shape[1] - SIDE + lane + column - row, lane] += value
 
 
-@kernel
-def sum_from_right(rows: FloatArray, starts: IntArray, weights: FloatArray) -> None:
-    """Make a skyline on the running sums of weights · u along rows of nodes into one on u."""
-    columns = weights.shape[1]
-    for e in range(len(starts)):
-        for first in range(0, rows.shape[1], columns):
-            total, local = 0.0, weights[(starts[e] + first) // columns]
-            for j in range(columns - 1, -1, -1):
-                total += rows[e, first + j]
-                rows[e, first + j] = total * local[j]
+def factorised(panels: FloatArray) -> FloatArray:
+    """The factor L, with its diagonal tiles inverted. The panels are used up.
 
-
-@kernel
-def correlate(values: FloatArray, lags: FloatArray, stride: int, out: FloatArray) -> None:
-    """Multiply by the symmetric Toeplitz matrix that has lags[k] on diagonal k·stride."""
-    for i in range(len(out)):
-        out[i] = lags[0] * values[i]
-    for k in range(1, len(lags)):
-        shift = k * stride
-        add_scaled(out[shift:], lags[k], values)
-        add_scaled(out[:-shift], lags[k], values[shift:])
-
-
-@kernel
-def add_gram(
-    band: FloatArray,
-    rows: FloatArray,
-    starts: IntArray,
-    deviation: FloatArray,
-    correlation: tuple[FloatArray, FloatArray],
-    columns: int,
-) -> None:
-    """Add A·N·Aᵀ to a band, for a skyline A and noise with these SDs and correlations.
-
-    correlation: by lag between rows of nodes, and by lag along a row.
+    Solving takes as long as reading the factor does, so it is kept in single precision.
     """
-    width, span = band.shape[1], rows.shape[1]
-    margin = (len(correlation[0]) - 1) * columns + len(correlation[1]) - 1
-    scaled = np.zeros(span + 2 * margin)
-    spread, weighted = np.empty_like(scaled), np.empty_like(scaled)
-    for i in range(len(starts)):
-        local = deviation[starts[i] :]
-        for k in range(span):
-            scaled[margin + k] = rows[i, k] * local[k]
-        correlate(scaled, correlation[0], columns, spread)
-        correlate(spread, correlation[1], 1, weighted)
-        origin = starts[i] - margin
-        first, last = max(-origin, 0), span + margin
-        while first < last and weighted[first] == 0:
-            first += 1
-        while first < last and weighted[last - 1] == 0:
-            last -= 1
-        used, local = weighted[first:last], deviation[origin + first :]
-        for k in range(len(used)):
-            used[k] *= local[k]
-        for j in range(max(0, i - width + 1), i + 1):
-            shift = origin - starts[j]
-            begin, end = max(first, -shift), min(last, span - shift)
-            if begin < end:
-                band[i, width - 1 - i + j] += dot(weighted[begin:end], rows[j, begin + shift :])
+    _factorise(panels)
+    return panels.astype(np.float32)
 
 
 @kernel
-def add_transposed(out: FloatArray, rows: FloatArray, starts: IntArray, x: FloatArray) -> None:
-    """Add x · A to `out`, for a skyline A and vectors in the rows of x."""
-    span = rows.shape[1]
-    for e in range(len(starts)):
-        for m in range(len(x)):
-            add_scaled(out[m, starts[e] : starts[e] + span], x[m, e], rows[e])
+def _factorise(panels: FloatArray) -> None:
+    diagonal, rest = panels.shape[1] - SIDE, np.empty((SIDE, SIDE))
+    for p in range(len(panels)):
+        for q in range(max(p - diagonal // SIDE, 0), p + 1):
+            shift = SIDE * (p - q)
+            at = diagonal - shift
+            tile = load(panels, (p, at, 0), _TILE)
+            for k in range(at):
+                own = tiled(load(panels, (p, k, 0), SIDE), SIDE)
+                tile -= own * repeated(load(panels, (q, k + shift, 0), SIDE), SIDE)
+            store(rest, (0, 0), tile)
+            if q == p:
+                _invert_factor(rest, panels[p, diagonal:])
+                break
+            tile = zeros(panels, _TILE)
+            for k in range(SIDE):
+                own = tiled(load(rest, (k, 0), SIDE), SIDE)
+                tile += own * repeated(load(panels, (q, diagonal + k, 0), SIDE), SIDE)
+            store(panels, (p, at, 0), tile)
 
 
-@kernel
-def factorise(band: FloatArray) -> None:
-    """Replace a positive definite band by its Cholesky factor L, with 1/L on the diagonal."""
-    last = band.shape[1] - 1
-    for i in range(len(band)):
-        row, skip = band[i], max(0, last - i)
-        for k in range(skip, last):
-            above = band[i - last + k]
-            row[k] = (row[k] - dot(row[skip:k], above[last - k + skip : last])) * above[last]
-        pivot = row[last] - dot(row[skip:last], row[skip:last])
-        row[last] = 1 / np.sqrt(max(pivot, 1e-14 * row[last]))
+@inner_kernel
+def _invert_factor(rest: FloatArray, tile: FloatArray) -> None:
+    """Replace a diagonal tile by the inverse factor of what `rest` is left of it."""
+    for k in range(SIDE):
+        # The rows that pad the last panel are empty.
+        pivot = max(rest[k, k], 1e-14 * tile[k, k])
+        scale = 1 / np.sqrt(pivot) if pivot > 0 else 0.0
+        column = load(rest, (k, 0), SIDE) * scale
+        for later in range(k + 1, SIDE):
+            store(
+                rest, (later, 0), load(rest, (later, 0), SIDE) - column * (rest[k, later] * scale)
+            )
+        store(rest, (k, 0), column)
+        rest[k, k] = scale
+    for k in range(SIDE - 1, -1, -1):
+        column = zeros(tile, SIDE)
+        for later in range(SIDE - 1, k, -1):
+            column -= load(tile, (later, 0), SIDE) * rest[k, later]
+        store(tile, (k, 0), column * rest[k, k])
+        tile[k, k] = rest[k, k]
 
 
-@kernel
+@inner_kernel
 def solve_lower(factor: FloatArray, x: FloatArray) -> None:
     """Replace each row of x by L⁻¹x."""
-    last = factor.shape[1] - 1
-    for i in range(len(factor)):
-        reach = min(i, last)
-        row = factor[i, last - reach : last]
+    diagonal = factor.shape[1] - SIDE
+    for p in range(len(factor)):
+        first = SIDE * p - diagonal
         for m in range(len(x)):
-            x[m, i] = (x[m, i] - dot(row, x[m, i - reach : i])) * factor[i, last]
+            known = zeros(x, _TILE)
+            for at in range(max(-first, 0), diagonal, SIDE):
+                earlier = repeated(load(x, (m, first + at), SIDE), SIDE)
+                known += load(factor, (p, at, 0), _TILE) * earlier
+            rest = load(x, (m, SIDE * p), SIDE) - column_sums(known, SIDE)
+            solved = load(factor, (p, diagonal, 0), _TILE) * repeated(rest, SIDE)
+            store(x, (m, SIDE * p), column_sums(solved, SIDE))
 
 
-@kernel
+@inner_kernel
 def solve_upper(factor: FloatArray, x: FloatArray) -> None:
     """Replace each row of x by L⁻ᵀx."""
-    last = factor.shape[1] - 1
-    for i in range(len(factor) - 1, -1, -1):
-        reach = min(i, last)
-        row = factor[i, last - reach : last]
+    diagonal = factor.shape[1] - SIDE
+    for q in range(len(factor) - 1, -1, -1):
         for m in range(len(x)):
-            x[m, i] *= factor[i, last]
-            add_scaled(x[m, i - reach : i], -x[m, i], row)
+            known = zeros(x, _TILE)
+            for p in range(min(q + diagonal // SIDE, len(factor) - 1), q, -1):
+                later = tiled(load(x, (m, SIDE * p), SIDE), SIDE)
+                known += load(factor, (p, diagonal - SIDE * (p - q), 0), _TILE) * later
+            rest = load(x, (m, SIDE * q), SIDE) - row_sums(known, SIDE)
+            solved = load(factor, (q, diagonal, 0), _TILE) * tiled(rest, SIDE)
+            store(x, (m, SIDE * q), row_sums(solved, SIDE))

@@ -7,56 +7,234 @@ import numpy as np
 from swecore.methods.wave_inversion import banded
 from swecore.methods.wave_inversion.equations import Equations
 from swecore.methods.wave_inversion.noise import Correlation
-from swecore.methods.wave_inversion.snapshots import Snapshots
-from swecore.support.arrays import FloatArray
+from swecore.methods.wave_inversion.snapshots import BANDS, Snapshots
+from swecore.support.arrays import FloatArray, IntArray
+from swecore.support.kernel import inner_kernel, kernel
+from swecore.support.lanes import column_sums, load, store, zeros
+
+# Each band's residuals have three independent errors. All are worked on at once, one to a lane.
+_ERRORS = 3
+_LANES = _ERRORS * BANDS
+# Columns are taken this many at a time, which divides the side of every stencil.
+_RUN = 3
+_RUN_LANES = _RUN * _LANES
+
+# Stencils (equations, side, side, lanes), and the factors (rows, columns, lanes) by which they act
+# on noise of unit variance.
+Operator = tuple[FloatArray, FloatArray]
 
 
 @dataclass(frozen=True, eq=False)
 class Covariance:
-    """Cholesky factors L, and the errors behind them.
+    """factors: each band's Cholesky factor L. band_ends: where each one's snapshots end, from 0."""
 
-    noise, stray: (bands, rows, columns), the variances of the motion and of the stray acceleration.
-    """
-
-    bands: tuple[slice, ...]
-    factors: tuple[FloatArray, ...]
-    noise: FloatArray
-    stray: FloatArray
+    factors: FloatArray
+    band_ends: IntArray
 
     @classmethod
     def of(
         cls,
         equations: Equations,
-        operators: tuple[FloatArray, FloatArray, FloatArray],
+        stencils: FloatArray,
+        drag: FloatArray | None,
         snapshots: Snapshots,
         correlation: Correlation,
         variances: tuple[FloatArray, FloatArray],
     ) -> "Covariance":
-        """operators: the skylines that act on u, u̇ and ü. variances: `noise` and `stray`."""
-        (elastic, viscous, mass), starts, columns = operators, equations.starts, equations.shape[1]
-        ends = starts + equations.span + correlation.reach(columns)
-        width = int(np.max(np.searchsorted(starts, ends) - np.arange(len(starts))))
-        factors, lags = [], (correlation.down, correlation.along)
-        for omega_2, omega_4, noise, stray in zip(*snapshots.moments, *variances, strict=True):
-            band = np.zeros((len(starts), width))
-            for rows, variance in (
-                (elastic - omega_2 * mass, noise),
-                (viscous, omega_2 * noise),
-                (mass, max(omega_4 - omega_2**2, 0) * noise + stray),
-            ):
-                banded.add_gram(band, rows, starts, np.sqrt(variance).ravel(), lags, columns)
-            banded.factorise(band)
-            factors.append(band)
-        return cls(snapshots.bands, tuple(factors), *variances)
+        """drag: (rows, columns), the multiple of u̇ that adds to ü.
+        variances: (bands, rows, columns), of the motion and of the stray acceleration.
+        """
+        noise, stray = variances
+        omega_2, omega_4 = snapshots.moments[..., None, None]
+        bands, (elastic, viscous, mass) = len(noise), np.eye(stencils.shape[-1])[:3]
+
+        def operator(*errors: tuple[FloatArray, FloatArray]) -> Operator:
+            """For errors that each have a mixture of the stencils and an SD."""
+            mixtures = np.zeros((_ERRORS, BANDS, len(mass)))
+            scales = np.zeros((*equations.shape, _ERRORS, BANDS))
+            for n, (mixture, sd) in enumerate(errors):
+                mixtures[n, :bands] = mixture
+                scales[..., n, :bands] = (sd * equations.node_weights).transpose(1, 2, 0)
+            mixed = stencils.reshape(-1, len(mass)) @ mixtures.reshape(_LANES, -1).T
+            return mixed.reshape(*stencils.shape[:3], -1), scales.reshape(*equations.shape, -1)
+
+        # The errors of u, of u̇, and of what u does not tell of ü.
+        rate = viscous, np.sqrt(omega_2 * noise)
+        all_three = operator(
+            (elastic - omega_2[:, 0] * mass, np.sqrt(noise)),
+            rate,
+            (mass, np.sqrt((omega_4 - omega_2**2).clip(min=0) * noise + stray)),
+        )
+        products = [(all_three, all_three)]
+        if drag is not None:
+            dragged = mass, drag * rate[1]
+            products.append((operator(dragged, dragged, rate), operator(dragged, rate, dragged)))
+
+        lags = correlation.down, correlation.along
+        shape = banded.shape_of(len(stencils), _bandwidth(equations, correlation))
+        panels = np.zeros((bands, *shape))
+        for left, right in products:
+            _add_product(panels, left, right, equations.numbers, lags, equations.is_summed)
+        ends = np.array([0, *(band.stop for band in snapshots.bands)])
+        return cls(np.stack([banded.factorised(each) for each in panels]), ends)
 
     def whiten(self, residuals: FloatArray) -> FloatArray:
-        """L⁻¹ times residuals (snapshots, equations), in place."""
-        for band, factor in zip(self.bands, self.factors, strict=True):
-            banded.solve_lower(factor, residuals[band])
-        return residuals
+        """L⁻¹ times residuals (snapshots, equations)."""
+        return self._solved(residuals, True, False)
 
     def weigh(self, whitened: FloatArray) -> FloatArray:
-        """L⁻ᵀ times whitened residuals, in place, which makes them C⁻¹ times the residuals."""
-        for band, factor in zip(self.bands, self.factors, strict=True):
-            banded.solve_upper(factor, whitened[band])
-        return whitened
+        """L⁻ᵀ times whitened residuals, which makes them C⁻¹ times the residuals."""
+        return self._solved(whitened, False, True)
+
+    def solve(self, residuals: FloatArray) -> FloatArray:
+        return self._solved(residuals, True, True)
+
+    def _solved(self, given: FloatArray, lower: bool, upper: bool) -> FloatArray:
+        count = given.shape[1]
+        padded = np.zeros((len(given), banded.padded(count)))
+        padded[:, :count] = given
+        _solve(self.factors, self.band_ends, padded, lower, upper)
+        return padded[:, :count]
+
+
+def _bandwidth(equations: Equations, correlation: Correlation) -> int:
+    """How far apart two equations that share errors can be numbered."""
+    centres, columns = equations.centres, equations.shape[1]
+    down, along = (2 * equations.reach + len(n) - 1 for n in (correlation.down, correlation.along))
+    to_end = columns - 1 - centres % columns
+    last = centres + down * columns + (to_end if equations.is_summed else along)
+    return int(np.max(np.searchsorted(centres, last, "right") - 1 - np.arange(len(centres))))
+
+
+@inner_kernel
+def _solve(factors: FloatArray, ends: IntArray, x: FloatArray, lower: bool, upper: bool) -> None:
+    for band in range(len(factors)):
+        if lower:
+            banded.solve_lower(factors[band], x[ends[band] : ends[band + 1]])
+        if upper:
+            banded.solve_upper(factors[band], x[ends[band] : ends[band + 1]])
+
+
+@kernel
+def _add_product(
+    panels: FloatArray,
+    left: Operator,
+    right: Operator,
+    numbers: IntArray,
+    lags: tuple[FloatArray, FloatArray],
+    is_summed: bool,
+) -> None:
+    """Add left · correlation · rightᵀ, which must be symmetric once a band's lanes are added.
+
+    Each equation's errors are spread to the potential once, and the equations in its own column
+    and further right are applied to that. A flux is constant beyond what feeds it, so for those far
+    to the right it is enough to know the sum of each row of their stencils.
+    """
+    side, below, beside = right[0].shape[1], len(lags[0]) - 1, len(lags[1]) - 1
+    work = np.zeros((3, side + 2 * below, numbers.shape[1] + side + 2 * beside, _LANES))
+    _add_pairs(panels, left, right, _row_totals(right[0]), numbers, lags, is_summed, work)
+
+
+@inner_kernel
+def _add_pairs(
+    panels: FloatArray,
+    left: Operator,
+    right: Operator,
+    row_totals: FloatArray,
+    numbers: IntArray,
+    lags: tuple[FloatArray, FloatArray],
+    is_summed: bool,
+    work: FloatArray,
+) -> None:
+    (rows, columns), stencils, spread, sums = numbers.shape, right[0], work[2], work[0, 0, 0]
+    side, below, beside = stencils.shape[1], len(lags[0]) - 1, len(lags[1]) - 1
+    reach = side // 2
+    for node in range(numbers.size):
+        i, j = divmod(node, columns)
+        e = numbers[i, j]
+        if e < 0:
+            continue
+        top, end = i - reach - below, min(j + reach + beside + 1, columns)
+        _spread(left[0][e], i - reach, j - reach, left[1], right[1], lags, is_summed, work)
+        for i2 in range(max(top - reach, 0), min(i + 2 * reach + below + 1, rows)):
+            down = i2 - reach - top
+            first_row, end_row = max(-down, 0), min(side, len(spread) - down)
+            for j2 in range(j + (i2 > i), columns if is_summed else min(end + reach, columns)):
+                f, first = numbers[np.uintp(i2), np.uintp(j2)], j2 - reach
+                if f < 0:
+                    continue
+                if is_summed and first >= end - 1:
+                    total = zeros(spread, _LANES)
+                    for r in range(first_row, end_row):
+                        flux = load(spread, (down + r, end - 1, 0), _LANES)
+                        total += load(row_totals, (f, r, 0), _LANES) * flux
+                else:
+                    run = zeros(spread, _RUN_LANES)
+                    for c in range(0, side, _RUN):
+                        for r in range(first_row, end_row):
+                            potential = load(spread, (down + r, first + c, 0), _RUN_LANES)
+                            run += load(stencils, (f, r, c, 0), _RUN_LANES) * potential
+                    total = column_sums(run, _LANES)
+                store(sums, (0,), column_sums(total, BANDS))
+                for band in range(len(panels)):
+                    banded.add(panels[band], max(e, f), min(e, f), sums[band])
+
+
+@kernel
+def _row_totals(stencils: FloatArray) -> FloatArray:
+    count, side = stencils.shape[:2]
+    totals = np.empty((count, side, _LANES))
+    for e in range(count):
+        for r in range(side):
+            total = zeros(totals, _LANES)
+            for c in range(side):
+                total += load(stencils, (e, r, c, 0), _LANES)
+            store(totals, (e, r, 0), total)
+    return totals
+
+
+@inner_kernel
+def _spread(
+    stencil: FloatArray,
+    top: int,
+    left: int,
+    own_scales: FloatArray,
+    other_scales: FloatArray,
+    lags: tuple[FloatArray, FloatArray],
+    is_summed: bool,
+    work: FloatArray,
+) -> None:
+    """Leave in `work[2]` one equation's covariance with the potential, in the rows it reaches."""
+    (rows, columns), (down, along), side = own_scales.shape[:2], lags, len(stencil)
+    below, beside, nothing = len(down) - 1, len(along) - 1, zeros(work, _LANES)
+    first, end = 0 if is_summed else left, min(left + side + beside, columns)
+    for r in range(side):
+        # The equation's weights on the noise, with zeros at both ends.
+        total = nothing
+        for c in range(end + beside - 1, first - beside - 1, -1):
+            weight = nothing
+            if first <= c < left + side:
+                own = load(stencil, (r, c - left, 0), _LANES) if c >= left else nothing
+                total = total + own if is_summed else own
+                weight = total * load(own_scales, (top + r, c, 0), _LANES)
+            store(work, (0, r, c + beside, 0), weight)
+    for r in range(side):
+        for c in range(first, end, _RUN):
+            run = zeros(work, _RUN_LANES)
+            for n in range(2 * beside + 1):
+                run += load(work, (0, r, c + n, 0), _RUN_LANES) * along[np.uintp(abs(n - beside))]
+            store(work, (1, r, c, 0), run)
+    for r in range(max(-below, -top), min(side + below, rows - top)):
+        for c in range(first, end, _RUN):
+            run = zeros(work, _RUN_LANES)
+            for n in range(max(r - below, 0), min(r + below + 1, side)):
+                run += load(work, (1, n, c, 0), _RUN_LANES) * down[np.uintp(abs(n - r))]
+            store(work, (2, r + below, c, 0), run)
+        total = nothing
+        for c in range(first, end):
+            at = 2, r + below, c, 0
+            own = load(work, at, _LANES) * load(other_scales, (top + r, c, 0), _LANES)
+            total = total + own if is_summed else own
+            store(work, at, total)
+        for c in range(end, end + side):
+            store(work, (2, r + below, c, 0), total if is_summed else nothing)

@@ -13,12 +13,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy import sparse
 from scipy.ndimage import minimum_filter
 from scipy.sparse import csr_array
 
 from swecore.data.grid import CartesianGrid, Grid, step
-from swecore.methods.wave_inversion import banded
 from swecore.support.arrays import FloatArray, IntArray, Mask
 
 # A cubic B-spline with a knot at every second node, as weights on the nodes.
@@ -41,7 +39,7 @@ class Equations:
         with None, on the motion itself.
     to_points: interpolates from the nodes to the stiffness form's integration points.
     centres: the node in the middle of each test field.
-    reach: how many rows above and below its centre an equation involves.
+    reach: how many nodes to each side of its centre an equation involves.
     """
 
     shape: tuple[int, int]
@@ -59,22 +57,30 @@ class Equations:
         potential = pictures.reshape(-1, form.field.shape[1])
         return (form.field @ potential.T).reshape(-1, *pictures.shape[:-2])
 
-    def assemble(self, form: Form, coefficient: FloatArray) -> FloatArray:
-        """A form as a skyline matrix on the motion, with its rows beginning at `starts`."""
-        rows = np.zeros((len(self.centres), self.span))
-        tests, field = ((each.indptr, each.indices, each.data) for each in (form.tests, form.field))
-        banded.assemble(tests, coefficient, field, self.starts, rows)
-        if self.flux_weights is not None:
-            banded.sum_from_right(rows, self.starts, self.flux_weights)
-        return rows
+    @property
+    def is_summed(self) -> bool:
+        return self.flux_weights is not None
 
     @cached_property
-    def starts(self) -> IntArray:
-        return (self.centres // self.shape[1] - self.reach) * self.shape[1]
+    def node_weights(self) -> FloatArray:
+        """By which the motion enters the potential."""
+        return np.ones(self.shape) if self.flux_weights is None else self.flux_weights
 
-    @property
-    def span(self) -> int:
-        return (2 * self.reach + 1) * self.shape[1]
+    @cached_property
+    def corners(self) -> IntArray:
+        """The first row and column that each equation involves."""
+        return np.column_stack(np.divmod(self.centres, self.shape[1])) - self.reach
+
+    @cached_property
+    def numbers(self) -> IntArray:
+        """Of the equation that is centred on each node, or −1."""
+        numbers = np.full(self.shape, -1)
+        numbers.flat[self.centres] = np.arange(len(self.centres))
+        return numbers
+
+    @cached_property
+    def tests_by_point(self) -> csr_array:
+        return csr_array(self.stiffness.tests.T, dtype=np.float32)
 
     def only(self, keep: Mask) -> "Equations":
         stiffness = Form(self.stiffness.tests[keep], self.stiffness.field)
@@ -103,58 +109,36 @@ def in_plane(width: FloatArray, dz: float, dx: FloatArray, is_clear: Mask) -> Eq
     # Between two rows: below each node, and at each cell's lower right corner.
     below, corner, dx_below = (_between(each) for each in (node, edge, dx))
 
-    def down(operator: csr_array) -> csr_array:
-        return sparse.kron(operator, sparse.eye_array(columns), "csr")
-
-    def along(count: int, operator: csr_array) -> csr_array:
-        return sparse.kron(sparse.eye_array(count), operator, "csr")
-
-    here, before = sparse.eye_array(columns), sparse.eye_array(columns, k=-1)
-    d_z, mean_z = down(_difference(rows, dz)), down(_mean(rows))
-    inside_z = down(sparse.eye_array(rows - 2, rows, k=1))
-    axial = _scaled(1 / (node * dx), along(rows, here - before))
-    lateral = _scaled(-1 / corner, d_z)
-
-    stretch = d_z @ axial
-    hoop = _scaled(_between(rise / dx) / below, along(rows - 1, (here + before) / 2) @ lateral)
-    hoop += _scaled(np.diff(node, axis=0) / dz / below, mean_z @ axial)
-    lever = dx * np.ones(columns)
-    turning = down(_difference(rows - 1, dz)) @ _scaled(1 / _between(lever), lateral)
-    shear = _scaled(1 / lever[1:-1], along(rows - 2, here - before).T @ inside_z @ -axial)
-    shear += _scaled(lever[1:-1], turning)
+    psi, lever = _probes(rows, columns), dx * np.ones(columns)
+    axial, lateral = (psi - _before(psi)) / (node * dx), -_down(psi) / dz / corner
+    stretch = _down(axial) / dz
+    hoop = _between(rise / dx) * (lateral + _before(lateral)) / 2
+    hoop = (hoop + _down(node) / dz * _between(axial)) / below
+    shear = (_after(axial) - axial)[:, 1:-1] / lever[1:-1]
+    shear += lever[1:-1] * _down(lateral / _between(lever)) / dz
     # With no change of volume, 2ε:ε = 3ε_zz² + (ε_zz + 2ε_yy)² + (2ε_xz)².
-    strain = _stack(stretch, stretch + 2 * hoop, shear)
+    strain = _matrix(psi, stretch, stretch + 2 * hoop, shear)
     strain_volume = np.vstack([3 * below * dx_below, below * dx_below, (edge * dx)[1:-1]])
-    to_edges = along(rows - 2, (here + before.T) / 2) @ inside_z
+    motion_volume = np.vstack([node * dx, corner * dx_below])
 
-    in_depth, peak_rows = _splines(rows, 2, rows - 3)
     # A test field's strain reaches one node beyond its ψ.
     has_room = minimum_filter(is_clear, (len(_SPLINE) + 2, len(_SPLINE)), mode="nearest")
-    first = max(2, int(is_clear.any(axis=0).argmax()))
-    in_row, peak_columns = _splines(columns, first, columns - 3)
-    centres = (peak_rows[:, None] * columns + peak_columns).ravel()
-    kept = has_room.ravel()[centres]
-    tests = _scaled(edge, sparse.kron(in_depth, in_row, "csc")[:, kept])
-    motion_volume = np.vstack([node * dx, corner * dx_below])
+    first, half = max(2, int(is_clear.any(axis=0).argmax())), len(_SPLINE) // 2
+    nodes = np.arange(rows * columns).reshape(rows, columns)
+    peaks = np.s_[2 + half : -2 - half : 2, first + half : -2 - half : 2]
+    centres = nodes[peaks][has_room[peaks]]
+    around = np.arange(-half, half + 1)
+    covered = centres[:, None] + (around[:, None] * columns + around).ravel()
+    tests = _rows(np.kron(_SPLINE, _SPLINE) * edge.ravel()[covered], covered, nodes.size)
     return Equations(
         shape=(rows, columns),
         flux_weights=flux_weights,
-        stiffness=_form(strain, strain_volume.ravel() * dz, tests),
-        inertia=_form(
-            _stack(axial, lateral), motion_volume.ravel() * dz, _numerov(rows, columns) @ tests
-        ),
-        to_points=_stack(mean_z, mean_z, to_edges),
-        centres=centres[kept],
-        reach=len(_SPLINE) // 2 + 2,
+        stiffness=_form(strain, strain_volume * dz, tests),
+        inertia=_form(_matrix(psi, axial, lateral), motion_volume * dz, tests @ _numerov(psi)),
+        to_points=_matrix(psi, _between(psi), _between(psi), (psi + _after(psi))[:, 1:-1] / 2),
+        centres=centres,
+        reach=half + 2,
     )
-
-
-def _between(values: FloatArray) -> FloatArray:
-    return (values[1:] + values[:-1]) / 2
-
-
-def _scaled(factors: FloatArray, operator: sparse.sparray) -> csr_array:
-    return csr_array(sparse.diags_array(factors.ravel()) @ operator)
 
 
 def antiplane(nodes: Grid) -> Equations:
@@ -168,55 +152,85 @@ def antiplane(nodes: Grid) -> Equations:
         # The logarithm makes the static field about the needle exact, however near.
         radius = second_axis.clip(min=d1 / 10)
         across, along = d1 / (radius * d0), d0 / np.diff(np.log(radius))
-    each_row, each_column = sparse.eye_array(rows), sparse.eye_array(columns)
-    strain = _stack(
-        sparse.kron(_difference(rows, 1), each_column),
-        sparse.kron(each_row, _difference(columns, 1)),
-    )
+    u = _probes(rows, columns)
     conductance = np.concatenate([np.tile(across, rows - 1), np.tile(along, rows)])
     centres = np.arange(rows * columns).reshape(rows, columns)[1:-1, 1:-1].ravel()
-    each_node = sparse.eye_array(rows * columns, format="csr")
-    tests = each_node[:, centres]
+    tests = _rows(np.ones((len(centres), 1)), centres[:, None], rows * columns)
     return Equations(
         shape=nodes.shape,
         flux_weights=None,
-        stiffness=_form(strain, conductance, tests),
-        inertia=_form(each_node, nodes.areas_m2.ravel(), _numerov(rows, columns) @ tests),
-        to_points=_stack(
-            sparse.kron(_mean(rows), each_column), sparse.kron(each_row, _mean(columns))
-        ),
+        stiffness=_form(_matrix(u, _down(u), np.diff(u)), conductance, tests),
+        inertia=_form(_matrix(u, u), nodes.areas_m2, tests @ _numerov(u)),
+        to_points=_matrix(u, _between(u), (u[..., 1:] + u[..., :-1]) / 2),
         centres=centres,
         reach=1,
     )
 
 
+def arrays_of(matrix: csr_array) -> tuple[IntArray, IntArray, FloatArray]:
+    """For a kernel, which need not test unsigned indices for counting from the end."""
+    return matrix.indptr, matrix.indices.view(np.uint32), matrix.data
+
+
 def _form(field: csr_array, volume: FloatArray, tests: csr_array) -> Form:
-    return Form(csr_array((field @ tests).T.multiply(volume)), field)
+    weighted = tests @ field.T
+    weighted.data *= volume.ravel()[weighted.indices]
+    return Form(weighted, field)
 
 
-def _stack(*blocks: sparse.sparray) -> csr_array:
-    stacked = csr_array(sparse.vstack(blocks))
-    stacked.eliminate_zeros()
-    return stacked
+def _probes(rows: int, columns: int) -> FloatArray:
+    """Nine pictures, each 1 at every third node both ways.
+
+    A difference scheme meets just one such node at a time, so what it makes of these pictures is
+    its whole matrix.
+    """
+    colours = np.arange(rows)[:, None] % 3 * 3 + np.arange(columns) % 3
+    return (colours == np.arange(9)[:, None, None]).astype(float)
 
 
-def _difference(count: int, spacing: float) -> csr_array:
-    return (sparse.eye_array(count - 1, count, k=1) - sparse.eye_array(count - 1, count)) / spacing
+def _matrix(probes: FloatArray, *probed: FloatArray, first_row: int = 0) -> csr_array:
+    """The stacked matrices of schemes whose value (i, j) needs rows i to i + 2 and columns j ± 1.
+
+    first_row: moves those rows.
+    """
+    columns = probes.shape[-1]
+    colours, values, nodes = np.arange(3), [], []
+    for each in probed:
+        i, j = np.arange(each.shape[1])[:, None] + first_row, np.arange(each.shape[2])[:, None] - 1
+        row, column = i + (colours - i) % 3, j + (colours - j) % 3
+        nodes.append((row[:, None, :, None] * columns + column[:, None]).reshape(-1, 9))
+        values.append(each.reshape(9, -1).T)
+    return _rows(np.concatenate(values), np.concatenate(nodes), probes[0].size)
 
 
-def _mean(count: int) -> csr_array:
-    return abs(_difference(count, 2))
+def _rows(values: FloatArray, nodes: IntArray, node_count: int) -> csr_array:
+    """The matrix with these values at these nodes in each row, less the zeros."""
+    ends = np.arange(len(values) + 1, dtype=np.int32) * values.shape[1]
+    parts = values.flatten(), nodes.astype(np.int32).ravel(), ends
+    matrix = csr_array(parts, (len(values), node_count))
+    matrix.eliminate_zeros()
+    return matrix
 
 
-def _numerov(rows: int, columns: int) -> csr_array:
-    bend_0, bend_1 = (_difference(n, 1).T @ _difference(n, 1) for n in (rows, columns))
-    return sparse.eye_array(rows * columns) - sparse.kronsum(bend_1, bend_0) / 12
+def _numerov(probes: FloatArray) -> csr_array:
+    bend = sum(
+        np.diff(probes, 2, axis, *(probes.take([n], axis) for n in (0, -1))) for axis in (1, 2)
+    )
+    return _matrix(probes, probes + bend / 12, first_row=-1)
 
 
-def _splines(count: int, first: int, last: int) -> tuple[csr_array, IntArray]:
-    """Splines that fill nodes `first` to `last`, as columns, and the node at each one's peak."""
-    starts = np.arange(first, last - len(_SPLINE) + 2, 2)
-    basis = np.zeros((count, len(starts)))
-    for column, start in enumerate(starts):
-        basis[start : start + len(_SPLINE), column] = _SPLINE
-    return csr_array(basis), starts + len(_SPLINE) // 2
+def _down(values: FloatArray) -> FloatArray:
+    return np.diff(values, axis=-2)
+
+
+def _between(values: FloatArray) -> FloatArray:
+    return (values[..., 1:, :] + values[..., :-1, :]) / 2
+
+
+def _before(values: FloatArray) -> FloatArray:
+    """The value to the left of each, and 0 beyond the edge."""
+    return np.concatenate([0 * values[..., :1], values[..., :-1]], axis=-1)
+
+
+def _after(values: FloatArray) -> FloatArray:
+    return _before(values[..., ::-1])[..., ::-1]

@@ -7,16 +7,17 @@ regression does. Unlike plain least squares on r, it gains nothing by calling no
 a gap in the data costs only the information that was in the gap.
 """
 
-import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
-from scipy.ndimage import gaussian_filter
+from collections.abc import Iterable
 
-from swecore.methods.wave_inversion import banded
+import numpy as np
+
+from swecore.methods.wave_inversion import stencils
 from swecore.methods.wave_inversion.covariance import Covariance
 from swecore.methods.wave_inversion.geometry import Domain
 from swecore.methods.wave_inversion.jacobian import Jacobian
 from swecore.methods.wave_inversion.model import Model
 from swecore.methods.wave_inversion.noise import Correlation
+from swecore.methods.wave_inversion.smoothing import gaussian, smoothed
 from swecore.methods.wave_inversion.snapshots import Snapshots
 from swecore.methods.wave_inversion.thickness import Ball, exact_motion
 from swecore.support.arrays import FloatArray
@@ -52,11 +53,19 @@ class Misfit:
         self._equations = equations = domain.equations
         self.excess = np.ones_like(snapshots.noise)
         self.coverage = self._on_nodes(np.ones((1, len(equations.centres))))[0]
-        inertia = equations.inertia
-        self._mass = equations.assemble(inertia, np.full(inertia.field.shape[0], density_kg_m3))
-        self._inertia = self._residuals_of(snapshots.values[2])
-        self._strains = equations.derive(equations.stiffness, snapshots.values[:2])
-        self._jacobian = Jacobian(equations, snapshots.values.shape[1])
+        self._mass = stencils.empty(equations)
+        stencils.add_form(self._mass, equations, equations.inertia, 0, 0, density_kg_m3)
+        motion = stencils.stacked(snapshots.values)
+        self._potential = stencils.potential_of(equations, motion)
+        self._motion = motion[:, :, :2].astype(np.float32)
+        # Each lane's band, and the covariance of its errors. Those that only pad a stack have none.
+        lanes, count = motion.shape[-1], len(snapshots.band_of)
+        self._band_of = np.resize(snapshots.band_of, lanes)
+        self._mixing = np.zeros((3, lanes, 2, lanes), np.float32)
+        self._mixing[:, :count, :, :count] = snapshots.covariance[:, :, :2]
+        self._down, self._along = (
+            each.astype(np.float32) for each in correlation.matrices(equations.shape)
+        )
         self._squared_slopes = [
             [snapshots.by_band(((v[a] - v[b]) / side[a]) ** 2) for v in snapshots.values[:2]]
             for (a, b), side in zip(_PAIRS, sides_m, strict=True)
@@ -69,39 +78,32 @@ class Misfit:
 
     def linearise(self, tissue: FloatArray, known: FloatArray | float = 0.0) -> FloatArray:
         """Half the misfit's gradient. known: what out-of-plane forces add to the residuals."""
-        equations, stiffness = self._equations, self._equations.stiffness
-        moduli = self._moduli_of(tissue)
-        elasticity = moduli[0]
-        elastic, viscous = (equations.assemble(stiffness, each) for each in moduli)
-        residuals = (stiffness.tests @ _stress(self._strains, *moduli)).T + self._inertia + known
-        if (spreading := self.domain.spreading_per_m) is not None:
-            modulus = np.exp(gaussian_filter(tissue[0], _RESIDUAL_SMOOTHING))
-            drag = spreading * np.sqrt(modulus / self._density)
-            viscous += (
-                self._mass * sliding_window_view(drag.ravel(), equations.span)[equations.starts]
-            )
-            residuals += self._residuals_of(drag * self._snapshots.values[1])
-        operators = elastic, viscous, self._mass
-        variances = self._snapshots.noise * self.excess, self._stray_variance(tissue) * self.excess
+        equations, snapshots, moduli = self._equations, self._snapshots, self._moduli_of(tissue)
+        own, potential, drag = self._stencils_of(moduli), self._potential, self._drag(tissue)
+        if drag is not None:
+            potential = potential.copy()
+            dragged = drag[..., None, None].astype(np.float32) * self._motion[:, :, 1:]
+            potential[:, :, 2:] += stencils.potential_of(equations, dragged)
+        noise, stray = snapshots.noise * self.excess, self._stray_variance(tissue) * self.excess
         self._covariance = Covariance.of(
-            equations, operators, self._snapshots, self._correlation, variances
+            equations, own, drag, snapshots, self._correlation, (noise, stray)
         )
-        self.whitened = self.whiten(residuals)
-        multipliers = self._covariance.weigh(self.whitened.copy())
+        self.whitened = self.whiten(self._residuals(own, potential) + known)
+        multipliers, count = self._covariance.weigh(self.whitened), len(self.whitened)
 
-        pulls = np.zeros((3, len(multipliers), tissue[0].size))
-        for pull, rows in zip(pulls, operators, strict=True):
-            banded.add_transposed(pull, rows, equations.starts, multipliers)
-        pulls = pulls.reshape(self._snapshots.values.shape)
-        strains = equations.derive(stiffness, self._fitted_field(pulls))
-        stresses = _stress(strains, *moduli), elasticity[:, None] * strains[:, 1]
-        self._jacobian.update(np.stack(stresses, axis=1), np.exp(-tissue[0].ravel()), elasticity)
+        in_lanes = np.zeros((len(own), potential.shape[-1]))
+        in_lanes[:, :count] = multipliers.T
+        pulls = stencils.pulls(own, equations, in_lanes)
+        if drag is not None:
+            pulls[:, :, 1] += drag[..., None] * pulls[:, :, 2]
+        fitted = stencils.potential_of(equations, self._fitted_field(pulls, noise))
+        self._jacobian = Jacobian.of(equations, count, fitted, moduli, np.exp(-tissue[0]))
         gradient = self._jacobian.apply_transposed(multipliers)
-        gradient[0] -= self._stray_gradient(pulls[2])
+        gradient[0] -= self._stray_gradient(pulls[:, :, 2], stray)
         return gradient
 
     def whiten(self, residuals: FloatArray) -> FloatArray:
-        return self._covariance.whiten(np.array(residuals, order="C"))
+        return self._covariance.whiten(residuals)
 
     def response(self, change: FloatArray) -> FloatArray:
         """What a small change of tissue does to the whitened residuals."""
@@ -109,11 +111,11 @@ class Misfit:
 
     def gradient_of(self, whitened: FloatArray) -> FloatArray:
         """The gradient that these whitened residuals would give."""
-        return self._jacobian.apply_transposed(self._covariance.weigh(whitened.copy()))
+        return self._jacobian.apply_transposed(self._covariance.weigh(whitened))
 
     def curvature(self, change: FloatArray) -> FloatArray:
         """The Gauss–Newton Hessian of half the misfit, times a change of tissue."""
-        return self.gradient_of(self.response(change))
+        return self._jacobian.apply_transposed(self._covariance.solve(self._jacobian.apply(change)))
 
     def reweigh(self) -> None:
         """Trust the data less, from the next `linearise`, where the residuals are too large."""
@@ -127,23 +129,20 @@ class Misfit:
         equations, ball = self._equations, ball.within(self.domain.columns)
         exact = exact_motion(ball, self._snapshots, self.domain, self._density)
         if exact is None:
-            return np.zeros_like(self._inertia)
-        (scattered, flux), stiffness = exact, equations.stiffness
-        moduli = self._moduli_of(ball.on_nodes())
+            return np.zeros((len(self._snapshots.band_of), len(equations.centres)))
+        scattered, flux = (stencils.stacked(each) for each in exact)
         host = np.exp(ball.tissue[0, 0]) * np.array([1, ball.tissue[1, 0]])
-        incident = (stiffness.field @ flux.reshape(-1, flux[0, 0].size).T).reshape(
-            -1, *flux.shape[:2]
-        )
-        stress = _stress(equations.derive(stiffness, scattered[:2]), *moduli)
-        stress += _stress(incident, moduli[0] - host[0], moduli[1] - host[1])
-        return -(stiffness.tests @ stress).T - self._residuals_of(scattered[2])
+        with_ball = self._stencils_of(self._moduli_of(ball.on_nodes()))
+        # The incident wave obeys the equations of the host.
+        residuals = self._residuals(with_ball, stencils.potential_of(equations, scattered))
+        return -residuals - self._residuals(with_ball - self._stencils_of(host), flux)
 
     def _on_nodes(self, values: FloatArray) -> FloatArray:
         """Spread values (k, equations) over the nodes around each equation."""
         pictures = np.zeros((len(values), self.excess[0].size))
         pictures[:, self._equations.centres] = values
         pictures = pictures.reshape(-1, *self._equations.shape)
-        return gaussian_filter(pictures, _RESIDUAL_SMOOTHING, axes=(1, 2))
+        return smoothed(pictures, _RESIDUAL_SMOOTHING)
 
     def _moduli_of(self, tissue: FloatArray) -> tuple[FloatArray, FloatArray]:
         """μ₁ and μ₂ at the points. Stress is continuous across an edge, so compliance averages."""
@@ -151,9 +150,19 @@ class Misfit:
         elasticity = 1 / (to_points @ np.exp(-tissue[0].ravel()))
         return elasticity, elasticity * (to_points @ tissue[1].ravel())
 
-    def _residuals_of(self, acceleration: FloatArray) -> FloatArray:
-        inertia = self._equations.inertia
-        return self._density * (inertia.tests @ self._equations.derive(inertia, acceleration)).T
+    def _stencils_of(self, moduli: Iterable[FloatArray]) -> FloatArray:
+        own = self._mass.copy()
+        stencils.add_form(own, self._equations, self._equations.stiffness, *moduli)
+        return own
+
+    def _residuals(self, own: FloatArray, potential: FloatArray) -> FloatArray:
+        return stencils.apply(own, self._equations, potential)[: len(self._snapshots.band_of)]
+
+    def _drag(self, tissue: FloatArray) -> FloatArray | None:
+        """The multiple of u̇ that adds to ü, where waves cross."""
+        if (spreading := self.domain.spreading_per_m) is None:
+            return None
+        return spreading * np.sqrt(np.exp(smoothed(tissue[0], _RESIDUAL_SMOOTHING)) / self._density)
 
     def _stray_variance(self, tissue: FloatArray) -> FloatArray:
         """(bands, rows, columns): of the stray force per unit of mass."""
@@ -165,22 +174,30 @@ class Misfit:
         scale = (
             np.hypot(self._model.stray_force_per_m, self.domain.stray_force_per_m) / self._density
         )
-        return scale**2 * gaussian_filter(power, _STRESS_SMOOTHING, axes=(1, 2))
+        return scale**2 * smoothed(power, _STRESS_SMOOTHING)
 
-    def _stray_gradient(self, mass_pull: FloatArray) -> FloatArray:
+    def _stray_gradient(self, mass_pull: FloatArray, stray: FloatArray) -> FloatArray:
         """Stray forces grow with the modulus, and so excuse more; ignoring that reads soft."""
-        pull = mass_pull * np.sqrt(self._covariance.stray)[self._snapshots.band_of]
-        excused = np.sum(pull * self._correlation.times(pull), axis=0)
-        return gaussian_filter(excused, _STRESS_SMOOTHING)
+        pull = mass_pull * self._deviation(stray)
+        excused = np.einsum("rcm,rcm->rc", pull, self._correlated(pull))
+        return smoothed(excused.astype(float), _STRESS_SMOOTHING)
 
-    def _fitted_field(self, pulls: FloatArray) -> FloatArray:
-        """The snapshots of u and u̇, less the likeliest errors that make them obey the equations."""
-        snapshots, down = self._snapshots, self._model.field_smoothing
-        deviation = np.sqrt(self._covariance.noise)[snapshots.band_of]
-        pull = np.tensordot(snapshots.covariance[:2], pulls, 2)
-        field = snapshots.values[:2] - deviation * self._correlation.times(deviation * pull)
-        return gaussian_filter(field, down, mode="nearest", axes=2)
+    def _fitted_field(self, pulls: FloatArray, noise: FloatArray) -> FloatArray:
+        """The stack of u and u̇, less the likeliest errors that make them obey the equations."""
+        shape, deviation = self._motion.shape, self._deviation(noise)[:, :, None]
+        mixing = self._mixing.reshape(pulls[0, 0].size, -1)
+        pull = (pulls.reshape(-1, len(mixing)) @ mixing).reshape(shape)
+        field = self._motion - deviation * self._correlated(deviation * pull)
+        if not (sd := self._model.field_smoothing):
+            return field
+        down = gaussian(len(field), sd, "nearest").astype(np.float32)
+        return (down @ field.reshape(len(field), -1)).reshape(shape)
 
+    def _deviation(self, variance: FloatArray) -> FloatArray:
+        """From (bands, rows, columns) to the SD of each lane of a stack."""
+        return np.sqrt(variance).astype(np.float32).transpose(1, 2, 0).take(self._band_of, axis=-1)
 
-def _stress(strains: FloatArray, elasticity: FloatArray, viscosity: FloatArray) -> FloatArray:
-    return elasticity[:, None] * strains[:, 0] + viscosity[:, None] * strains[:, 1]
+    def _correlated(self, stack: FloatArray) -> FloatArray:
+        rows, columns = stack.shape[:2]
+        product = (self._down @ stack.reshape(rows, -1)).reshape(rows, columns, -1)
+        return (self._along @ product).reshape(stack.shape)

@@ -32,11 +32,13 @@ def newton_step(
     factors = [penalty.factor(each) for each in _RIDGE + bound + diagonal]
 
     def precondition(residual: FloatArray) -> FloatArray:
-        solved = residual.reshape(2, 1, -1).copy()
+        size = residual[0].size
+        solved = np.zeros((2, 1, banded.padded(size)))
+        solved[:, 0, :size] = residual.reshape(2, -1)
         for factor, part in zip(factors, solved, strict=True):
             banded.solve_lower(factor, part)
             banded.solve_upper(factor, part)
-        return solved.reshape(residual.shape)
+        return solved[..., :size].reshape(residual.shape)
 
     return _conjugate_gradients(
         lambda x: curvature(x) + penalty.gradient(x) + (_RIDGE + bound) * x,

@@ -7,9 +7,9 @@ correlated in depth; taking them for white makes weak waves read several percent
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.ndimage import gaussian_filter
+from scipy.linalg import toeplitz
 
-from swecore.methods.wave_inversion import banded
+from swecore.methods.wave_inversion.smoothing import smoothed
 from swecore.methods.wave_inversion.snapshots import Snapshots
 from swecore.support.arrays import FloatArray
 
@@ -37,19 +37,10 @@ class Correlation:
         signs = np.sign(noise).astype(np.float32)
         return cls(_by_lag(signs), _by_lag(signs.swapaxes(0, 1)))
 
-    def reach(self, columns: int) -> int:
-        """How far it extends among nodes numbered row by row."""
-        return (len(self.down) - 1) * columns + len(self.along) - 1
-
-    def times(self, pictures: FloatArray) -> FloatArray:
-        """The correlation matrix times each of pictures (..., rows, columns)."""
-        rows, columns = pictures.shape[-2:]
-        flat = np.ascontiguousarray(pictures).reshape(-1, rows * columns)
-        product, halfway = np.empty_like(flat), np.empty(rows * columns)
-        for picture, target in zip(flat, product, strict=True):
-            banded.correlate(picture, self.down, columns, halfway)
-            banded.correlate(halfway, self.along, 1, target)
-        return product.reshape(pictures.shape)
+    def matrices(self, shape: tuple[int, int]) -> list[FloatArray]:
+        """Between the rows of a picture, and between its columns."""
+        lags = zip((self.down, self.along), shape, strict=True)
+        return [toeplitz(np.pad(each, (0, count))[:count]) for each, count in lags]
 
 
 def _by_lag(signs: FloatArray) -> FloatArray:
@@ -70,9 +61,9 @@ def with_roughness(snapshots: Snapshots) -> Snapshots:
     roughness = np.diff(snapshots.values[0], 4, axis=-1) ** 2 / _FOURTH_DIFFERENCE_GAIN + _TINY
     typical = np.exp(np.log(roughness).mean(axis=(1, 2)))
     gain = ((typical @ snapshots.band_means)[snapshots.band_of] / typical)[:, None, None]
-    by_band = gaussian_filter(snapshots.by_band(gain * roughness), (0, 0.7, 0.5))
+    by_band = smoothed(snapshots.by_band(gain * roughness), (0.7, 0.5))
     by_band = np.pad(by_band, ((0, 0), (0, 0), (2, 2)), "edge")
-    local = _GEOMETRIC_MEAN_BIAS * np.exp(gaussian_filter(np.log(by_band), (0, 2.5, 2.5)))
+    local = _GEOMETRIC_MEAN_BIAS * np.exp(smoothed(np.log(by_band), 2.5))
     values, noise = snapshots.values * np.sqrt(gain), np.maximum(snapshots.noise, local)
     spectrum = snapshots.spectrum.scaled(np.sqrt(gain).ravel())
     return replace(snapshots, values=values, noise=noise, spectrum=spectrum)
@@ -84,7 +75,7 @@ def with_misplacement(
     """Add the error of measuring each node's motion this far from where it lies."""
     down, across = np.gradient(snapshots.values[0], axis=(1, 2))
     squared_slope = snapshots.by_band((down / sides_m[0]) ** 2 + (across / sides_m[1]) ** 2)
-    noise = snapshots.noise + distance_m**2 * gaussian_filter(squared_slope, (0, 1, 1))
+    noise = snapshots.noise + distance_m**2 * smoothed(squared_slope, 1)
     return replace(snapshots, noise=noise)
 
 
@@ -101,6 +92,6 @@ def with_unknown_flux(snapshots: Snapshots, where: FloatArray, cells_per_s: floa
     A far freer flux would be a strong wave along the beam that echoes cannot see, and that faint
     scatterers could turn into any residual at all.
     """
-    power = gaussian_filter(snapshots.by_band(snapshots.values[0] ** 2), (0, 4, 2))
+    power = smoothed(snapshots.by_band(snapshots.values[0] ** 2), (4, 2))
     cells_squared = cells_per_s**2 / snapshots.moments[0][:, None, None]
     return replace(snapshots, noise=snapshots.noise + where * cells_squared * power)

@@ -6,11 +6,11 @@ from functools import partial
 from typing import TypeVar
 
 import numpy as np
-from scipy.ndimage import gaussian_filter
 
 from swecore.methods.wave_inversion.lesions import ROUNDNESS, Lesion
 from swecore.methods.wave_inversion.misfit import Misfit
 from swecore.methods.wave_inversion.problem import Problem
+from swecore.methods.wave_inversion.smoothing import smoothed
 from swecore.methods.wave_inversion.thickness import Ball
 from swecore.support.arrays import FloatArray
 from swecore.support.progress import Progress
@@ -170,7 +170,7 @@ class Objective:
 
 def information(random_gradients: FloatArray, width: float) -> FloatArray:
     """The misfit's curvature along a Gaussian bump of height 1 and this SD in nodes, everywhere."""
-    blurred = gaussian_filter(random_gradients, width, mode="constant", axes=(2, 3))
+    blurred = smoothed(random_gradients, width, "constant")
     return np.mean(blurred**2, axis=0) * (2 * np.pi * width**2) ** 2
 
 

@@ -7,10 +7,11 @@ both come out as the data show them. It levels off for tall steps, which it woul
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.ndimage import gaussian_filter
 
 from swecore.methods.wave_inversion import banded
+from swecore.methods.wave_inversion.smoothing import smoothed
 from swecore.support.arrays import FloatArray
+from swecore.support.kernel import inner_kernel
 from swecore.support.units import MM
 
 
@@ -23,28 +24,54 @@ class Majoriser:
 
     def gradient(self, tissue: FloatArray) -> FloatArray:
         """The penalty's gradient, for tissue of shape (parameters, rows, columns)."""
-        out = np.zeros_like(tissue)
-        difference = np.diff(tissue, axis=1) * self.down
-        out[:, 1:] += difference
-        out[:, :-1] -= difference
-        difference = np.diff(tissue, axis=2) * self.across
-        out[:, :, 1:] += difference
-        out[:, :, :-1] -= difference
+        out = np.zeros(tissue.shape)
+        _add_gradient(self.down, self.across, np.ascontiguousarray(tissue), out)
         return out
 
     def factor(self, ridge: FloatArray) -> FloatArray:
         """The Cholesky factor of the penalty's Hessian with `ridge` added to its diagonal."""
-        band = np.zeros((*ridge.shape, ridge.shape[1] + 1))
-        diagonal = band[..., -1]
-        diagonal += ridge
-        diagonal[1:] += self.down
-        diagonal[:-1] += self.down
-        diagonal[:, 1:] += self.across
-        diagonal[:, :-1] += self.across
-        band[1:, :, 0], band[:, 1:, -2] = -self.down, -self.across
-        band = band.reshape(ridge.size, -1)
-        banded.factorise(band)
-        return band
+        panels = np.zeros(banded.shape_of(ridge.size, ridge.shape[1]))
+        _add_hessian(self.down, self.across, ridge, panels)
+        return banded.factorised(panels)
+
+
+@inner_kernel
+def _add_gradient(
+    down: FloatArray, across: FloatArray, tissue: FloatArray, out: FloatArray
+) -> None:
+    count, rows, columns = tissue.shape
+    for k in range(count):
+        for r in range(rows):
+            for c in range(columns if r < rows - 1 else 0):
+                pull = down[r, c] * (tissue[k, r + 1, c] - tissue[k, r, c])
+                out[k, r + 1, c] += pull
+                out[k, r, c] -= pull
+            for c in range(columns - 1):
+                pull = across[r, c] * (tissue[k, r, c + 1] - tissue[k, r, c])
+                out[k, r, c + 1] += pull
+                out[k, r, c] -= pull
+
+
+@inner_kernel
+def _add_hessian(
+    down: FloatArray, across: FloatArray, ridge: FloatArray, panels: FloatArray
+) -> None:
+    rows, columns = ridge.shape
+    for r in range(rows):
+        for c in range(columns):
+            node = r * columns + c
+            banded.add(panels, node, node, ridge[r, c])
+            if r > 0:
+                _add_pair(panels, node, node - columns, down[r - 1, c])
+            if c > 0:
+                _add_pair(panels, node, node - 1, across[r, c - 1])
+
+
+@inner_kernel
+def _add_pair(panels: FloatArray, node: int, earlier: int, weight: float) -> None:
+    banded.add(panels, node, node, weight)
+    banded.add(panels, earlier, earlier, weight)
+    banded.add(panels, node, earlier, -weight)
 
 
 def total_variation(
@@ -67,7 +94,7 @@ def total_variation(
     down_weight, across_weight = np.zeros_like(down), np.zeros_like(across)
     # The rise is summed over a few nodes; node by node, it would favour stairs over a ramp.
     steepness = np.sqrt((down[1:] + down[:-1] + across[:, 1:] + across[:, :-1]) / 2)
-    rise = gaussian_filter(steepness * width, 1) * np.sqrt(2 * np.pi)
+    rise = smoothed(steepness * width, 1) * np.sqrt(2 * np.pi)
     charge_per_slope = weight * height * width / 4 / (1 + rise / tall_step)
     # Each node's four one-sided slopes count equally, so that no diagonal is favoured.
     for rows in (slice(1, None), slice(-1)):

@@ -10,7 +10,7 @@ from scipy.linalg import eigh, null_space
 from swecore.motion.drift import without_trend
 from swecore.support.arrays import ComplexArray, FloatArray, IntArray
 
-_BANDS = 4
+BANDS = 4
 # Bands widen with frequency by this power, because the slow ones hold most signal and most error.
 _BAND_GROWTH = 1.5
 _MOST_IN_A_BAND = 6
@@ -131,7 +131,7 @@ def of_pulse(
     power = np.minimum(in_noise_units**2, 100).mean(axis=0)
     levelled = in_noise_units / np.sqrt(10 + np.mean(in_noise_units**2, axis=1, keepdims=True))
     used = max(2, 1 + np.flatnonzero(power > _USEFUL_POWER).max(initial=0))
-    cuts = np.unique(np.ceil(used * np.linspace(0, 1, min(_BANDS, used // 2) + 1) ** _BAND_GROWTH))
+    cuts = np.unique(np.ceil(used * np.linspace(0, 1, min(BANDS, used // 2) + 1) ** _BAND_GROWTH))
     windows = []
     for first, end in pairwise(cuts.astype(int)):
         _, mixtures = np.linalg.eigh(levelled[:, first:end].T @ levelled[:, first:end])

@@ -64,7 +64,7 @@ def exact_motion(
     """The ball's field in a domain, or None if the ball does not lie within it.
 
     Returns snapshots of the wave that it scatters, (3, snapshots, rows, columns), and near the ball
-    those of the incident wave's flux ψ and its rate, (2, …).
+    those of the incident wave's flux ψ.
     """
     weights, spectrum = domain.equations.flux_weights, snapshots.spectrum
     assert weights is not None
@@ -111,7 +111,7 @@ def exact_motion(
     flux[:, around] = -_summed(bessel[..., 1:-1] * amounts, edges)
     flux *= (weights + np.gradient(weights, axis=1) / 2) / ball.cell_m / spreading
     rates = spectrum.synthesis * (1j * omega) ** np.arange(3)[:, None, None]
-    return np.tensordot(rates, scattered, 1).real, np.tensordot(rates[:2], flux, 1).real
+    return np.tensordot(rates, scattered, 1).real, np.tensordot(rates, flux, 1).real
 
 
 def _incident_amounts(

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from numba import types
+from numba.core.extending import _Intrinsic
 from numba.extending import is_jitted
 
 
@@ -18,6 +19,8 @@ def fingerprint(value: Any) -> str:
     if is_jitted(value):
         return fingerprint((sorted(value.targetoptions.items()), value.py_func))
     match value:
+        case _Intrinsic():
+            return fingerprint(value.__wrapped__.__code__)
         case FunctionType():
             cells = [cell.cell_contents for cell in value.__closure__ or ()]
             used = _used(value.__globals__, sorted(set(_names(value.__code__))))

@@ -72,15 +72,3 @@ def test_a_wave_seen_along_the_beams_of_a_sector_gives_its_modulus():
 def test_the_hankel_wave_gives_its_modulus(grid):
     field = hankel2(0, WAVENUMBER * np.hypot(*grid.positions))
     assert best_modulus(antiplane(grid), field) == pytest.approx(MODULUS, rel=0.005)
-
-
-def test_the_assembled_matrix_is_the_form():
-    random, equations = np.random.default_rng(0), axisymmetric(20, 14, 0.5 * MM, 0.6 * MM, 1.5 * MM)
-    form, field = equations.stiffness, random.standard_normal((20, 14))
-    modulus = random.uniform(1, 2, form.field.shape[0])
-    rows = equations.assemble(form, modulus)
-    product = [
-        row @ field.ravel()[start : start + equations.span]
-        for row, start in zip(rows, equations.starts, strict=True)
-    ]
-    np.testing.assert_allclose(product, form.tests @ (modulus * equations.derive(form, field)))

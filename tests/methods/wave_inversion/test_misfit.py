@@ -45,7 +45,8 @@ def test_the_gradient_matches_finite_differences():
     (misfit, residuals), random = misfit_of_noise(), np.random.default_rng(1)
     scale = np.array([1, 1e-4])[:, None, None]
     here = tissue(3000, 4e-4) + 0.3 * scale * random.standard_normal((2, *SHAPE))
-    step = 1e-4 * scale * random.standard_normal(here.shape)
+    # The factors are kept in single precision, whose rounding would swamp a smaller step.
+    step = 3e-3 * scale * random.standard_normal(here.shape)
 
     def half_misfit(at):
         misfit.linearise(at)
