@@ -18,10 +18,12 @@ COVERAGE_KEY = (
     "Red: tumour not ablated."
 )
 
-# Around an edge 100 mm long these lie 0.05 mm apart, which bounds the least margin's error.
-_EDGE_POINTS = 2000
+# Around an edge 100 mm long these lie 0.1 mm apart, which bounds the least margin's error.
+_EDGE_POINTS = 1000
 # Along the longer side of the lattice on which areas are counted: about 0.1 mm apart.
 _LATTICE_POINTS = 240
+# In cells, for outlines that are only drawn. Finer ones take too long to follow a drag.
+_DRAWN_TOLERANCE = 0.8
 
 
 @dataclass(frozen=True)
@@ -79,9 +81,9 @@ def coverage(tumour: Shape, zone: Shape, wanted_m: float) -> Coverage:
         tumour=tumour,
         band=band,
         least=least_margin(tumour, zone),
-        uncovered=tuple(outlines_of(in_tumour & outside, grid)),
+        uncovered=tuple(outlines_of(in_tumour & outside, grid, _DRAWN_TOLERANCE)),
         uncovered_m2=float(grid.areas_m2[in_tumour & outside].sum()),
-        short=tuple(outlines_of(in_band & outside, grid)),
+        short=tuple(outlines_of(in_band & outside, grid, _DRAWN_TOLERANCE)),
         band_share=float(1 - outside[in_band].sum() / max(in_band.sum(), 1)),
     )
 
@@ -104,4 +106,4 @@ def _surroundings(tumour: Shape, wanted_m: float) -> tuple[CartesianGrid, Mask, 
     seeds = inside.copy()
     seeds[edge.row, edge.column] = True
     within_reach = distance_transform_edt(~seeds, step(grid.x_m)) <= wanted_m
-    return grid, inside, within_reach, outlines_of(within_reach, grid)[0]
+    return grid, inside, within_reach, outlines_of(within_reach, grid, _DRAWN_TOLERANCE)[0]

@@ -37,16 +37,15 @@ def polygon_of(points_m: FloatArray) -> Polygon:
     return Polygon(kind="freehand", points_m=points_m.tolist())
 
 
-def outlines_of(region: Mask, grid: CartesianGrid, reach: float = 0.5) -> list[Polygon]:
-    """Around each connected part and each of its gaps, the longest first.
-
-    `reach` is how far out from the outermost cells' centres they run, between 0 and 1 cell.
-    """
+def outlines_of(
+    region: Mask, grid: CartesianGrid, tolerance: float = _OUTLINE_TOLERANCE
+) -> list[Polygon]:
+    """Around each connected part and each of its gaps, the longest first, half a cell out."""
     from skimage.measure import approximate_polygon, find_contours
 
-    contours = sorted(find_contours(np.pad(region, 1), 1 - reach), key=len, reverse=True)
+    contours = sorted(find_contours(np.pad(region, 1), 0.5), key=len, reverse=True)
     origin, steps = np.array([grid.x_m[0], grid.z_m[0]]), (step(grid.x_m), step(grid.z_m))
-    simple = (approximate_polygon(each, _OUTLINE_TOLERANCE)[:-1] - 1 for each in contours)
+    simple = (approximate_polygon(each, tolerance)[:-1] - 1 for each in contours)
     return [polygon_of(origin + each[:, ::-1] * steps) for each in simple if len(each) > 2]
 
 

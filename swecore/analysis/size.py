@@ -19,8 +19,6 @@ _MIN_CONTRAST, _SURROUNDINGS_M = 1.15, 3e-3
 # Nor does one that runs through level tissue: within this share of the step, in log modulus, of
 # the lesion's own value or its surroundings'.
 _LEVEL_SHARE = 0.05
-# In cells. An edge may lie anywhere between the centres of the two cells that it parts.
-_NEAREST, _FURTHEST = 0.01, 0.99
 
 
 @dataclass(frozen=True)
@@ -107,7 +105,7 @@ def leeway_of(maps: Maps, shape: Shape) -> Leeway | None:
     The edge's level is the geometric mean of the moduli just inside and just outside it. A cell is
     in doubt if its interval holds that level, and the edge may move through all the doubtful cells
     that are joined to it. Errors are so taken as wholly correlated, as they are within an ROI.
-    Half a cell is added each way, since the map cannot place even a sharp edge more finely.
+    One cell is added each way, since the map cannot place even a sharp edge more finely.
     """
     from scipy import ndimage
 
@@ -135,11 +133,12 @@ def leeway_of(maps: Maps, shape: Shape) -> Leeway | None:
     def joined(rim: Mask, side: Mask) -> Mask:
         return ndimage.binary_propagation(rim & doubtful, mask=side & doubtful)
 
-    def outline(cells: Mask, reach: float) -> Shape | None:
-        return next(iter(outlines_of(cells, grid, reach)), None)
+    def outline(cells: Mask) -> Shape | None:
+        return next(iter(outlines_of(cells, grid)), None)
 
     least, greatest = region & ~joined(inner, region), region | joined(outer, ~region)
-    return Leeway(outline(least, _NEAREST), outline(greatest, _FURTHEST) or shape)
+    least, greatest = ndimage.binary_erosion(least), ndimage.binary_dilation(greatest)
+    return Leeway(outline(least), outline(greatest) or shape)
 
 
 def _typical(values: FloatArray) -> float:

@@ -23,7 +23,7 @@ _FIGURES = (
 _SIZE_NOTES = (
     "Across is at right angles to the longest diameter. A volume takes the lesion to be round "
     "about the needle that passes through it, or else about its long axis.",
-    "A range is how far the outline can move within the map's 95% intervals, and half a pixel "
+    "A range is how far the outline can move within the map's 95% intervals, and one pixel "
     "more. There is none for a map with no uncertainty, or an outline that does not follow an edge "
     "in it. Where part of the edge was not seen, the lesion may be larger still.",
 )
@@ -35,7 +35,9 @@ def ablation_tables(measured: Measured) -> list[Table]:
 
 
 def sizes_table(measured: Measured) -> Table:
-    rows = [_size_row(measured, *each) for each in measured.lesion_sizes]
+    after = measured.study.ablation.after
+    sizes = sorted(measured.lesion_sizes, key=lambda each: each[0].group == after)
+    rows = [_size_row(measured, *each) for each in sizes]
     return Table.of(SIZES, rows, (*simulation_notes(measured), *_SIZE_NOTES))
 
 

@@ -48,7 +48,7 @@ def test_the_margin_its_range_and_its_verdict(study, shift_mm, wanted_mm, least_
     (margin,) = margins(study.with_alignment(Alignment(dx_m=shift_mm * MM)))
     assert margin.least_m / MM == pytest.approx(least_mm, abs=0.01)
     low, high = np.divide(margin.range_m, MM)
-    assert least_mm - 0.7 < low < least_mm < high < least_mm + 0.7
+    assert least_mm - 0.9 < low < least_mm < high < least_mm + 0.9
     assert (margin.verdict, margin.is_met) == (verdict, "all round" in verdict)
 
 

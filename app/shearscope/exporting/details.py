@@ -71,6 +71,7 @@ class DetailsPanel(QWidget):
         form.setVerticalSpacing(4)
         form.addRow(theme.label("Only ticked identifiers are exported.", "muted", wrap=True))
         for name, tick in self.ticks.items():
+            tick.setMinimumHeight(self.fields[name].sizeHint().height())
             form.addRow(tick, self.fields[name])
             tick.clicked.connect(lambda on, name=name: self._disclose(name, on))
         for key, label in _EXAM_LABELS.items():
