@@ -64,6 +64,19 @@ def inspector(window: MainWindow) -> None:
     photograph(window, "inspector")
 
 
+def figure_preview(window: MainWindow) -> None:
+    study = repeated("two-pushes", "phantom", 1).with_figure(
+        panels="bmode,youngs_modulus_pa,modulus_uncertainty,classes",
+        marks="rois,names,values,sources,letters,titles",
+        width_mm=140,
+        columns=2,
+    )
+    window.session.document.reset(study)
+    settle(window)
+    window.exports["figure"].trigger()
+    photograph(window, "figure-preview", QApplication.activeModalWidget())
+
+
 def phantom_study(window: MainWindow) -> None:
     study = repeated("needle-phantom", "phantom", 10, PAPER_METHODS)
     window.session.document.reset(study)
@@ -132,6 +145,7 @@ SCENES: list[Callable[[MainWindow], None]] = [
     welcome,
     thresholds,
     inspector,
+    figure_preview,
     phantom_study,
     liver_exam,
 ]

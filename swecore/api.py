@@ -17,8 +17,9 @@ from swecore.data.result import Result
 from swecore.data.roi import MAX_CORNERS, Roi, require_few_enough
 from swecore.export import tables
 from swecore.export.loop_table import measure_loop
+from swecore.export.notebook import ShownResult
 from swecore.export.overwriting import require_not_an_input
-from swecore.export.table import Table, save_tables
+from swecore.export.table import Table, paragraphs, save_tables
 from swecore.io.inputs import Input
 from swecore.io.recipe import Recipe, load_recipe
 from swecore.maps import Quantity
@@ -67,7 +68,7 @@ def reconstruct(
     """
     chosen = settings_from(Settings(), method, preset, settings)
     with _opened(acquisition, recipe) as (pipeline, source):
-        return pipeline.result(source, chosen, progress)
+        return ShownResult.of(pipeline.result(source, chosen, progress))
 
 
 def tracked_motion(
@@ -197,6 +198,9 @@ class Analysis:
     def __init__(self, measured: Measured) -> None:
         self.measured = measured
 
+    def _repr_html_(self) -> str:
+        return self.summary_table()._repr_html_() + paragraphs(self.measured.failures)
+
     @property
     def summary(self) -> tuple[Series, ...]:
         return summarise(self.measured)
@@ -220,7 +224,7 @@ class Analysis:
 
     def results(self, acquisition: int | None = None) -> list[Result]:
         """One acquisition's maps, by each method that could make them."""
-        return self.results_of(self._entry(acquisition))
+        return [ShownResult.of(each) for each in self.results_of(self._entry(acquisition))]
 
     def results_of(self, entry: Entry) -> list[Result]:
         attempts = run_entry(self.measured.study, entry, _pipeline)
@@ -229,18 +233,21 @@ class Analysis:
         return results
 
     def figure(
-        self, acquisition: int | None = None, quantity: Quantity | str | None = None
+        self, acquisition: int | None = None, quantity: Quantity | str | None = None, **style: Any
     ) -> "Figure":
-        """The B-mode with its ROIs, and each method's map on one scale."""
+        """The B-mode with its ROIs, and each method's map on one scale.
+
+        Further keywords are those of `maps_figure`, and change the study's own style.
+        """
         from swecore.export.figures import study_figure
 
-        entry = self._entry(acquisition)
-        return study_figure(self.measured, entry, self.results_of(entry), quantity)
+        entry, study, colors = self._entry(acquisition), self.measured.study, self.measured.colors
+        return study_figure(study, entry, self.results_of(entry), colors, quantity, **style)
 
-    def save_figure(self, path: str | Path, acquisition: int | None = None) -> None:
+    def save_figure(self, path: str | Path, acquisition: int | None = None, **style: Any) -> None:
         from swecore.export.figures import save_figure
 
-        save_figure(self.figure(acquisition), self._output(path))
+        save_figure(self.figure(acquisition, **style), self._output(path))
 
     def save_report(
         self, path: str | Path, acquisition: int | None = None, *, overwrite: bool = False

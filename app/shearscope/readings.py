@@ -19,8 +19,8 @@ def measurement_of(maps: Maps, roi: Roi) -> Measurement:
     return known[roi.id]
 
 
-def reading(maps: Maps, roi: Roi, quantity: Quantity, *, with_margin: bool = True) -> str:
-    return roi_value(maps, measurement_of(maps, roi), quantity, with_margin=with_margin)
+def reading(maps: Maps, roi: Roi, quantity: Quantity) -> str:
+    return roi_value(maps, measurement_of(maps, roi), quantity)
 
 
 def name_of(session: Session, quantity: Quantity) -> str:

@@ -11,6 +11,7 @@ from swecore.cli.terminal import (
     PresetOption,
     RecipeOption,
     SetOption,
+    StyleOption,
     ThresholdsOption,
     note,
     parse_assignments,
@@ -42,6 +43,7 @@ def batch(
     figure: Annotated[
         str | None, typer.Option(metavar="png|svg|pdf", help="Also draw the maps side by side.")
     ] = None,
+    style_changes: StyleOption = None,
     report: Annotated[bool, typer.Option("--report", help="Also write the PDF report.")] = False,
     jobs: Annotated[
         int | None,
@@ -71,6 +73,7 @@ def batch(
     changed = study.replace(
         settings=settings_from(study.settings, method, preset, parse_assignments(assignments)),
         thresholds=load_preset(thresholds) if thresholds else study.thresholds,
+        figure=study.figure.updated(parse_assignments(style_changes, "--style")),
     )
     study = following_the_tissue(study, changed, skip_unreadable=True)
     if inputs or recipe:

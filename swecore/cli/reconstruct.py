@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -13,16 +13,18 @@ from swecore.cli.terminal import (
     PresetOption,
     RecipeOption,
     SetOption,
+    StyleOption,
     ThresholdsOption,
     note,
     parse_assignments,
     progress_bar,
 )
 from swecore.support.errors import InputError
-from swecore.support.units import MM
+from swecore.support.units import DEGREE, MM
 
 if TYPE_CHECKING:
     from swecore.data.roi import Roi
+    from swecore.data.source import Source
     from swecore.io.inputs import Input
     from swecore.settings import Settings, Trust
     from swecore.study.model import Study
@@ -65,6 +67,7 @@ def reconstruct(
     picture: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Save a figure: .png, .svg or .pdf.")
     ] = None,
+    style_changes: StyleOption = None,
     loop: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="Save the ROIs in each map of a loop: .csv or .xlsx."),
@@ -86,6 +89,7 @@ def reconstruct(
     from swecore.maps import Quantity
     from swecore.pipeline import Pipeline
     from swecore.settings import Settings
+    from swecore.study.figure_style import DEFAULT_STYLE
     from swecore.study.storage import SUFFIX
 
     if len(inputs) > 1 and not combine:
@@ -106,8 +110,13 @@ def reconstruct(
         (entry,) = study.entries
         source, settings = entry.input, study.settings_for(entry)
         rois, roi_file, chosen = [*rois, *study.rois_for(entry)], None, chosen or study.thresholds
+        style, lines = study.figure, study.lines_for(entry)
     else:
-        settings = changed(Settings())
+        settings, style, lines = changed(Settings()), DEFAULT_STYLE, ()
+    restyled = parse_assignments(style_changes, "--style")
+    style.updated(restyled)  # Refuses a mistake before any work is done.
+    if restyled and not picture:
+        raise InputError("--style needs a figure to draw. Add --picture.")
     if (table or loop) and not (rois or roi_file):
         option = "--table" if table else "--loop"
         raise InputError(f"{option} needs something to measure. Add --roi or --rois.")
@@ -126,7 +135,14 @@ def reconstruct(
         from swecore.io.imagej import read_imagej_marks
 
         marks = read_imagej_marks(roi_file, raster_grid(result.maps.grid))
-        rois += marks.rois
+        rois, lines = [*rois, *marks.rois], tuple(marks.lines)
+    if picture:  # First, since a style that cannot be drawn must leave nothing written.
+        from swecore.export.figures import maps_figure, save_figure
+
+        options: dict[str, Any] = dict(style.possible_for([result], chosen)) | restyled
+        shown = Quantity.YOUNGS_MODULUS
+        figure = maps_figure([result], rois, shown, lines=lines, thresholds=chosen, **options)
+        save_figure(figure, picture)
     if loop:
         from swecore.export.loop_table import measure_loop
 
@@ -142,13 +158,12 @@ def reconstruct(
     write_maps(output, result, chosen or default_thresholds(result.maps), rois, overwrite=overwrite)
     if table:
         measurements.save(table)
-    if picture:
-        from swecore.export.figures import maps_figure, save_figure
-
-        save_figure(maps_figure([result], rois, Quantity.YOUNGS_MODULUS), picture)
 
     if result.reason and (result.maps.valid.any() or not result.findings):
         note(f"auto chose {result.method}: {result.reason}")
+    for number, sources in enumerate(result.sources, 1) if len(result.sources) > 1 else ():
+        if sources:
+            note(f"Shot {number}: {'; '.join(map(_in_words, sources))}.")
     for finding in result.findings:
         note(finding.message)
     if chosen and (objection := chosen.objection(result.maps)):
@@ -165,6 +180,12 @@ def reconstruct(
         note(marks.remark)
     for line in marks.lines if marks else ():
         print(f"Calliper {line.name}: {line.length_m / MM:.2f} mm")
+
+
+def _in_words(source: "Source") -> str:
+    place = "outside the picture" if source.x_m is None else f"at x = {source.x_m / MM:z.1f} mm"
+    tilt = round(source.angle_rad / DEGREE)
+    return f"a {source.kind} {place}" + (f", tilted by {tilt}°" if tilt else "")
 
 
 def _check_outputs(

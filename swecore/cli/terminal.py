@@ -37,6 +37,14 @@ RecipeOption = Annotated[
     Path | None,
     typer.Option(metavar="FILE", help="How to read the input, as saved by the import dialog."),
 ]
+StyleOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--style",
+        metavar="NAME=VALUE",
+        help="Of the figure: panels, methods, marks, width_mm, font_pt, dpi or columns.",
+    ),
+]
 OverwriteOption = Annotated[
     bool, typer.Option("--overwrite", help="Also replace files that ShearScope did not write.")
 ]
@@ -47,12 +55,12 @@ def note(message: str) -> None:
     print(message, file=sys.stderr)
 
 
-def parse_assignments(assignments: list[str] | None) -> "dict[str, Scalar]":
+def parse_assignments(assignments: list[str] | None, option: str = "--set") -> "dict[str, Scalar]":
     values: dict[str, Scalar] = {}
     for assignment in assignments or []:
         name, equals, value = assignment.partition("=")
         if not equals:
-            raise InputError(f"--set takes NAME=VALUE, not {assignment!r}.")
+            raise InputError(f"{option} takes NAME=VALUE, not {assignment!r}.")
         values[name.strip()] = value.strip()
     return values
 

@@ -6,7 +6,7 @@ Only the object API is used, so that nothing needs a screen and a worker thread 
 import io
 import textwrap
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -14,15 +14,15 @@ from typing import Any
 
 import matplotlib.style
 import numpy as np
-from matplotlib import font_manager, patches, patheffects
+from matplotlib import font_manager, patches
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import QuadMesh
+from matplotlib.colorbar import Colorbar
 from matplotlib.colors import Colormap, ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
-from matplotlib.text import Annotation
-from matplotlib.transforms import Bbox, ScaledTranslation
+from matplotlib.transforms import ScaledTranslation
 
 from swecore import __version__
 from swecore.analysis.map_comparison import Limits
@@ -30,11 +30,14 @@ from swecore.analysis.statistics import measure
 from swecore.analysis.thresholds import TissueClass
 from swecore.data.grid import Bounds, CartesianGrid, Grid, Image, step
 from swecore.data.roi import Line, Polygon, Rectangle, Roi
+from swecore.data.source import Source
 from swecore.export.formats import FIGURE
+from swecore.export.labels import HALO, draw_label
 from swecore.export.table import one_line
 from swecore.maps import Maps, Quantity
 from swecore.study.wording import roi_value
 from swecore.support.arrays import Array, FloatArray, IntArray
+from swecore.support.errors import InputError
 from swecore.support.files import replacing
 from swecore.support.progress import SILENT, Progress
 from swecore.support.units import MM, si_per
@@ -46,7 +49,15 @@ DIFFERENCE_COLOURS = "RdBu_r"
 HOLE_COLOUR = "#c8c8c8"
 
 _DOTS_PER_INCH = 300
-_NEAR_A_SIDE = 0.25
+_MOST_PIXELS = 150e6
+_NOTEBOOK_DPI = 192
+_TEXT_POINTS = {
+    "font.size": 8,
+    "axes.titlesize": 8.5,
+    "xtick.labelsize": 7,
+    "ytick.labelsize": 7,
+    "legend.fontsize": 6.5,
+}
 _UNDER_THE_TICKS_INCHES = 0.24
 # For names in scripts that Matplotlib's own font lacks.
 _WIDER_FONTS = (
@@ -59,14 +70,31 @@ _WIDER_FONTS = (
 _drawing = threading.RLock()
 
 
+class PaperFigure(Figure):
+    """A figure that is saved at its own resolution, and shows itself in a notebook."""
+
+    def __init__(self, print_dpi: int = _DOTS_PER_INCH, **options: Any) -> None:
+        # Laid out finely, since text at a screen's resolution is snapped to whole pixels.
+        super().__init__(**{"dpi": _DOTS_PER_INCH, **options})
+        self.print_dpi = print_dpi
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+        """At twice a browser's 96 dots an inch, to be sharp on any screen."""
+        width = round(self.get_figwidth() * _NOTEBOOK_DPI / 2)
+        return rendered(self, "png", _NOTEBOOK_DPI), {"width": width}
+
+
 @contextmanager
-def house_style() -> Iterator[None]:
-    """Build and save figures inside this. Text is never read as mathematics, and stays text."""
+def house_style(font_pt: float | None = None) -> Iterator[None]:
+    """Build and save figures inside this. Text is never read as mathematics, and stays text.
+
+    font_pt: one size for all text.
+    """
     style: dict[Any, Any] = {
         "font.family": _font_families(),
-        "font.size": 8,
-        "axes.titlesize": 8.5,
+        **{name: font_pt or usual for name, usual in _TEXT_POINTS.items()},
         "axes.linewidth": 0.6,
+        "text.hinting": "no_hinting",  # So that text is as wide at any resolution.
         "text.parse_math": False,
         "svg.fonttype": "none",
         "pdf.fonttype": 42,
@@ -84,20 +112,35 @@ def _font_families() -> list[str]:
 def save_figure(figure: Figure, path: str | Path, progress: Progress = SILENT) -> None:
     """As PNG, SVG or PDF, by the suffix."""
     path = FIGURE.require(path)
+    progress.check()
     # Drawn in memory, since Matplotlib's PDF writer hides a full disk behind an error of its own.
+    drawn = rendered(figure, path.suffix[1:], print_dpi(figure))
+    progress.check()
+    with replacing(path) as temporary:
+        temporary.write_bytes(drawn)
+
+
+def print_dpi(figure: Figure) -> int:
+    dpi = figure.print_dpi if isinstance(figure, PaperFigure) else _DOTS_PER_INCH
+    if (pixels := figure.get_size_inches().prod() * dpi**2) > _MOST_PIXELS:
+        raise InputError(
+            f"The figure would have {pixels / 1e6:.0f} million pixels. "
+            "Lower its resolution or its width."
+        )
+    return dpi
+
+
+def rendered(figure: Figure, file_format: str, dpi: float) -> bytes:
     drawn, creator = io.BytesIO(), {"Creator": f"ShearScope {__version__}"}
     with house_style():
-        progress.check()
-        figure.savefig(drawn, format=path.suffix[1:], dpi=_DOTS_PER_INCH, metadata=creator)
-        progress.check()
-    with replacing(path) as temporary:
-        temporary.write_bytes(drawn.getvalue())
+        figure.savefig(drawn, format=file_format, dpi=dpi, metadata=creator)
+    return drawn.getvalue()
 
 
 def pixels_of(figure: Figure) -> Array:
     """The figure as uint8 (row, column, RGBA)."""
     with house_style():
-        figure.set_dpi(_DOTS_PER_INCH)
+        figure.set_dpi(print_dpi(figure))
         canvas = FigureCanvasAgg(figure)
         canvas.draw()
     return np.asarray(canvas.buffer_rgba())
@@ -123,8 +166,19 @@ def draw_image(
     return axes.pcolormesh(x, z, values, cmap=palette, norm=norm, rasterized=True)
 
 
-def draw_classes(axes: Axes, grid: Grid, classes: IntArray, legend: Sequence[TissueClass]) -> None:
-    """`classes` holds indices into `legend`, and −1 in holes."""
+def draw_classes(
+    axes: Axes,
+    grid: Grid,
+    classes: IntArray,
+    legend: Sequence[TissueClass],
+    *,
+    columns: int = 2,
+    drop: float = 2.6,
+) -> None:
+    """`classes` holds indices into `legend`, and −1 in holes.
+
+    The key starts `drop` font sizes under the picture.
+    """
     image = Image(grid, np.where(classes < 0, np.nan, classes))
     draw_image(axes, image, (-0.5, len(legend) - 0.5), ListedColormap([c.color for c in legend]))
     swatches = [patches.Patch(color=each.color, label=wrapped(each.name, 24)) for each in legend]
@@ -132,10 +186,9 @@ def draw_classes(axes: Axes, grid: Grid, classes: IntArray, legend: Sequence[Tis
         handles=swatches,
         loc="upper center",
         bbox_to_anchor=(0.5, 0),
-        borderaxespad=2.6,
-        ncols=2,
+        borderaxespad=drop,
+        ncols=columns,
         columnspacing=1,
-        fontsize=6,
         frameon=False,
         handlelength=0.8,
         handletextpad=0.4,
@@ -152,7 +205,11 @@ def frame_axes(axes: Axes, bounds: Bounds, title: str = "", unit: str = "mm") ->
     axes.set(xlim=(left, right), ylim=(bottom, top), aspect="equal")
     axes.set(xlabel=f"Lateral ({unit})", ylabel=f"Depth ({unit})")
     axes.set_title(wrapped(title, 30), loc="left")
-    axes.tick_params(length=2.5, width=0.6, labelsize=7)
+    _style_ticks(axes)
+
+
+def _style_ticks(axes: Axes) -> None:
+    axes.tick_params(length=2.5, width=0.6, labelsize=matplotlib.rcParams["xtick.labelsize"])
 
 
 def enclosing(images: Sequence[Image]) -> Bounds:
@@ -164,65 +221,38 @@ def draw_rois(
     axes: Axes,
     rois: Sequence[Roi],
     *,
+    outlined: bool = True,
     named: bool = True,
     values: tuple[Maps, Quantity] | None = None,
     lines: Sequence[Line] = (),
 ) -> None:
     """Names go over the ROIs, and their `values` on these maps under them."""
-    halo = [patheffects.withStroke(linewidth=1.8, foreground="black")]
     for roi in rois:
-        patch = _patch(roi)
-        patch.set(fill=False, edgecolor=roi.color, linewidth=0.9, path_effects=halo)
-        axes.add_artist(patch)
+        if outlined:
+            patch = _patch(roi)
+            patch.set(fill=False, edgecolor=roi.color, linewidth=0.9, path_effects=HALO)
+            axes.add_artist(patch)
         if named:
-            draw_label(axes, wrapped(roi.name, 24), roi.shape.bounds)
+            draw_label(axes, wrapped(roi.name, 24), roi.shape.bounds, roi.color)
         if values:
             maps, quantity = values
-            draw_label(
-                axes, roi_value(maps, measure(maps, roi), quantity), roi.shape.bounds, hangs=True
-            )
+            value = roi_value(maps, measure(maps, roi), quantity)
+            draw_label(axes, value, roi.shape.bounds, roi.color, hangs=True)
     for line in lines:
         x, z = np.transpose([line.start_m, line.end_m])
-        axes.plot(x / MM, z / MM, "w:+", linewidth=0.8, markersize=4, path_effects=halo)
+        axes.plot(x / MM, z / MM, "w:+", linewidth=0.8, markersize=4, path_effects=HALO)
         draw_label(axes, f"{line.length_m / MM:.1f} mm", Bounds(z.mean(), z.mean(), *sorted(x)))
 
 
-def draw_label(axes: Axes, text: str, mark: Bounds, *, hangs: bool = False) -> None:
-    top, bottom, left, right = np.divide(mark, MM)
-    # Near a side the label starts from the mark's outer edge, and so stays in the picture.
-    place = np.interp((left + right) / 2, axes.get_xlim(), (0, 1))
-    side = int(place > _NEAR_A_SIDE) + int(place > 1 - _NEAR_A_SIDE)
-    deepest, shallowest = axes.get_ylim()
-    x = np.clip((left, (left + right) / 2, right)[side], *axes.get_xlim())
-    label = axes.annotate(
-        text,
-        (x, np.clip(bottom if hangs else top, shallowest, deepest)),
-        xytext=(0, -3 if hangs else 3),
-        textcoords="offset points",
-        horizontalalignment=("left", "center", "right")[side],
-        verticalalignment="top" if hangs else "bottom",
-        color="white",
-        fontsize=6.5 if hangs else 6,
-        bbox={"facecolor": "black", "alpha": 0.7, "linewidth": 0, "pad": 1},
-        annotation_clip=False,
-    )
-    label.set_in_layout(False)
-
-
-def separate_labels(figure: Figure) -> None:
-    """Move each label further from its mark until it covers no other. Call it last."""
-    crowds = [[each for each in a.texts if isinstance(each, Annotation)] for a in figure.axes]
-    if max(map(len, crowds), default=0) < 2:
-        return
-    figure.draw_without_rendering()
-    for labels in crowds:
-        placed: list[Bbox] = []
-        for label in labels:
-            for _ in placed:
-                if label.get_window_extent().padded(figure.dpi / 72).count_overlaps(placed):
-                    x, y = label.get_position()
-                    label.set_position((x, y + np.sign(y) * float(label.get_fontsize())))
-            placed.append(label.get_window_extent())
+def draw_sources(axes: Axes, sources: Iterable[Source], bounds: Bounds) -> None:
+    """A dashed line along each axis in the plane, and a cross where one passes through it."""
+    for source in dict.fromkeys(sources):
+        if source.is_in_plane:
+            z = np.array([bounds.z_min, bounds.z_max])
+            x = np.array([source.x_at(each) for each in z])
+            axes.plot(x / MM, z / MM, "w--", linewidth=0.7, path_effects=HALO)
+        elif source.x_m is not None and source.z_m is not None:
+            axes.plot(source.x_m / MM, source.z_m / MM, "wx", markersize=4, path_effects=HALO)
 
 
 def _patch(roi: Roi) -> patches.Patch:
@@ -234,7 +264,9 @@ def _patch(roi: Roi) -> patches.Patch:
     return patches.Ellipse(((left + right) / 2, (top + bottom) / 2), right - left, bottom - top)
 
 
-def add_colour_bar(axes: Axes, drawn: Sequence[Drawn], label: str, *, under: bool = False) -> None:
+def add_colour_bar(
+    axes: Axes, drawn: Sequence[Drawn], label: str, *, under: bool = False
+) -> Colorbar:
     """Beside or under `axes`, for images on one scale. An end is pointed where values pass it."""
     low, high = drawn[0].get_clim()
     values = np.concatenate([np.ma.asarray(each.get_array()).compressed() for each in drawn])
@@ -247,7 +279,8 @@ def add_colour_bar(axes: Axes, drawn: Sequence[Drawn], label: str, *, under: boo
     bar = axes.figure.colorbar(
         drawn[0], cax=room, label=label, extend=extend, orientation=direction
     )
-    bar.ax.tick_params(length=2.5, width=0.6, labelsize=7)
+    _style_ticks(bar.ax)
+    return bar
 
 
 def wrapped(text: str, length: int) -> str:

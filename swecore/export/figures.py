@@ -1,35 +1,39 @@
 """Figures for publication: maps beside their B-mode, and two maps with their difference."""
 
-from collections.abc import Sequence
-from string import ascii_lowercase
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure, SubFigure
 
-from swecore.analysis.map_comparison import Comparison, extents_of
-from swecore.data.grid import Bounds
+from swecore.analysis.map_comparison import Comparison, Limits, extents_of
+from swecore.analysis.statistics import WITH_INTERVALS
+from swecore.analysis.thresholds import Thresholds, classify, default_thresholds
+from swecore.data.grid import Bounds, Image
 from swecore.data.result import Result
-from swecore.data.roi import Roi
+from swecore.data.roi import Line, Roi
 from swecore.export.drawing import (
     DIFFERENCE_COLOURS,
     Drawn,
-    add_colour_bar,
+    PaperFigure,
+    draw_classes,
     draw_image,
     draw_rois,
+    draw_sources,
     enclosing,
-    frame_axes,
-    house_style,
     save_figure,
-    separate_labels,
-    wrapped,
 )
+from swecore.export.labels import draw_label
+from swecore.export.panels import Panel, panel_figure
 from swecore.maps import Maps, Quantity, SpeedKind
 from swecore.methods import all_methods
 from swecore.study.colors import DEFAULT_COLORS, SIGNED, Colors
 from swecore.study.exam import Job
-from swecore.study.model import Entry
-from swecore.study.outcomes import Measured
+from swecore.study.figure_style import BMODE, CLASSES, DEFAULT_STYLE, Mark, panels_on_offer
+from swecore.study.model import Entry, Study
 from swecore.study.wording import RESEARCH_USE, without_symbols
+from swecore.support.errors import InputError
 
 __all__ = [
     "comparison_figure",
@@ -41,9 +45,8 @@ __all__ = [
     "study_figure",
 ]
 
-_PANEL_INCHES = 2.1
-_PANELS_IN_A_ROW = 4
-_TITLE_POINTS = 7.5
+# In font sizes, to clear the lateral axis's ticks and label.
+_UNDER_THE_AXIS = 3.7
 
 
 def maps_figure(
@@ -52,53 +55,141 @@ def maps_figure(
     quantity: Quantity | str = Quantity.SPEED,
     colors: Colors = DEFAULT_COLORS,
     *,
+    lines: Sequence[Line] = (),
+    thresholds: Thresholds | None = None,
     for_patient: bool = False,
-) -> Figure:
+    **style: Any,
+) -> PaperFigure:
     """Figure 2 of Ingle and Varghese (2013): the B-mode with its ROIs, then a map for each result.
 
-    The results are of one acquisition. The maps share one scale. For a patient, each ROI carries
-    its value, and the figure says that it is for research use.
+    The results are of one acquisition. Maps of one quantity share a scale. For a patient, each ROI
+    carries its value, and the figure says that it is for research use.
+    Further keywords are `panels`, `methods`, `marks`, `width_mm`, `font_pt`, `dpi` and `columns`.
     """
-    quantity, bmode, every_map = Quantity(quantity), results[0].bmode, [r.maps for r in results]
-    colors = colors.fitted(map(extents_of, every_map))
-    words = without_symbols if for_patient else str
-    titles = [words(f"{method_title(r.method)}\n{_meaning(r.maps, quantity)}") for r in results]
-    images = [maps.image(Quantity.SPEED) for maps in every_map]
-    bounds = enclosing([bmode, *images] if bmode else images)
-    with house_style():
-        figure = _figure(len(results) + bool(bmode), bounds)
-        titles = ["B-mode\n", *titles] if bmode else titles
-        grid = _panels(figure, titles, bounds, every_map[0].length_unit)
-        if bmode:
-            draw_image(grid[0], bmode, colors.bmode_limits, "gray")
-            draw_rois(grid[0], rois)
-        drawn = []
-        for axes, maps in zip(grid[bool(bmode) :], every_map, strict=True):
-            drawn.append(draw_map(axes, maps, quantity, colors))
-            values = (maps, quantity) if for_patient else None
-            draw_rois(axes, rois, named=axes is grid[0], values=values)
-        labels = {maps.title(quantity) for maps in every_map}
-        label = labels.pop() if len(labels) == 1 else _plain_title(quantity)
-        if any(maps.valid.any() for maps in every_map):
-            add_colour_bar(grid[min(len(grid), _PANELS_IN_A_ROW) - 1], drawn, words(label))
-        if foot := statement(results, for_patient=for_patient):
-            figure.supxlabel(foot, fontsize=7)
-        separate_labels(figure)
-    return figure
+    chosen = DEFAULT_STYLE.updated(style)
+    _require(chosen.methods, [result.method for result in results], "method")
+    results = [each for each in results if not chosen.methods or each.method in chosen.methods]
+    offered = panels_on_offer(results, thresholds)
+    names = chosen.panels or (*[BMODE] * (BMODE in offered), Quantity(quantity).value)
+    _require(names, offered, "panel")
+    images = [result.maps.image(Quantity.SPEED) for result in results]
+    if BMODE in names and results[0].bmode:
+        images.append(results[0].bmode)
+    painter = _Painter(
+        results,
+        rois,
+        lines,
+        colors.fitted(extents_of(result.maps) for result in results),
+        thresholds,
+        chosen.marks_shown(for_patient=for_patient),
+        enclosing(images),
+    )
+    panels = [panel for name in dict.fromkeys(names) for panel in painter.panels(name)]
+    if for_patient:
+        panels = [Panel(without_symbols(p.title), p.draw, without_symbols(p.scale)) for p in panels]
+    foot = " ".join([statement(results, for_patient=for_patient), *painter.notes(names)]).strip()
+    return panel_figure(panels, painter.bounds, chosen, foot, results[0].maps.length_unit)
 
 
 def study_figure(
-    measured: Measured,
+    study: Study,
     entry: Entry,
     results: Sequence[Result],
+    colors: Colors,
     quantity: Quantity | str | None = None,
-) -> Figure:
-    """One acquisition on the study's scale: by default its speed, or for a patient its modulus."""
-    study = measured.study
-    for_patient = study.job is not Job.RESEARCH
-    quantity = quantity or (Quantity.YOUNGS_MODULUS if for_patient else Quantity.SPEED)
-    rois = study.rois_for(entry)
-    return maps_figure(results, rois, quantity, measured.colors, for_patient=for_patient)
+    *,
+    for_patient: bool = False,
+    **style: Any,
+) -> PaperFigure:
+    """One acquisition in the study's style, as far as it has the panels that this names.
+
+    By default its speed, or for a patient its modulus.
+    """
+    for_patient = for_patient or study.job is not Job.RESEARCH
+    return maps_figure(
+        results,
+        study.rois_for(entry),
+        quantity or (Quantity.YOUNGS_MODULUS if for_patient else Quantity.SPEED),
+        colors,
+        lines=study.lines_for(entry),
+        thresholds=study.thresholds,
+        for_patient=for_patient,
+        **dict(study.figure.possible_for(results, study.thresholds)) | style,
+    )
+
+
+def _require(names: Sequence[str], offered: Sequence[str], kind: str) -> None:
+    if missing := [name for name in names if name not in offered]:
+        raise InputError(
+            f"These results have no {kind} {missing[0]!r} for the figure. "
+            f"Choose from: {', '.join(offered)}."
+        )
+
+
+@dataclass(frozen=True)
+class _Painter:
+    """Names and callipers go on the first panel alone, and values on each map."""
+
+    results: Sequence[Result]
+    rois: Sequence[Roi]
+    lines: Sequence[Line]
+    colors: Colors
+    thresholds: Thresholds | None
+    marks: Sequence[Mark]
+    bounds: Bounds
+
+    def panels(self, name: str) -> Iterator[Panel]:
+        if name == BMODE:
+            yield Panel("B-mode", self._bmode)
+            return
+        results = [
+            each for each in self.results if name in panels_on_offer([each], self.thresholds)
+        ]
+        if name == CLASSES:
+            for each in results:
+                yield Panel(f"{method_title(each.method)}\nClasses", partial(self._classes, each))
+            return
+        quantity = Quantity(name)
+        labels = {each.maps.title(quantity) for each in results}
+        scale = labels.pop() if len(labels) == 1 else _plain_title(quantity)
+        for each in results:
+            title = f"{method_title(each.method)}\n{_meaning(each.maps, quantity)}"
+            yield Panel(title, partial(self._map, each, quantity), scale)
+
+    def notes(self, panels: Sequence[str]) -> list[str]:
+        has_margins = any(Quantity.MODULUS_UNCERTAINTY in r.maps.layers for r in self.results)
+        has_values = Mark.VALUES in self.marks and self.rois and set(panels) & set(WITH_INTERVALS)
+        return ["± gives the 95% interval."] if has_margins and has_values else []
+
+    def _bmode(self, axes: Axes) -> None:
+        assert self.results[0].bmode
+        draw_image(axes, self.results[0].bmode, self.colors.bmode_limits, "gray")
+        self._mark(axes, self.results[0])
+
+    def _map(self, result: Result, quantity: Quantity, axes: Axes) -> Drawn | None:
+        drawn = draw_map(axes, result.maps, quantity, self.colors)
+        self._mark(axes, result, quantity if Mark.VALUES in self.marks else None)
+        return drawn if result.maps.valid.any() else None
+
+    def _classes(self, result: Result, axes: Axes) -> None:
+        maps = result.maps
+        thresholds = self.thresholds or default_thresholds(maps)
+        classes = classify(maps, thresholds)
+        draw_classes(axes, maps.grid, classes, thresholds.classes, columns=1, drop=_UNDER_THE_AXIS)
+        self._mark(axes, result)
+
+    def _mark(self, axes: Axes, result: Result, valued: Quantity | None = None) -> None:
+        is_first = axes is axes.figure.axes[0]
+        if Mark.SOURCES in self.marks:
+            draw_sources(axes, (each for shot in result.sources for each in shot), self.bounds)
+        draw_rois(
+            axes,
+            self.rois,
+            outlined=Mark.ROIS in self.marks,
+            named=is_first and Mark.NAMES in self.marks,
+            values=(result.maps, valued) if valued else None,
+            lines=self.lines if is_first and Mark.CALLIPERS in self.marks else (),
+        )
 
 
 def statement(results: Sequence[Result], *, for_patient: bool) -> str:
@@ -116,7 +207,9 @@ def method_title(name: str) -> str:
 def draw_map(axes: Axes, maps: Maps, quantity: Quantity, colors: Colors) -> Drawn:
     """`colors` are fitted ones, which have every range."""
     if not maps.valid.any():
-        axes.text(0.5, 0.5, "No trusted pixels", transform=axes.transAxes, ha="center")
+        top, bottom, left, right = maps.grid.bounds
+        z, x = (top + bottom) / 2, (left + right) / 2
+        draw_label(axes, "No trusted\npixels", Bounds(z, z, x, x))
     palette = DIFFERENCE_COLOURS if quantity in SIGNED else colors.palette
     return draw_image(axes, maps.image(quantity), colors.ranges[quantity], palette, quantity.unit)
 
@@ -127,26 +220,28 @@ def comparison_figure(
     rois: tuple[Sequence[Roi], Sequence[Roi]] = ((), ()),
     colors: Colors = DEFAULT_COLORS,
     remarks: str = "",
-) -> Figure:
-    """Two maps on one scale, and the second minus the first. `remarks` go under them."""
-    quantity, pair = comparison.quantity, (comparison.first, comparison.second)
-    bounds, shared = enclosing(pair), colors.ranges.get(quantity, comparison.limits)
-    with house_style():
-        figure = _figure(3, bounds, bars=2)
-        grid = _panels(figure, [*titles, "Difference, (b) − (a)"], bounds)
-        drawn = [
-            draw_image(axes, image, shared, colors.palette, quantity.unit)
-            for axes, image in zip(grid, pair, strict=False)
-        ]
-        add_colour_bar(grid[1], drawn, _plain_title(quantity))
-        limits, difference = comparison.difference_limits, comparison.difference
-        drawn = [draw_image(grid[2], difference, limits, DIFFERENCE_COLOURS, quantity.unit)]
-        add_colour_bar(grid[2], drawn, _plain_title(quantity))
-        for axes, own in zip(grid, (*rois, rois[0]), strict=True):
-            draw_rois(axes, own, named=axes is grid[0])
-        if foot := "\n".join(filter(None, (comparison.caution, remarks))):
-            figure.supxlabel(foot, fontsize=7)
-    return figure
+    **style: Any,
+) -> PaperFigure:
+    """Two maps on one scale, and the second minus the first. `remarks` go under them.
+
+    Further keywords are the sizes that `maps_figure` takes.
+    """
+    quantity, first, second = comparison.quantity, comparison.first, comparison.second
+    shared, scale = colors.ranges.get(quantity, comparison.limits), _plain_title(quantity)
+
+    def draw(image: Image, limits: Limits, palette: str, own: Sequence[Roi], axes: Axes) -> Drawn:
+        drawn = draw_image(axes, image, limits, palette, quantity.unit)
+        draw_rois(axes, own, named=axes is axes.figure.axes[0])
+        return drawn
+
+    difference = comparison.difference, comparison.difference_limits, DIFFERENCE_COLOURS, rois[0]
+    panels = [
+        Panel(titles[0], partial(draw, first, shared, colors.palette, rois[0]), scale),
+        Panel(titles[1], partial(draw, second, shared, colors.palette, rois[1]), scale),
+        Panel("Difference, (b) − (a)", partial(draw, *difference), f"Δ {scale}"),
+    ]
+    foot = "\n".join(filter(None, (comparison.caution, remarks)))
+    return panel_figure(panels, enclosing((first, second)), DEFAULT_STYLE.updated(style), foot)
 
 
 def _meaning(maps: Maps, quantity: Quantity) -> str:
@@ -159,33 +254,3 @@ def _meaning(maps: Maps, quantity: Quantity) -> str:
 
 def _plain_title(quantity: Quantity) -> str:
     return f"{quantity.label} ({quantity.unit})" if quantity.unit else quantity.label
-
-
-def _layout(count: int) -> tuple[int, int]:
-    return -(-count // _PANELS_IN_A_ROW), min(count, _PANELS_IN_A_ROW)
-
-
-def _figure(count: int, bounds: Bounds, bars: int = 1) -> Figure:
-    rows, columns = _layout(count)
-    aspect = (bounds.z_max - bounds.z_min) / (bounds.x_max - bounds.x_min)
-    height = _PANEL_INCHES * min(max(aspect, 0.7), 2)
-    size = columns * _PANEL_INCHES + 0.5 + 0.75 * bars, rows * (height + 0.8)
-    return Figure(figsize=size, layout="compressed")
-
-
-def _panels(
-    figure: Figure | SubFigure, titles: Sequence[str], bounds: Bounds, unit: str = "mm"
-) -> list[Axes]:
-    rows, columns = _layout(len(titles))
-    grid = []
-    for index, title in enumerate(titles):
-        axes = figure.add_subplot(rows, columns, index + 1)
-        frame_axes(axes, bounds, unit=unit)
-        letter = f"({ascii_lowercase[index]}) " if len(titles) > 1 else ""
-        lines = (wrapped(line, 32) for line in f"{letter}{title}".split("\n", 1))
-        axes.set_title("\n".join(lines), loc="left", fontsize=_TITLE_POINTS)
-        if index % columns:
-            axes.set_ylabel("")
-            axes.tick_params(labelleft=False)
-        grid.append(axes)
-    return grid

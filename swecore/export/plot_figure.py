@@ -6,9 +6,14 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.colors import to_hex, to_rgb
-from matplotlib.figure import Figure
 
-from swecore.export.drawing import DIFFERENCE_COLOURS, MAP_COLOURS, house_style, wrapped
+from swecore.export.drawing import (
+    DIFFERENCE_COLOURS,
+    MAP_COLOURS,
+    PaperFigure,
+    house_style,
+    wrapped,
+)
 from swecore.export.plot import Curve, Plot, Shade, Style
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
@@ -29,7 +34,7 @@ _STYLES: dict[Style, dict[str, Any]] = {
 }
 
 
-def plot_figure(plot: Plot) -> Figure:
+def plot_figure(plot: Plot) -> PaperFigure:
     """The legend and the notes go under the axes, where they hide nothing."""
     names = [wrapped(curve.name, _LETTERS_IN_A_LINE - 8) for curve in plot.legend]
     columns = int(np.clip(_LETTERS_IN_A_LINE // (max(map(len, names), default=0) + 9), 1, 4))
@@ -37,7 +42,7 @@ def plot_figure(plot: Plot) -> Figure:
     lines = -(-len(names) // columns) + len(foot.splitlines())
     with house_style():
         size = _WIDTH_INCHES, _HEIGHT_INCHES + lines * _LINE_INCHES
-        figure = Figure(figsize=size, layout="constrained")
+        figure = PaperFigure(figsize=size, layout="constrained")
         axes = figure.add_subplot()
         drawn = draw_plot(axes, plot)
         title = ": ".join(filter(None, (plot.title, plot.detail)))
@@ -45,8 +50,14 @@ def plot_figure(plot: Plot) -> Figure:
         if names or foot:
             handles = [drawn[curve] for curve in plot.legend]
             style: dict[str, Any] = {"fontsize": 7, "title_fontsize": 6.5, "frameon": False}
-            place = "outside lower center"
-            figure.legend(handles, names, loc=place, ncols=columns, title=foot or None, **style)
+            figure.legend(
+                handles,
+                names,
+                loc="outside lower center",
+                ncols=columns,
+                title=foot or None,
+                **style,
+            )
     return figure
 
 
@@ -93,8 +104,8 @@ def _draw_curve(axes: Axes, curve: Curve, over_dark: bool) -> Artist:
 
 def _caption(axes: Axes, text: str, place: tuple[float, float], color: str, **more: Any) -> None:
     if text:
-        style = {"textcoords": "offset points", "color": color, "fontsize": 6.5} | more
-        axes.annotate(text, place, (2, 2), **style).set_in_layout(False)
+        style: dict[str, Any] = {"textcoords": "offset points", "color": color, "fontsize": 6.5}
+        axes.annotate(text, place, (2, 2), **style, **more).set_in_layout(False)
 
 
 def _color(shade: Shade, over_dark: bool) -> str:

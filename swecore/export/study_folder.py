@@ -161,7 +161,8 @@ def _picture_writers(measured: Measured, results_of: ResultsOf) -> dict[str, Wri
     def figure(path: Path, progress: Progress) -> None:
         from swecore.export.figures import save_figure, study_figure
 
-        save_figure(study_figure(measured, entry, results_of(entry)), path, progress)
+        drawn = study_figure(measured.study, entry, results_of(entry), measured.colors)
+        save_figure(drawn, path, progress)
 
     def report(path: Path, progress: Progress) -> None:
         from swecore.export.report.document import save_report

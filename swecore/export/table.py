@@ -4,8 +4,9 @@ import csv
 import io
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from html import escape
 from pathlib import Path
 
 from swecore.export.formats import TABLE
@@ -84,6 +85,23 @@ class Table:
         aligned = ("  ".join(map(format, line, formats)).rstrip() for line in lines)
         return "\n".join([*aligned, *map(one_line, self.notes)])
 
+    def _repr_html_(self) -> str:
+        """The main columns, for Jupyter, which is told not to read a $ as mathematics."""
+        table = self.brief()
+        sides = ["left" if column.decimals is None else "right" for column in table.columns]
+
+        def row(tag: str, cells: Sequence[str]) -> str:
+            pairs = zip(sides, map(escape, cells), strict=True)
+            return "<tr>" + "".join(f'<{tag} style="text-align:{s}">{c}</{tag}>' for s, c in pairs)
+
+        head = row("th", [column.name for column in table.columns])
+        body = "".join(row("td", cells) for cells in table.shown())
+        return (
+            f'<div class="tex2jax_ignore mathjax_ignore"><table><caption>{escape(self.title)}'
+            f"</caption><thead>{head}</thead><tbody>{body}</tbody></table>"
+            f"{paragraphs(self.notes)}</div>"
+        )
+
     def clipboard_text(self, decimal_mark: str = ".") -> str:
         """Tab-separated, ready to paste into a spreadsheet that uses this decimal mark."""
         return self._delimited("\t", "\n", decimal_mark)
@@ -114,6 +132,10 @@ def save_tables(path: str | Path, tables: Sequence[Table]) -> None:
 def one_line(text: str) -> str:
     """Without the line breaks and control characters that would break a row, a label or XML."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]+", " ", text).strip()
+
+
+def paragraphs(texts: Iterable[str]) -> str:
+    return "".join(f"<p>{escape(text)}</p>" for text in texts if text)
 
 
 def split_unit(heading: str) -> tuple[str, str]:

@@ -15,6 +15,7 @@ from swecore.settings import Settings
 from swecore.study.ablation_plan import AblationPlan
 from swecore.study.colors import Colors
 from swecore.study.exam import Exam, Job, Patient, TypedValue
+from swecore.study.figure_style import FigureStyle
 from swecore.study.groups import Condition, Grouped, PositionAxis, SeriesPosition, conditions_of
 from swecore.study.respacing import following_the_tissue
 from swecore.study.typing_in import typed_value
@@ -80,6 +81,7 @@ class Study(Model):
     lines: Lines = ()
     thresholds: Thresholds | None = None
     colors: Colors = Field(default_factory=Colors)
+    figure: FigureStyle = Field(default_factory=FigureStyle)
     position_axis: PositionAxis = Field(default_factory=PositionAxis)
     alignments: dict[str, Alignment] = Field(default_factory=dict)
     typed_values: Annotated[tuple[TypedValue, ...], AfterValidator(_with_own_ids)] = ()
@@ -163,6 +165,10 @@ class Study(Model):
         )
         made = alignment.replace(own_ids=own, reference_ids=reference)
         return self.replace(alignments=others | {self.ablation.before: made})
+
+    def with_figure(self, **changes: Any) -> "Study":
+        """Change the panels, marks or sizes of its figure."""
+        return self.replace(figure=self.figure.updated(changes))
 
     def with_entry(self, entry_id: str, **changes: Any) -> "Study":
         entries = (e.replace(**changes) if e.id == entry_id else e for e in self.entries)

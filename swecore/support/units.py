@@ -9,6 +9,7 @@ MS = 1e-3
 KPA = 1e3
 MHZ = 1e6
 DEGREE = pi / 180
+MM_PER_INCH, POINTS_PER_INCH = 25.4, 72
 
 _SI_PER_UNIT = {
     "mm": MM,

@@ -14,6 +14,7 @@ from shearscope.editing import entries
 from shearscope.editing.editor import Tool
 from shearscope.editing.settings import change_settings
 from shearscope.exporting.details import DetailsPanel
+from shearscope.exporting.figure_preview import FigurePreview
 from shearscope.exporting.report_preview import ReportPreview
 from shearscope.measuring import unfinished
 from shearscope.panels.acquisitions import AcquisitionPanel
@@ -44,6 +45,13 @@ def actions(user, rng, paths):
             form.fields[rng.choice(["name", "date", "probe"])], rng.choice(["", "2026-03-04", "x"])
         )
         form.ticks["name"].click()
+
+    def style_the_figure():
+        if session.result and not unfinished(session):
+            window.exports["figure"].trigger()
+            preview = user.dialog(FigurePreview)
+            rng.choice([b for each in preview.ticks.values() for b in each.boxes.values()]).click()
+            preview.reject()
 
     def glance_at_the_report():
         if not unfinished(session):
@@ -96,6 +104,7 @@ def actions(user, rng, paths):
         lambda: rng.random() < 0.3 and detach(),
         on_picture(fill_in),
         on_picture(glance_at_the_report),
+        style_the_figure,
     ]
 
 

@@ -5,7 +5,6 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QInputDialog, QLineEdit, QMessageBox
 
-from shearscope.exporting.report_preview import ReportPreview
 from shearscope.panels.acquisitions import AcquisitionPanel
 from shearscope.panels.algorithm import AlgorithmPanel
 from shearscope.panels.rois import RoiPanel
@@ -146,8 +145,8 @@ class User:
         (action,) = (each for each in menu.actions() if each.text().replace("&", "") == title)
         menu.popup(self.window.geometry().center())
         QTest.mouseClick(menu, LEFT, pos=menu.actionGeometry(action).center())
-        if title == "Report…":
-            self.press(self.dialog(ReportPreview).save_button)
+        if title in ("Report…", "Figure…"):
+            self.press(self.dialog().save_button)
         self.give_path(path)
 
     def reject(self, reason):

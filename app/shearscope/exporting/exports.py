@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
+from shearscope.exporting.figure_preview import FigurePreview
 from shearscope.exporting.report_preview import ReportPreview
 from shearscope.exporting.saver import Saver, Writer
 from shearscope.exporting.waiting import StillComputing, Waiting
@@ -84,7 +85,12 @@ class Exports(QObject):
         prompts.show(ReportPreview(self._session, self._saver, self._window))
 
     def figure(self) -> None:
-        self._saver.save(self._stem("figure"), formats.FIGURE, self._figure_writer())
+        def save() -> None:
+            self._saver.save(self._stem("figure"), formats.FIGURE, self._figure_writer())
+
+        preview = FigurePreview(self._session, self._results(), self._drawing, self._window)
+        preview.accepted.connect(partial(self.attempt, save))
+        prompts.show(preview)
 
     def dicom(self, exam: Path | None = None) -> None:
         draw, study = self._drawing(for_patient=True), self._session.study
@@ -229,7 +235,7 @@ class Exports(QObject):
         return write
 
     def _figure_writer(self) -> Writer:
-        draw = self._drawing(for_patient=self._session.study.job is not Job.RESEARCH)
+        draw = self._drawing()
 
         def write(path: Path, progress: Progress) -> None:
             from swecore.export.drawing import save_figure
@@ -238,15 +244,14 @@ class Exports(QObject):
 
         return write
 
-    def _drawing(self, *, for_patient: bool) -> Callable[[], "Figure"]:
+    def _drawing(self, *, for_patient: bool = False) -> Callable[[], "Figure"]:
         session = self._session
-        quantity, rois, colors = session.quantity, session.rois, session.colors
-        results = [each for each in self._results() if quantity in each.maps.quantities]
+        subject = session.study, self._entry(), self._results(), session.colors, session.quantity
 
         def draw() -> "Figure":
-            from swecore.export.figures import maps_figure
+            from swecore.export.figures import study_figure
 
-            return maps_figure(results, rois, quantity, colors, for_patient=for_patient)
+            return study_figure(*subject, for_patient=for_patient)
 
         return draw
 

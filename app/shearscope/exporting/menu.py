@@ -39,7 +39,7 @@ def add_export_actions(
         "Preview it, and save it as PDF or DICOM",
         "Ctrl+P",
     )
-    add(exports.figure, "&Figure…", "image-outline", "The B-mode and each method's map")
+    add(exports.figure, "&Figure…", "image-outline", "Choose its panels, marks and size")
     add(exports.movie, "&Wave movie…", "filmstrip", "As an animated GIF")
     menu.addSeparator()
     add(exports.tables, "&Tables…", "table", "All as a workbook, or measurements as CSV", "Ctrl+E")

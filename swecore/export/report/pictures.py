@@ -18,9 +18,9 @@ from swecore.export.drawing import (
     enclosing,
     frame_axes,
     house_style,
-    separate_labels,
 )
 from swecore.export.figures import draw_map, method_title
+from swecore.export.labels import separate_labels
 from swecore.export.report.typesetting import TEXT_WIDTH, Picture
 from swecore.maps import Quantity
 from swecore.study.exam import Job

@@ -6,6 +6,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QMenu, QMessageBox, QPushButton, QWidget
 
 import swecore
+from shearscope.exporting.figure_preview import FigurePreview
 from shearscope.exporting.menu import add_export_actions
 from shearscope.exporting.report_preview import ReportPreview
 from shearscope.exporting.waiting import Waiting
@@ -31,7 +32,8 @@ def export(window, settle, tmp_path):
     def export(name, file=None, to_open=None):
         path = file and tmp_path / file
         window.exports[name].trigger()
-        if preview := window.findChild(ReportPreview):
+        if name in ("report", "figure"):
+            preview = window.findChild(ReportPreview if name == "report" else FigurePreview)
             preview.save_button.click()
         for answer in filter(None, [to_open, path]):
             give_paths(window, answer)
