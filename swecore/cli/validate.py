@@ -4,12 +4,15 @@ import shlex
 from collections.abc import Collection, Mapping
 from fnmatch import filter as matching
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from swecore.cli.terminal import OverwriteOption, SetOption, parse_assignments, progress_bar
 from swecore.support.errors import InputError
+
+if TYPE_CHECKING:
+    from swecore.settings import Settings
 
 _MEASURED_SHARE = 0.05
 
@@ -35,6 +38,13 @@ def validate(
             "--measured", help="Also score the measured phantom's record, from this file."
         ),
     ] = None,
+    liver_exams: Annotated[
+        bool,
+        typer.Option(
+            "--liver-exams",
+            help="Instead score whole exams of five acquisitions, on livers such as 'liver-7-*'.",
+        ),
+    ] = False,
     seed: Annotated[int, typer.Option(min=0, help="Sets the speckle and the noise.")] = 1,
     assignments: SetOption = None,
     overwrite: OverwriteOption = False,
@@ -54,8 +64,13 @@ def validate(
     )
     from swecore.validation.trials import run_trials
 
-    chosen = {name: CASES[name] for name in _names(cases or ["*"], CASE_SETS)}
     settings = Settings().updated(parse_assignments(assignments))
+    if liver_exams:
+        if methods or page or measured_path:
+            raise InputError("--liver-exams takes only names of livers, --seed and --set.")
+        _score_exams(cases or ["*"], settings, seed)
+        return
+    chosen = {name: CASES[name] for name in _names(cases or ["*"], CASE_SETS)}
     if settings.method != Settings().method:
         methods = [*(methods or []), settings.method]
     if page:
@@ -89,6 +104,18 @@ def validate(
     print("All of these figures come from simulation.")
     if measured:
         print(f"\nMeasured phantom, with no certified truth\n{measured.table()}")
+
+
+def _score_exams(patterns: list[str], settings: "Settings", seed: int) -> None:
+    from swecore.simulation.cases.livers import LIVERS
+    from swecore.validation.liver_exams import exams_table, run_exams
+
+    names = [name for pattern in patterns for name in matching(LIVERS, pattern)]
+    if not names:
+        raise InputError(f"No liver matches. Choose from {', '.join(LIVERS)}.")
+    with progress_bar() as progress:
+        trials = run_exams({name: LIVERS[name] for name in names}, settings, seed, progress)
+    print(f"{exams_table(trials)}\nAll of these figures come from simulation.")
 
 
 def _names(patterns: list[str], sets: Mapping[str, Collection[str]]) -> list[str]:

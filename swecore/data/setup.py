@@ -15,7 +15,7 @@ _HIGHEST_VIBRATION_HZ = 1e4
 
 
 class EchoSetup(Parameters):
-    """What tracking needs to know."""
+    """What is known of the probe and its echoes."""
 
     center_frequency_hz: float | None = parameter(
         None,
@@ -33,6 +33,15 @@ class EchoSetup(Parameters):
         unit="m/s",
         low=300,
         high=5000,
+        advanced=True,
+    )
+    probe_radius_m: float | None = parameter(
+        None,
+        "Probe radius",
+        "From a sector's apex to the probe's face. A liver exam needs it to check the ROI's depth.",
+        unit="mm",
+        low=0,
+        high=0.2,
         advanced=True,
     )
 

@@ -3,9 +3,10 @@
 import re
 from dataclasses import replace
 
-from swecore.export.table import Table
+from swecore.export.table import Column, Table
 from swecore.study.exam import Job
 from swecore.study.outcomes import Measured
+from swecore.study.wording import STIFFNESS_DECIMALS
 
 _NAMES = {
     "E": "Young's modulus",
@@ -27,5 +28,7 @@ def as_shown(table: Table, measured: Measured) -> Table:
     for column in table.columns:
         is_idle = column.name == "Method" and len(set(table["Method"])) == 1
         name = _SYMBOL.sub(lambda symbol: names[symbol[1]], column.name)
-        columns.append(replace(column, name=name, is_detail=column.is_detail or is_idle))
+        is_stiffness = name.startswith("Stiffness") and name.endswith("(kPa)")
+        decimals = STIFFNESS_DECIMALS if is_stiffness else column.decimals
+        columns.append(Column(name, decimals, column.is_detail or is_idle))
     return replace(table, columns=tuple(columns))

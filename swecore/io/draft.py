@@ -81,10 +81,16 @@ class Draft:
         """Each shot by itself."""
         return replace(self, later_shots=()), *self.later_shots
 
-    def as_sector(self, range_m: FloatArray, azimuth_rad: FloatArray) -> "Draft":
-        """Values of (range from the apex, beam, …), on the polar grid that has a ray to a row."""
+    def as_sector(self, range_m: FloatArray, azimuth_rad: FloatArray, face_m: float) -> "Draft":
+        """Values of (range from the apex, beam, …), on the polar grid that has a ray to a row.
+
+        face_m: from the apex to the probe's face.
+        """
+        scalars = {**self.scalars, "probe_radius_m": max(face_m, 0.0)}
         values, angle_rad = self.values.swapaxes(0, 1), np.pi / 2 - azimuth_rad
-        return replace(self, values=values, rows=angle_rad, columns=range_m, is_polar=True)
+        return replace(
+            self, values=values, rows=angle_rad, columns=range_m, is_polar=True, scalars=scalars
+        )
 
     @property
     def axis_names(self) -> tuple[str, str]:

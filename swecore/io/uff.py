@@ -60,8 +60,10 @@ def _read_beamformed(data: Group, recorded: Group | None, progress: Progress) ->
     if _class_of(scan) == "uff.linear_scan":
         return _on_axes(data, recorded, scan.vector("z_axis"), scan.vector("x_axis"), progress)
     azimuth = scan.vector("azimuth_axis")
-    range_m = scan.vector("depth_axis") + _apex_to_origins_m(scan, azimuth)
-    return _on_axes(data, recorded, range_m, azimuth, progress).as_sector(range_m, azimuth)
+    radius_m = _apex_to_origins_m(scan, azimuth)
+    range_m = scan.vector("depth_axis") + radius_m
+    draft = _on_axes(data, recorded, range_m, azimuth, progress)
+    return draft.as_sector(range_m, azimuth, radius_m)
 
 
 def _apex_to_origins_m(scan: Group, azimuth_rad: FloatArray) -> float:

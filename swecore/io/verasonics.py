@@ -225,7 +225,8 @@ def _on_pixel_grid(iq: Array, root: Group, grid: Group) -> Draft:
     # Rows count from the apex, which is the origin, and so begin inside a curved probe.
     face = int(np.searchsorted(down * rows, -z0))
     azimuth = across * (columns - columns.mean())
-    return replace(draft, values=iq[face:]).as_sector(down * rows[face:] * unit_m, azimuth)
+    range_m = down * rows[face:] * unit_m
+    return replace(draft, values=iq[face:]).as_sector(range_m, azimuth, -z0 * unit_m)
 
 
 def _tracking_mhz(root: Group, probe_mhz: float) -> float:

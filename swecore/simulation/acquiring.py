@@ -107,6 +107,7 @@ def _setup(shot: Scenario) -> Setup:
         density_kg_m3=shot.phantom.density_kg_m3,
         center_frequency_hz=scanner.center_frequency_hz if scanner else None,
         sound_speed_m_s=DEFAULT_SOUND_SPEED_M_S if scanner else None,
+        probe_radius_m=shot.scan.radius_m if isinstance(shot.scan, SectorScan) else None,
     )
     if isinstance(source, NeedleAcross) and source.pointwise:
         return setup.replace(source_amplitude=source.amplitude, source_phase_rad=0.0)

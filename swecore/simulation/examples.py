@@ -231,7 +231,7 @@ EXAMPLES = {
         (),
     ),
     "push-liver": Example(
-        "Liver exam",
+        "Viscous liver",
         "A simulated push in uniform, viscous liver: μ₁ = 2 kPa and μ₂ = 1 Pa·s.",
         _PUSH_LIVER,
         _rois({"Liver": circle(-0.5, 40, 10)}),

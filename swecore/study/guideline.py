@@ -43,7 +43,7 @@ def rule_of_four(median_pa: float) -> str:
 
 
 def caveats_of(exam: Exam) -> tuple[str, ...]:
-    """What, in this exam's circumstances, may have raised the stiffness or was not checked."""
+    """What, in this exam's circumstances, may have raised the stiffness."""
     found = []
     if exam.fasting_h is None:
         found.append("Fasting was not recorded.")
@@ -54,6 +54,4 @@ def caveats_of(exam: Exam) -> tuple[str, ...]:
         )
     if exam.confounders:
         found.append(f"May have raised the stiffness: {'; '.join(exam.confounders)}.")
-    if exam.capsule_depth_m is None:
-        found.append("The capsule's depth was not given, so ROI depth is checked from the probe.")
     return tuple(found)

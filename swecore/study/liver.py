@@ -92,7 +92,20 @@ class LiverReading:
 
     @property
     def caveats(self) -> tuple[str, ...]:
-        return caveats_of(self.exam)
+        """What may have raised the stiffness, and what could not be checked."""
+        found = list(caveats_of(self.exam))
+        unplaced = [each for each in self.counted if np.isnan(each.depth_m)]
+        if unplaced:
+            which = "" if len(unplaced) == self.n else f" of {_names(unplaced)}"
+            found.append(f"The depth{which} is not known, and was not checked.")
+        if len(unplaced) < self.n and self.exam.capsule_depth_m is None:
+            found.append("The capsule's depth was not given, so depth is checked from the probe.")
+        if timed := [each for each in self.counted if each.basis is Basis.TIMED]:
+            found.append(
+                f"The map gives no stiffness in the ROI of {_names(timed)}, so the wave itself "
+                "was timed there."
+            )
+        return tuple(found)
 
     @property
     def median(self) -> str:
@@ -198,6 +211,18 @@ class Visit:
         if abs(round(self.change, 3)) <= REAL_CHANGE:
             return "Stable"
         return "Stiffer" if self.change > 0 else "Softer"
+
+    @property
+    def change_in_words(self) -> str:
+        """Empty for the first visit."""
+        if not (self.trend and self.previous):
+            return ""
+        change = f"{self.change:+.1%}".replace("-", "−")
+        since, then_kpa = (
+            self.previous.visit or "the visit before",
+            self.previous.modulus.median / KPA,
+        )
+        return f"{self.trend}: {change} since {since} ({then_kpa:.1f} kPa)."
 
     def _change_since(self, earlier: LiverReading | None) -> float:
         return self.reading.modulus.median / earlier.modulus.median - 1 if earlier else np.nan

@@ -9,6 +9,7 @@ from swecore.analysis.statistics import Measurement
 from swecore.data.roi import Roi
 from swecore.maps import Quantity, SpeedKind, youngs_modulus
 from swecore.methods import AUTO
+from swecore.motion.recording import Recording
 from swecore.pipeline import Pipeline
 from swecore.study.model import Entry, Study
 from swecore.study.outcomes import MIN_VALID_SHARE, Basis, LiverValue, Outcome
@@ -28,13 +29,9 @@ def liver_value(
     progress: Progress,
 ) -> LiverValue:
     """The ROI's mean on a map of the right speed or, where there is none, its wave's own timing."""
-    bounds, first = roi.shape.bounds, outcomes[0]
-    value = LiverValue(
-        entry,
-        roi.name,
-        depth_m=(bounds.z_min + bounds.z_max) / 2,
-        is_source_known=first.source_kind is not None,
-    )
+    first = outcomes[0]
+    is_known = first.source_kind is not None or first.speed_kind is SpeedKind.SCANNER
+    value = LiverValue(entry, roi.name, is_source_known=is_known)
     if first.failure:
         return value.replace(failure=f"Failed: {first.cause}")
     if first.source_kind not in ("push", None):
@@ -47,11 +44,9 @@ def liver_value(
     for _, measurement in reversed(covered):
         value = value.replace(**_moduli(measurement))
     try:
+        recording = pipeline.recording(entry.input, study.settings_for(entry), progress)
+        value = value.replace(depth_m=_depth_m(roi, recording))
         for outcome, measurement in covered:
-            if outcome.speed_kind is SpeedKind.SCANNER:
-                recording = pipeline.recording(entry.input, study.settings_for(entry), progress)
-                depth_m = value.depth_m if recording.acquisition.calibrated else np.nan
-                value = value.replace(depth_m=depth_m, is_source_known=True)
             if basis := Basis.of(outcome.method, outcome.speed_kind):
                 return value.replace(
                     speed_m_s=measurement[Quantity.SPEED].mean,
@@ -63,6 +58,16 @@ def liver_value(
         return value.replace(**_timed(study, entry, roi, pipeline, progress))
     except InputError as error:
         return value.replace(failure=Outcome(entry, first.method, failure=str(error)).cause)
+
+
+def _depth_m(roi: Roi, recording: Recording) -> float:
+    """A sector's axes start at its apex, which lies behind a curved probe's face."""
+    top, bottom, left, right = roi.shape.bounds
+    z_m, x_m = (top + bottom) / 2, (left + right) / 2
+    if (radius_m := recording.acquisition.setup.probe_radius_m) is not None:
+        return float(np.hypot(z_m, x_m)) - radius_m
+    is_sector = recording.tracked and recording.tracked.beam_angle_rad is not None
+    return z_m if recording.acquisition.calibrated and not is_sector else np.nan
 
 
 def _moduli(measurement: Measurement) -> dict[str, float]:

@@ -111,6 +111,7 @@ class Basis(StrEnum):
 class LiverValue:
     """The stiffness 3ρc² in one ROI of one acquisition, or why there is none. NaN where unknown.
 
+    depth_m: of the ROI's centre below the probe's face.
     is_source_known: false if nothing says that the wave came from a push.
     """
 

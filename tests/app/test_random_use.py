@@ -16,6 +16,7 @@ from shearscope.editing.settings import change_settings
 from shearscope.exporting.details import DetailsPanel
 from shearscope.exporting.figure_preview import FigurePreview
 from shearscope.exporting.report_preview import ReportPreview
+from shearscope.liver.panel import LiverPanel
 from shearscope.measuring import unfinished
 from shearscope.panels.acquisitions import AcquisitionPanel
 from swecore.maps import Quantity
@@ -38,6 +39,12 @@ def actions(user, rng, paths):
 
     def view():
         return rng.choice([n for n, each in enumerate(user.views.views) if not each.isHidden()])
+
+    def type_a_visit():
+        form = user.panel(LiverPanel).form
+        field = rng.choice([form.values, form.name, form.date])
+        user.type(field, rng.choice(["", "6 7.5 6.2", "2026-03-04", "x"]))
+        user.choose(form.visit, form.visit.itemText(rng.randrange(form.visit.count())))
 
     def fill_in():
         form = user.panel(DetailsPanel)
@@ -103,6 +110,7 @@ def actions(user, rng, paths):
         lambda: user.views.greys.contrast.setValue(rng.randint(-100, 100)),
         lambda: rng.random() < 0.3 and detach(),
         on_picture(fill_in),
+        on_picture(type_a_visit),
         on_picture(glance_at_the_report),
         style_the_figure,
     ]

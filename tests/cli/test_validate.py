@@ -1,10 +1,12 @@
 import re
 
+import numpy as np
 import pytest
 from PIL import Image
 from typer.testing import CliRunner
 
 from swecore.cli import application
+from swecore.methods.group_speed import group_speed
 from swecore.simulation.cases import CASE_SETS, CASES
 from swecore.support.errors import InputError
 from swecore.validation.trials import run_trials
@@ -67,3 +69,14 @@ def test_the_zone_leaves_out_the_source_a_vessel_and_where_no_wave_went():
 def test_a_bad_command_says_what_to_do(words, message):
     with pytest.raises(InputError, match=message):
         validate(*words)
+
+
+def test_a_whole_liver_exam_is_scored_against_the_wave_without_noise():
+    printed = validate("--liver-exams", "liver-7-3")
+    row = next(line for line in printed.splitlines() if line.startswith("liver-7-3")).split()
+    counted, true_speed, _, error = map(float, row[1:5])
+    assert counted == 5
+    assert true_speed == pytest.approx(group_speed(np.array(7e3 / 3), np.array(3), 1000), rel=0.03)
+    assert abs(error) < 5
+    with pytest.raises(InputError, match="No liver matches"):
+        validate("--liver-exams", "kidney")

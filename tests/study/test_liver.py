@@ -4,14 +4,17 @@ import numpy as np
 import pytest
 
 import swecore
+from swecore.data.grid import PolarGrid
 from swecore.export.liver_tables import liver_table, visits_table
 from swecore.export.tables import study_tables
+from swecore.io.inputs import Input
 from swecore.study.exam import Exam
 from swecore.study.guideline import rule_of_four
 from swecore.study.liver import CONFIRM_SOURCE
 from swecore.study.summary import Verdict
 from tests.app.acquisitions import write_pulse
 from tests.exact_push import GRID, push
+from tests.io.pictures.screens import HIGH_KPA, RECIPE, Scan, save_dicom
 from tests.study.studies import CIRCLE
 
 FIVE = [6.0, 6.2, 5.9, 6.4, 6.1]
@@ -142,3 +145,29 @@ def test_the_tables_carry_the_scope_and_the_circumstances():
 def test_a_typed_value_that_no_tissue_has_is_refused(value, unit):
     with pytest.raises(swecore.InputError, match="is not a stiffness"):
         typed([]).adding_typed([value], unit)
+
+
+@pytest.mark.parametrize(("radius_mm", "depth_mm"), [(50, 10), (35, 25), (None, np.nan)])
+def test_a_sectors_depth_is_from_the_probes_face(tmp_path, radius_mm, depth_mm):
+    grid = PolarGrid(np.pi / 2 + np.linspace(-0.25, 0.25, 61), np.linspace(0.05, 0.07, 41))
+    t_s, distance_m = np.arange(80) / 5000, np.abs(grid.positions[1])[..., None]
+    wave = 1e-5 * np.exp(-(((t_s - 3e-3 - distance_m / 2) / 1e-3) ** 2))
+    stated = {"probe_radius_m": radius_mm / 1e3} if radius_mm else {}
+    np.savez(tmp_path / "a.npz", displacement_m=wave, t_s=t_s, source="push", **grid.axes, **stated)
+    roi = swecore.circle("Liver", 8, np.sqrt(60**2 - 8**2), 10)
+    study = swecore.new_study([tmp_path / "a.npz"], [roi], "cross-correlation", liver_exam=True)
+    reading = reading_of(study.adding_typed([12] * 4))
+    assert reading.counted[0].depth_m * 1e3 == pytest.approx(depth_mm, nan_ok=True)
+    assert (reading.category is None) == (depth_mm < 15)
+    assert ("The depth is not known, and was not checked." in reading.caveats) == (not radius_mm)
+
+
+def test_a_scanners_pictures_make_an_exam(tmp_path):
+    scans = [Scan(shares=(0.2 + n / 100,) * 2, ripple=0.02, seed=n) for n in range(5)]
+    files = [save_dicom(tmp_path / f"{n}.dcm", scan) for n, scan in enumerate(scans)]
+    study = swecore.new_study([], [swecore.circle("Liver", 27, 15, 10)], liver_exam=True)
+    study = study.adding(*(Input(path=str(each), recipe=RECIPE) for each in files))
+    reading = reading_of(study)
+    assert reading.modulus.median / 1e3 == pytest.approx(0.22 * HIGH_KPA, rel=0.03)
+    assert (reading.n, reading.needs, reading.moduli) == (5, (), "")
+    assert "read from its picture" in reading.method

@@ -3,16 +3,18 @@
 from PySide6.QtWidgets import QLabel, QPushButton, QVBoxLayout, QWidget
 
 from shearscope import theme
-from shearscope.liver.trend import TrendChart
+from shearscope.exporting.plots import PlotView
 from shearscope.liver.visit_form import VisitForm
 from shearscope.panels.study_numbers import StudyNumbers
 from shearscope.session import Session
 from shearscope.widgets.controls import Fold
+from swecore.export.liver_plot import trend_plot
 from swecore.study.guideline import SCOPE
-from swecore.study.liver import CONFIRM_SOURCE, LiverReading, Visit, read_liver, visits_of
+from swecore.study.liver import CONFIRM_SOURCE, LiverReading, read_liver, visits_of
 from swecore.study.summary import Verdict
 
 _ROLES = {Verdict.RELIABLE: "good", Verdict.UNRELIABLE: "error", Verdict.TOO_FEW: "muted"}
+_TREND_HEIGHT = 170
 _HOW_TO_BEGIN = "Place a circle in even liver, or type the scanner's values below."
 _OTHER_JOB = "Choose the job Liver exam to get a reading."
 
@@ -27,7 +29,7 @@ class LiverPanel(QWidget):
         self.category, self.needs = _text("heading"), _text("warning")
         self.moduli, self.caveats = _text("muted"), _text("muted")
         self.confirm_button = QPushButton("They are pushes")
-        self.form, self.trend = VisitForm(session), TrendChart()
+        self.form, self.trend = VisitForm(session), PlotView(session, "Trend")
         self._words = QWidget()
         self._lay_out()
         self.confirm_button.clicked.connect(self._confirm_source)
@@ -49,9 +51,13 @@ class LiverPanel(QWidget):
             words.addWidget(widget)
         for each in (self.confirm_button, self.change, self.moduli):
             words.addWidget(each)
+        self.trend.setFixedHeight(_TREND_HEIGHT)
+        self.trend.hide()
         column = QVBoxLayout(self)
         column.setContentsMargins(10, 6, 10, 6)
-        for part in (self._words, self.trend, self.form, Fold("Scope and caveats", self.caveats)):
+        scope = Fold("Scope and caveats", self.caveats)
+        scope.button.setChecked(True)
+        for part in (self._words, self.trend, self.form, scope):
             column.addWidget(part)
         column.addStretch()
 
@@ -67,7 +73,7 @@ class LiverPanel(QWidget):
             self.reliability: counted.reliability if counted else "",
             self.category: f"{reading.category}." if reading and reading.category else "",
             self.needs: "\n".join(_outstanding(reading)) if reading else "",
-            self.change: _change(visit) if visit else "",
+            self.change: visit.change_in_words if visit else "",
             self.moduli: reading.moduli if reading else "",
         }
         for label, text in texts.items():
@@ -80,7 +86,9 @@ class LiverPanel(QWidget):
         self.caveats.setText("\n".join([*(reading.caveats if reading else ()), SCOPE]))
         self.confirm_button.setVisible(bool(reading and CONFIRM_SOURCE in reading.needs))
         self._words.setEnabled(self._numbers.is_current)
-        self.trend.show_visits(visits)
+        self.trend.setVisible(bool(trend := trend_plot(visits)))
+        if trend:
+            self.trend.show_plot(trend)
 
     def _confirm_source(self) -> None:
         session, reading = self._session, self.reading
@@ -101,15 +109,6 @@ def _outstanding(reading: LiverReading) -> list[str]:
         return list(reading.needs)
     commonest = max(reasons, key=reasons.count)
     return [*reading.needs, f"{reasons.count(commonest)} left out: {commonest.rstrip('.')}."]
-
-
-def _change(visit: Visit) -> str:
-    if not (visit.trend and visit.previous):
-        return ""
-    since = visit.previous.visit or "the visit before"
-    return f"{visit.change:+.0%} since {since}: {visit.trend.lower()}.".replace(
-        "-", "−", visit.change < 0
-    )
 
 
 def _text(role: str = "") -> QLabel:

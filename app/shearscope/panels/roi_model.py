@@ -16,8 +16,10 @@ from shearscope.widgets.items import ROOT, Index, Role
 from swecore.analysis.statistics import WITH_INTERVALS, Measurement
 from swecore.data.roi import Roi
 from swecore.maps import Maps, Quantity
+from swecore.study.colors import SIGNED
 from swecore.study.exam import Job
-from swecore.support.units import MM, si_per, significant
+from swecore.study.wording import printed
+from swecore.support.units import MM, significant
 
 _MARGIN, _MARGIN_TIP = "± 95%", "half the width of the mean's 95% interval"
 _STATISTICS = {
@@ -135,11 +137,11 @@ def _columns(session: Session) -> list[Column]:
         if Quantity.CLIPPED in maps.layers:
             tip = "Share of the values that lie at an end of the scanner's colour bar (%)"
             columns.append(Column("(%)", "Clipped", tip, _clipped))
-        for quantity in _tabulated(maps, session.quantity):
+        for quantity in _tabulated(maps, session.quantity, is_research):
             title = session.worded(maps.title(quantity))
             for short, name in _statistics_of(maps, quantity, is_research).items():
                 tip = f"{title}: {_MARGIN_TIP if short == _MARGIN else short}"
-                columns.append(Column(title, short, tip, partial(_statistic, quantity, name)))
+                columns.append(Column(title, short, tip, partial(_statistic, maps, quantity, name)))
     return columns
 
 
@@ -153,9 +155,10 @@ def _statistics_of(maps: Maps, quantity: Quantity, is_research: bool) -> dict[st
     return {short: name for short, name in offered if short not in hidden}
 
 
-def _tabulated(maps: Maps, shown: Quantity) -> list[Quantity]:
+def _tabulated(maps: Maps, shown: Quantity, is_research: bool) -> list[Quantity]:
     """The quantity on screen comes first, where it needs no scrolling."""
-    measured = (each for each in maps.quantities if each.describes_tissue)
+    unwanted = () if is_research else SIGNED
+    measured = (q for q in maps.quantities if q.describes_tissue and q not in unwanted)
     return list(dict.fromkeys([shown, Quantity.YOUNGS_MODULUS, *measured]))
 
 
@@ -177,7 +180,9 @@ def _clipped(_: Roi, measurement: Measurement | None) -> str:
     return f"{measurement.clipped_share * 100:.0f}" if measurement and is_known else "–"
 
 
-def _statistic(quantity: Quantity, name: str, _: Roi, measurement: Measurement | None) -> str:
+def _statistic(
+    maps: Maps, quantity: Quantity, name: str, _: Roi, measurement: Measurement | None
+) -> str:
     if measurement is None:
         return "–"
-    return significant(getattr(measurement[quantity], name) / si_per(quantity.unit))
+    return printed(maps, quantity, getattr(measurement[quantity], name))

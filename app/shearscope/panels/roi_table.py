@@ -18,7 +18,7 @@ from shearscope.widgets.data_table import HintedTable
 from shearscope.widgets.items import LEFT, RIGHT, Index
 
 _NAME_WIDTH, _NUMBER_WIDTH, _ROW_HEIGHT, _LINE_HEIGHT = 110, 59, 22, 17
-_SWATCH_ROOM = 24
+_SWATCH_ROOM, _HEADING_ROOM = 24, 18
 _HINT = "No ROIs yet. Choose a shape in the toolbar, then click or drag in any view."
 
 
@@ -43,9 +43,20 @@ class RoiTable(HintedTable):
         self.horizontalHeader().setDefaultSectionSize(_NUMBER_WIDTH)
         self.selectionModel().selectionChanged.connect(self._row_chosen)
         self.rois.modelReset.connect(self._show_selection)
+        self.rois.modelReset.connect(self._fit_headings)
         self.rois.dataChanged.connect(self._fit_names)
         session.selection_changed.connect(self._show_selection)
         self._show_selection()
+        self._fit_headings()
+
+    def _fit_headings(self) -> None:
+        """A quantity's columns are together at least as wide as its name."""
+        columns = list(enumerate(self.rois.columns))[1:]
+        for group, members in groupby(columns, lambda each: each[1].group):
+            numbers = [number for number, _ in members]
+            needed = self.fontMetrics().horizontalAdvance(group) + _HEADING_ROOM
+            for number in numbers:
+                self.setColumnWidth(number, max(_NUMBER_WIDTH, needed // len(numbers)))
 
     def _fit_names(self) -> None:
         widths = (self.fontMetrics().horizontalAdvance(roi.name) for roi in self._session.rois)

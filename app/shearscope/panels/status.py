@@ -10,7 +10,8 @@ from shearscope.session import Session
 from shearscope.widgets.items import LEFT
 from swecore.data.grid import Point
 from swecore.maps import Quantity
-from swecore.support.units import MM, si_per, significant
+from swecore.study.wording import printed
+from swecore.support.units import MM
 
 _NOTICE_MS = 8000
 _STEPS = 1000
@@ -97,7 +98,7 @@ def readout(session: Session, point: Point) -> list[str]:
             shown = [Quantity.CONFIDENCE]
         for quantity in dict.fromkeys(shown):
             name = maps.label(quantity)
-            value = significant(maps[quantity][cell] / si_per(quantity.unit))
+            value = printed(maps, quantity, maps[quantity][cell])
             parts.append(f"{session.worded(name)} {value} {quantity.unit}".strip())
         classes = None if session.study.liver_exam else session.classes
         if session.thresholds and classes is not None and classes[cell] >= 0:
