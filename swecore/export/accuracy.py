@@ -28,7 +28,7 @@ _DEFINITIONS = (
     "repeatability coefficient is 2.77 of those SDs. Contrast is the ratio of an ROI's mean to the "
     "reference's."
 )
-_NO_NOMINAL = "Give an ROI its nominal value, to see each method's bias."
+NO_NOMINAL = "Give an ROI its nominal value, to see each method's bias."
 # The share of the space between two ROIs that their methods' dots take up.
 _CLUSTER_WIDTH = 0.5
 _PROFILE_POINTS = 400
@@ -77,7 +77,7 @@ def bias_plot(measured: Measured) -> Plot:
     """Each method's bias in each ROI, with the SD of its repeats."""
     found = [each for each in accuracies(measured) if not isnan(each.bias_pa)]
     if not found:
-        raise InputError(_NO_NOMINAL)
+        raise InputError(NO_NOMINAL)
     axis = measured.study.position_axis
 
     def place(each: Accuracy) -> str:

@@ -14,7 +14,7 @@ from swecore.support.arrays import FloatArray
 from swecore.support.progress import SILENT, Progress
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from swecore.export.drawing import PaperFigure
 
 PLOT = FileKind("plot", (*FIGURE.suffixes, *TABLE.suffixes))
 SIMULATED = "Simulated data."
@@ -138,7 +138,7 @@ class Plot:
             rows += _rows({name: self.title} if self.curves else {}, columns)
         return Table.of("Plot", rows, tuple(filter(None, (self.detail, *self.notes))))
 
-    def figure(self) -> "Figure":
+    def figure(self) -> "PaperFigure":
         from swecore.export.plot_figure import plot_figure
 
         return plot_figure(self)
@@ -151,6 +151,9 @@ class Plot:
             from swecore.export.drawing import save_figure
 
             save_figure(self.figure(), path, progress)
+
+    def _repr_png_(self) -> object:
+        return self.figure()._repr_png_()
 
 
 def edges_of(middles: FloatArray) -> FloatArray:

@@ -4,7 +4,7 @@ from collections.abc import Container, Iterable, Mapping
 from itertools import chain, count
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field, ValidationError, model_validator
 
 from swecore.analysis.alignment import Alignment
 from swecore.analysis.thresholds import Thresholds
@@ -17,9 +17,12 @@ from swecore.study.colors import Colors
 from swecore.study.exam import Exam, Job, Patient, TypedValue
 from swecore.study.figure_style import FigureStyle
 from swecore.study.groups import Condition, Grouped, PositionAxis, SeriesPosition, conditions_of
+from swecore.study.positions import read_names
 from swecore.study.respacing import following_the_tissue
 from swecore.study.typing_in import typed_value
+from swecore.support.errors import InputError
 from swecore.support.parameters import Model, Scalar
+from swecore.support.units import KPA
 
 Identified = TypeVar("Identified", Roi, Line, TypedValue)
 
@@ -109,6 +112,11 @@ class Study(Model):
     def conditions(self) -> list[Condition]:
         return conditions_of(self.entries)
 
+    @property
+    def roi_names(self) -> list[str]:
+        own = (roi for entry in self.entries for roi in entry.rois)
+        return list(dict.fromkeys(roi.name for roi in (*self.rois, *own)))
+
     def entry(self, entry_id: str) -> Entry:
         return {entry.id: entry for entry in self.entries}[entry_id]
 
@@ -153,6 +161,47 @@ class Study(Model):
         chosen = set(entry_ids)
         entries = (e.replace(group=group) if e.id in chosen else e for e in self.entries)
         return self.replace(entries=tuple(entries))
+
+    def with_positions(
+        self, positions: Iterable[SeriesPosition | None], label: str = "", unit: str = ""
+    ) -> "Study":
+        """One for each acquisition, in order: dates, or numbers such as "Time" in "s"."""
+        if len(positions := list(positions)) != len(self.entries):
+            raise InputError(
+                f"There are {len(positions)} positions for {len(self.entries)} acquisitions."
+            )
+        try:
+            entries = [e.replace(position=p) for e, p in zip(self.entries, positions, strict=True)]
+        except ValidationError:
+            raise InputError("Each position must be a number, a date or None.") from None
+        axis = PositionAxis(label=label, unit=unit) if label or unit else self.position_axis
+        return self.replace(entries=tuple(entries), position_axis=axis)
+
+    def with_positions_from_names(self) -> "Study":
+        """And their groups, where the names hold any; see `read_names`."""
+        conditions, axis = read_names([entry.name for entry in self.entries])
+        pairs = zip(self.entries, conditions, strict=True)
+        grouped = self.replace(entries=tuple(e.replace(group=c.group or e.group) for e, c in pairs))
+        return grouped.with_positions((each.position for each in conditions), axis.label, axis.unit)
+
+    def with_nominal(self, roi_name: str, modulus_kpa: float | None) -> "Study":
+        """Give the ROIs of this name the Young's modulus that they are known to have."""
+        if roi_name not in self.roi_names:
+            raise InputError(f"There is no ROI named {roi_name!r}.")
+
+        def valued(rois: Iterable[Roi]) -> tuple[Roi, ...]:
+            nominal_pa = None if modulus_kpa is None else modulus_kpa * KPA
+            try:
+                return tuple(
+                    r.replace(nominal_pa=nominal_pa) if r.name == roi_name else r for r in rois
+                )
+            except ValidationError:
+                raise InputError(f"{modulus_kpa} kPa is not a modulus. Give one above 0.") from None
+
+        return self.replace(
+            rois=valued(self.rois),
+            entries=tuple(e.replace(rois=valued(e.rois)) for e in self.entries),
+        )
 
     def with_alignment(self, alignment: Alignment | None) -> "Study":
         """Lay the pictures from before an ablation over those from after it, or undo that."""

@@ -29,7 +29,7 @@ class Frequencies(QWidget):
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 0, 0)
         for name, field in self.fields.items():
-            field.setFixedWidth(72)
+            field.setFixedWidth(64)
             field.setPlaceholderText("Auto")
             field.entered.connect(partial(self._enter, name))
             field.refused.connect(session.notified)

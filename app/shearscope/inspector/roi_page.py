@@ -20,9 +20,9 @@ if TYPE_CHECKING:
     from swecore.motion.wave import Wave
 
 _CAPTIONS = {
-    "velocity": "Group speed, velocity",
-    "displacement": "Group speed, displacement",
-    "pooled": "Group speed, all shots",
+    "velocity": "Group, velocity",
+    "displacement": "Group, displacement",
+    "pooled": "Group, all shots",
     "phase": "Phase speed",
     "slope": "Dispersion slope",
     "elasticity": "Shear elasticity μ₁",
@@ -46,19 +46,19 @@ class RoiPage(QWidget):
         self.attenuation = PlotView(session, "Attenuation")
         self._captions = {key: theme.label(text, "muted") for key, text in _CAPTIONS.items()}
         self.plot_choice = Choice([chart.title.text() for chart in self._charts], "What is plotted")
-        self.plot_choice.setMinimumContentsLength(11)
         self._lay_out()
         self.plot_choice.setCurrentIndex(self._charts.index(self.speed))
 
     def _lay_out(self) -> None:
         form, controls, plots = QFormLayout(), QHBoxLayout(), QStackedWidget()
         form.setVerticalSpacing(5)
+        form.addRow(self.name)
         for key, figure in self.figures.items():
             form.addRow(self._captions[key], figure)
+        form.addRow(self.plot_choice)
         form.addRow(self.remarks)
-        controls.addWidget(self.name, 1)
         controls.addWidget(self.frequencies)
-        controls.addWidget(self.plot_choice)
+        controls.addStretch()
         for chart in self._charts:
             plots.addWidget(chart)
         self.plot_choice.currentIndexChanged.connect(plots.setCurrentIndex)

@@ -5,10 +5,12 @@ from shearscope.classes.panel import ThresholdsPanel
 from shearscope.exporting.details import DetailsPanel
 from shearscope.inspector.window import Inspector
 from shearscope.liver.panel import LiverPanel
+from shearscope.panels.accuracy import AccuracyPanel
 from shearscope.panels.algorithm import AlgorithmPanel
 from shearscope.panels.compare import ComparePanel
 from shearscope.panels.measurements import MeasurementsPanel
 from shearscope.panels.rois import RoiPanel
+from shearscope.panels.series import SeriesPanel
 from shearscope.panels.summary import SummaryPanel
 from shearscope.pictures.check import PicturePanel, is_decoded
 from shearscope.pictures.loop import LoopPanel, is_loop
@@ -23,6 +25,10 @@ def _analysis(title: str, make: type, icon: str, keys: str, tip: str) -> Panel:
     return Panel(title, make, Place.BOTTOM, (), icon, keys, tip, is_tall=True, in_toolbar=True)
 
 
+def _question(title: str, make: type, tip: str) -> Panel:
+    return Panel(title, make, Place.BOTTOM, (Job.RESEARCH,), tip=tip, is_tall=True)
+
+
 # In each dock, a job starts with the first of its panels in view.
 PANELS = (
     Panel("Liver", LiverPanel, Place.SIDE, (Job.LIVER_EXAM,), tip="The exam's reading and visits"),
@@ -34,6 +40,8 @@ PANELS = (
     Panel("Study summary", SummaryPanel, Place.BOTTOM, tuple(Job)),
     Panel("Loop", LoopPanel, Place.BOTTOM, edits=True, is_tall=True, applies=is_loop),
     Panel("Colour check", PicturePanel, Place.BOTTOM, is_tall=True, applies=is_decoded),
+    _question("Series", SeriesPanel, "An ROI through time, temperature or probe angle"),
+    _question("Accuracy", AccuracyPanel, "Methods against known values"),
     _analysis("Inspect", Inspector, "waveform", "Ctrl+I", "See the wave itself"),
     _analysis("Measure", MeasurementsPanel, "chart-bar", "Ctrl+M", "Ratios, histograms, profiles"),
     _analysis("Compare", ComparePanel, "compare", "Ctrl+K", "Two methods or two acquisitions"),
