@@ -54,6 +54,14 @@ def test_the_dispersion_curve():
     assert (curve.elasticity_pa, curve.viscosity_pa_s) == pytest.approx((2000, 1.0), rel=0.1)
 
 
+def test_the_motion_page(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_pulse("scan.npz")
+    names = run_python("motion.md")
+    assert np.nanmedian(names["result"].maps["swv_m_s"]) == pytest.approx(2, rel=0.02)
+    assert names["speeds"]["Speed (m/s)"][0] == pytest.approx(2, rel=0.02)
+
+
 def test_the_threshold_sweep(capsys):
     run_python("methods/kalman-filter.md")
     assert float(capsys.readouterr().out.split()[0]) < 0.027

@@ -42,7 +42,7 @@ class Draft:
     values: (row, column) for a picture, and (row, column, frame or layer) otherwise.
     rows, columns: depth and lateral position, or angle and radius when `is_polar`.
     angles_rad: at which each frame of echoes was fired; None where the file does not say.
-    quality: (row, column), as in `Shot`.
+    quality, beam_angle_rad: (row, column), as in `Shot`.
     scalars: values for `Setup`, not yet checked.
     faults: as in `Acquisition`.
     layers: for maps, the quantity in each layer; empty for one map of what `holds` says.
@@ -60,6 +60,7 @@ class Draft:
     line_delay_s: FloatArray | None = None
     angles_rad: FloatArray | None = None
     quality: FloatArray | None = None
+    beam_angle_rad: FloatArray | None = None
     scalars: Mapping[str, Any] = field(default_factory=dict)
     faults: Mapping[str, str] = field(default_factory=dict)
     layers: tuple[Quantity, ...] = ()
@@ -130,7 +131,8 @@ def _finish_one(draft: Draft) -> Acquisition:
         and len(draft.values) == 1
     ):
         values, rows = as_band(draft.values, draft.rows)
-        band = replace(draft, values=values, rows=rows, quality=None, bmode=None, truth=None)
+        bare = replace(draft, quality=None, beam_angle_rad=None, bmode=None, truth=None)
+        band = replace(bare, values=values, rows=rows)
         return replace(_finish_one(band), is_plane=True)
     setup, faults = _checked_setup(draft)
     for each in filter(None, (draft, draft.truth)):
@@ -201,10 +203,12 @@ def _on_grid(draft: Draft) -> tuple[Draft, Grid]:
     grid = (PolarGrid if draft.is_polar else CartesianGrid)(
         rows[down].copy(), columns[across].copy()
     )
-    quality = None if draft.quality is None else draft.quality[down, across]
-    return replace(
-        draft, values=draft.values[down, across], line_delay_s=delays, quality=quality
-    ), grid
+    quality, angles = (
+        None if each is None else each[down, across]
+        for each in (draft.quality, draft.beam_angle_rad)
+    )
+    ordered = replace(draft, values=draft.values[down, across], line_delay_s=delays)
+    return replace(ordered, quality=quality, beam_angle_rad=angles), grid
 
 
 def _covering(companion: Draft, main: Draft) -> Draft:
@@ -229,7 +233,11 @@ def _with_frames(acquisition: Acquisition, draft: Draft, grid: Grid) -> Acquisit
     if t_s is not None and (cause := _time_fault(t_s, values.shape[-1])):
         t_s, faults["frame_rate_hz"] = None, f"{cause} Correct them, or set frame_rate_hz."
     shot = Shot(
-        Frames(SIGNALS[draft.holds], values, grid), t_s, draft.line_delay_s, quality=draft.quality
+        Frames(SIGNALS[draft.holds], values, grid),
+        t_s,
+        draft.line_delay_s,
+        quality=draft.quality,
+        beam_angle_rad=draft.beam_angle_rad,
     )
     acquisition = replace(acquisition, shots=(shot,), faults=faults)
     return _with_angles_compounded(acquisition, angles) if draft.holds.is_echo else acquisition

@@ -177,6 +177,9 @@ def _movie(root: Group, name: str, progress: Progress) -> Draft:
     if not draft.holds.is_echo and root.has(QUALITY):
         qualities = _for_each_pixel(root, QUALITY, shots).clip(0, 1)
         drafts = [replace(d, quality=q) for d, q in zip(drafts, qualities, strict=True)]
+        if root.has(BEAM_ANGLE):
+            beams = _for_each_pixel(root, BEAM_ANGLE, shots)
+            drafts = [replace(d, beam_angle_rad=b) for d, b in zip(drafts, beams, strict=True)]
     if not draft.holds.is_echo or not root.has(_ANGLES):
         return Draft.of_shots(drafts)
     angles = transmit_angles(root, shots[0].shape[-1], len(shots))

@@ -78,6 +78,12 @@ def test_a_sector_is_tracked_along_its_beams(tmp_path):
     assert bmode.values[bmode.grid.shape[0] // 2].mean() > 0.3
     assert bmode.values[0, 0] == 0
 
+    saved = swecore.tracked_motion(tmp_path / "a.npz", crop_top_m=48 * MM)
+    again, _ = wave_of(tmp_path, **{name: each for name, each in saved.items() if name != "t_s"})
+    np.testing.assert_array_equal(
+        again.motion.beam_angle_rad, motion.beam_angle_rad[z[:, 0] >= 48 * MM]
+    )
+
 
 @pytest.mark.parametrize("method", [*ROW_METHODS, "cross-correlation"])
 def test_a_tilted_source_gives_the_true_speed(method):

@@ -56,6 +56,14 @@ def test_frames_left_out_have_no_effect_on_the_rest(tmp_path):
     assert [motion.stored_frame_at(t) for t in T_S[58:62]] == [59, None, None, 62]
 
 
+def test_a_long_records_later_shot_knows_its_frames_numbers(tmp_path):
+    variables = pushed()
+    twice = {"displacement_m": np.tile(variables["displacement_m"], 2), "t_s": [*T_S, *T_S + 1]}
+    source = Input(path=str(save(tmp_path, "npz", variables | twice)))
+    motion = Pipeline().motion(source, Settings(), shot=1)
+    assert motion.stored_frame_at(T_S[9]) == 170
+
+
 def test_a_crop_keeps_the_source_that_it_leaves_out(tmp_path):
     variables, crop = pushed(), {"crop_left_m": 4 * MM, "crop_bottom_m": 20.1 * MM}
     wave = wave_of(tmp_path, variables, **crop)

@@ -48,6 +48,7 @@ def add_export_actions(
     add(exports.copy, "&Copy measurements", "content-copy", "For a spreadsheet", "Ctrl+Shift+C")
     menu.addSeparator()
     add(exports.maps, "&Maps, classes and masks…", "layers-outline", "NumPy, MATLAB, NRRD or TIFF")
+    add(exports.motion, "Tracked m&otion…", "waves", "In the plain layout, which opens again")
     add(
         exports.dicom, "&DICOM picture…", "hospital-box-outline", "With only the ticked identifiers"
     )

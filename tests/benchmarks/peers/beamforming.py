@@ -38,7 +38,8 @@ def ustb(channels, grid):
     das.scan = uff.Scan(x=x.ravel(), y=0 * x.ravel(), z=z.ravel())
     das.receive_apodization.window = Window.boxcar
     das.receive_apodization.f_number = np.array([F_NUMBER] * 2)
-    with contextlib.redirect_stdout(io.StringIO()):
+    # A plane wave's source is at infinity, which USTB multiplies by zero.
+    with contextlib.redirect_stdout(io.StringIO()), np.errstate(invalid="ignore"):
         return das.go().data.reshape(*grid.shape, -1)
 
 

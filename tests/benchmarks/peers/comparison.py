@@ -51,8 +51,7 @@ def row(comparison):
     cells = (
         comparison.work,
         comparison.peer_name,
-        f"{peer_s * 1e3:.3g} ms",
-        f"{our_s * 1e3:.3g} ms",
+        *(f"{float(f'{seconds * 1e3:.3g}'):g} ms" for seconds in (peer_s, our_s)),
         f"{ratio:.{1 if ratio < 100 else 0}f}×",
         f"{comparison.target:g}×" + (", met" if ratio >= comparison.target else ", **missed**"),
         f"{comparison.error(peer_output):.3g} {comparison.error_unit}",
