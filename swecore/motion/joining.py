@@ -22,7 +22,8 @@ _CANDIDATES = 3
 
 _MOVED = (
     "Its echoes do not match the other shots', so the tissue has moved out of the plane or "
-    "deformed. Keep the probe still; or, if it did not move, turn off align_shots."
+    "deformed. Keep the probe still; or, if it did not move, turn off "
+    "Align shots (align_shots)."
 )
 _ELSEWHERE = "Its picture is of another kind than the other shots', or lies far from theirs."
 

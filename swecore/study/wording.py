@@ -38,15 +38,13 @@ def _is_stiffness(maps: Maps, quantity: Quantity) -> bool:
     return quantity is Quantity.YOUNGS_MODULUS and maps.speed_kind.is_scanners
 
 
-def roi_value(
-    maps: Maps, measurement: Measurement, quantity: Quantity, *, with_margin: bool = True
-) -> str:
+def roi_value(maps: Maps, measurement: Measurement, quantity: Quantity) -> str:
     """The mean, ± its 95% margin if it has one, unless too little of the ROI has values."""
     if measurement.valid_share < MIN_VALID_SHARE or quantity not in measurement.statistics:
         return "no value"
     text = printed(maps, quantity, measurement[quantity].mean)
     margin = measurement[quantity].margin / si_per(quantity.unit)
-    if with_margin and math.isfinite(margin) and not _is_stiffness(maps, quantity):
+    if math.isfinite(margin) and not _is_stiffness(maps, quantity):
         decimals = len(text.partition(".")[2])
         text += f" ± {max(margin, 10**-decimals):.{decimals}f}"
     return f"{text} {quantity.unit}".strip()

@@ -80,7 +80,7 @@ class Marks(QWidget):
         with QPainter(self) as painter:
             painter.setClipRect(self._frame)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            self._paint_sources(painter)
+            anchors = [(m, self._paint_source(painter, m)) for m in self._editor.sources.markers]
             if covered := coverage_in_view(session):
                 paint_coverage(painter, covered, QTransform.fromScale(MM, MM) * self._transform)
             for roi in session.rois:
@@ -89,6 +89,7 @@ class Marks(QWidget):
                 self._paint_margin(painter, covered)
             for line in session.lines:
                 self._paint_line(painter, line)
+            self._name_sources(painter, anchors)
             self._paint_open_outline(painter)
             if session.point:
                 self._paint_cross(painter, self._pixel(session.point), theme.ACCENT, 5)
@@ -153,9 +154,9 @@ class Marks(QWidget):
             stroke(painter, self._polyline(corners + ahead), theme.TEXT)
             self._paint_handles(painter, corners if is_polygon else [], theme.TEXT)
 
-    def _paint_sources(self, painter: QPainter) -> None:
+    def _name_sources(self, painter: QPainter, anchors: list[tuple[Marker, QPointF]]) -> None:
+        """After the other labels, since these can give way along their lines."""
         sources, named = self._editor.sources, set()
-        anchors = [(marker, self._paint_source(painter, marker)) for marker in sources.markers]
         for marker, anchor in anchors:
             # A comb is named once, and a lone needle across the plane speaks for itself.
             is_plain = marker.source.kind == "needle-across" and not sources.has_several_shots
