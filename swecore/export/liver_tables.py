@@ -2,7 +2,7 @@
 
 from swecore.export.cells import COUNTED, condition_cells
 from swecore.export.table import Column, Row, Table
-from swecore.study.guideline import REAL_CHANGE, SCOPE
+from swecore.study.guideline import CHANGE_RULE, SCOPE
 from swecore.study.liver import LiverReading, read_liver, typed_liver_values, visits_of
 from swecore.study.model import Entry, Study
 from swecore.study.outcomes import LiverValue, Measured
@@ -34,12 +34,12 @@ def liver_table(measured: Measured) -> Table:
 def liver_rows(
     measured: Measured, readings: tuple[LiverReading, ...]
 ) -> list[tuple[LiverValue, str]]:
-    """What `liver_table` lists, in its order: each value and its status."""
+    """What `liver_table` lists, in its order: each value and its status, the latest visit first."""
     typed = typed_liver_values(measured.study)
     values = {(each.entry.id, each.roi_name): each for each in (*measured.liver_values, *typed)}
     members: list[Entry] = [*measured.study.entries, *(each.entry for each in typed)]
-    rows = []
-    for reading in readings:
+    rows, visits = [], [each.condition for each in readings]
+    for reading in sorted(readings, key=lambda each: -visits.index(each.condition)):
         statuses = {each.entry.id: COUNTED for each in reading.counted}
         statuses |= {each.entry.id: each.reason for each in reading.left_out}
         for entry in (each for each in members if each.id in statuses):
@@ -81,8 +81,5 @@ def visits_table(measured: Measured) -> Table:
         }
         for each in visits_of(read_liver(measured))
     ]
-    rule = (
-        f"Change is that of the median in kPa since the visit before. Between reliable exams on "
-        f"the same equipment, one of over {REAL_CHANGE:.0%} is taken as real."
-    )
+    rule = f"Change is that of the median in kPa since the visit before. {CHANGE_RULE}"
     return Table.of(VISITS, rows, (rule,))

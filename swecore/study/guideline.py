@@ -13,8 +13,8 @@ SOURCE = "Rule of four, Society of Radiologists in Ultrasound 2020"
 ACQUISITIONS_NEEDED = {"2d": 5, "point": 10}
 MIN_BELOW_CAPSULE_M = 15 * MM
 MIN_FASTING_H = 4
-# Between visits on the same equipment.
 REAL_CHANGE = 0.10
+CHANGE_RULE = f"A change of over {REAL_CHANGE:.0%} is taken as real only on the same equipment."
 
 USUAL_CONFOUNDERS = ("Inflammation", "Congestion", "Cholestasis", "A recent meal")
 

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date
 
 import numpy as np
 
 from swecore.study.exam import Exam, TypedValue
-from swecore.study.groups import Condition, conditions_of
+from swecore.study.groups import Condition
 from swecore.study.guideline import (
     ACQUISITIONS_NEEDED,
+    CHANGE_RULE,
     MIN_BELOW_CAPSULE_M,
     REAL_CHANGE,
     SOURCE,
@@ -27,6 +27,7 @@ from swecore.study.summary import (
     are_outliers,
     verdict,
 )
+from swecore.study.visits import visits_in_order
 from swecore.support.units import KPA, MM
 
 # For an exam that has only typed values, and so no ROI.
@@ -224,6 +225,10 @@ class Visit:
         )
         return f"{self.trend}: {change} since {since} ({then_kpa:.1f} kPa)."
 
+    @property
+    def caveats(self) -> tuple[str, ...]:
+        return (*self.reading.caveats, *[CHANGE_RULE] * bool(self.trend))
+
     def _change_since(self, earlier: LiverReading | None) -> float:
         return self.reading.modulus.median / earlier.modulus.median - 1 if earlier else np.nan
 
@@ -231,15 +236,12 @@ class Visit:
 def read_liver(measured: Measured) -> tuple[LiverReading, ...]:
     """For each visit in turn, a reading for each ROI name, the best founded first.
 
-    Visits go by date if all have one. There are none unless the study is a liver exam.
+    There are none unless the study is a liver exam.
     """
     study = measured.study
     if not study.liver_exam:
         return ()
-    conditions = conditions_of([*study.entries, *study.typed_values])
-    if all(isinstance(each.position, date) for each in conditions):
-        conditions.sort(key=lambda each: str(each.position))
-    return tuple(each for condition in conditions for each in _of_visit(measured, condition))
+    return tuple(each for visit in visits_in_order(study) for each in _of_visit(measured, visit))
 
 
 def visits_of(readings: Sequence[LiverReading]) -> tuple[Visit, ...]:

@@ -1,13 +1,28 @@
-"""Edits to one visit of a liver exam: all that share a group and a date."""
+"""The order of a liver exam's visits, and edits to one: all that share a group and a date."""
 
 from collections.abc import Sequence
+from datetime import date
 from typing import TypeVar
 
 from swecore.study.exam import TypedValue
-from swecore.study.groups import Condition, Grouped
+from swecore.study.groups import Condition, Grouped, conditions_of, position_order
 from swecore.study.model import Study
 
 Member = TypeVar("Member", bound=Grouped)
+
+
+def visits_in_order(study: Study) -> list[Condition]:
+    """Earliest first: by date if all have one, or else as listed, after those only typed in.
+
+    What has neither name nor date was added last, and is the latest.
+    """
+    held, with_files = conditions_of([*study.entries, *study.typed_values]), study.conditions
+    named = [each for each in held if each != Condition()]
+    if all(isinstance(each.position, date) for each in named):
+        named.sort(key=lambda each: position_order(each.position))
+    elif any(each.position is None for each in named):
+        named.sort(key=lambda each: each in with_files)
+    return list(dict.fromkeys([*named, *held]))
 
 
 def with_visit_renamed(study: Study, old: Condition, new: Condition) -> Study:

@@ -134,6 +134,16 @@ def test_visits_go_by_date_and_are_never_pooled():
     assert table["Trend"] == ["", "Stable", "Stiffer", "Not judged"]
 
 
+@pytest.mark.parametrize("earlier", [{"position": datetime.date(2026, 1, 5)}, {"group": "First"}])
+@pytest.mark.parametrize("name", [None, "Second"])
+def test_files_follow_a_visit_that_was_typed_in(tmp_path, earlier, name):
+    study = pulses(tmp_path, [2]).adding_typed(FIVE, **earlier)
+    study = study.with_group(name, [study.entries[0].id])
+    measured = swecore.analyse(study).measured
+    assert visits_table(measured)["Median stiffness (kPa)"] == pytest.approx([6.1, 12], rel=0.02)
+    assert liver_table(measured)["Acquisition"][0] == "0.npz"
+
+
 def test_the_tables_carry_the_scope_and_the_circumstances():
     study = typed(FIVE, exam=Exam(fasting_h=1, confounders=("Heart failure",)))
     notes = " ".join(study_tables(swecore.analyse(study).measured)[-1].notes)

@@ -10,9 +10,9 @@ from shearscope import theme
 from shearscope.session import Session
 from shearscope.widgets.controls import Choice, decimal_mark, typed_number
 from swecore.study.exam import TypedValue
-from swecore.study.groups import Condition, conditions_of
+from swecore.study.groups import Condition
 from swecore.study.typing_in import typed_value
-from swecore.study.visits import with_typed_values, with_visit_renamed
+from swecore.study.visits import visits_in_order, with_typed_values, with_visit_renamed
 from swecore.support.errors import InputError
 from swecore.support.units import KPA
 
@@ -68,7 +68,7 @@ class VisitForm(QWidget):
 
     def _follow(self) -> None:
         study, entry = self._session.study, self._session.entry
-        held = conditions_of([*study.entries, *study.typed_values])
+        held = visits_in_order(study)
         self._conditions = list(dict.fromkeys([*held, _UNNAMED]))
         on_screen = (entry.id, entry.condition) if entry else None
         if on_screen != self._followed or self.condition not in self._conditions:

@@ -38,7 +38,7 @@ def _liver(measured: Measured) -> Iterator[Flowable]:
         yield page.text(reading.conclusion, page.STRONG if reading.category else page.ALERT)
     if latest.change_in_words:
         yield page.text(latest.change_in_words, page.STRONG)
-    yield page.text(" ".join([*latest.reading.caveats, SCOPE]), page.SMALL)
+    yield page.text(" ".join([*latest.caveats, SCOPE]), page.SMALL)
     if trend := trend_plot(visits):
         yield page.picture(_drawn(trend))
 
