@@ -5,8 +5,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from swecore.support.arrays import Array, ComplexArray, FloatArray
-from swecore.support.kernel import kernel
+from swecore.support.arrays import Array, ComplexArray, FloatArray, IntArray
+from swecore.support.kernel import inner_kernel, kernel
 
 # The envelope keeps this many samples per period of the carrier, or more.
 _SAMPLES_PER_PERIOD = 1.55
@@ -15,6 +15,8 @@ _CUT_OFF = 0.65
 _REACH_PERIODS = 1.5
 # The kernel takes pairs of taps three at a time.
 _UNROLL = 3
+# Depths are transposed this many at a time, which fills a line of the processor's cache.
+_TILE = 8
 
 
 @dataclass(frozen=True)
@@ -106,29 +108,52 @@ def _demodulate(
 
     quadrature: 0 for real traces. Otherwise traces alternate I and Q, and this is the sign of Q.
     """
-    last, count = traces.shape[0] - 1, traces.shape[1]
+    count, sign = traces.shape[1], np.float32(quadrature)
     real, imag = np.empty(count, np.float32), np.empty(count, np.float32)
-    sign = np.float32(quadrature)
+    tile = np.empty((_TILE, len(envelope)), np.complex64)
     for n in range(len(mixer)):
-        z = n * decimation
-        middle, centre = taps[0].real, traces[z]
-        for i in range(count):
-            real[i], imag[i] = middle * centre[i], 0
-        for j in range(1, len(taps), _UNROLL):
-            a, b, c = taps[j], taps[j + 1], taps[j + 2]
-            below_a, above_a = traces[min(z + j, last)], traces[max(z - j, 0)]
-            below_b, above_b = traces[min(z + j + 1, last)], traces[max(z - j - 1, 0)]
-            below_c, above_c = traces[min(z + j + 2, last)], traces[max(z - j - 2, 0)]
-            for i in range(count):
-                a1, b1, c1 = below_a[i], below_b[i], below_c[i]
-                a2, b2, c2 = above_a[i], above_b[i], above_c[i]
-                real[i] += a.real * (a1 + a2) + b.real * (b1 + b2) + c.real * (c1 + c2)
-                imag[i] += a.imag * (a1 - a2) + b.imag * (b1 - b2) + c.imag * (c1 - c2)
-        turn = mixer[n]
+        _filter(traces, taps, n * decimation, real, imag)
+        cos, sin, mixed = mixer[n].real, mixer[n].imag, tile[n % _TILE].view(np.float32)
         if quadrature == 0:
             for i in range(count):
-                envelope[i, n] = complex(real[i], imag[i]) * turn
+                x, y = real[i], imag[i]
+                mixed[2 * i], mixed[2 * i + 1] = x * cos - y * sin, x * sin + y * cos
         else:
             for i in range(count // 2):
-                in_phase = real[2 * i] - sign * imag[2 * i + 1]
-                envelope[i, n] = complex(in_phase, imag[2 * i] + sign * real[2 * i + 1]) * turn
+                x, y = real[2 * i] - sign * imag[2 * i + 1], imag[2 * i] + sign * real[2 * i + 1]
+                mixed[2 * i], mixed[2 * i + 1] = x * cos - y * sin, x * sin + y * cos
+        if n % _TILE == _TILE - 1 or n == len(mixer) - 1:
+            _transpose(tile.view(np.int64), n - n % _TILE, envelope.view(np.int64))
+
+
+@inner_kernel
+def _filter(
+    traces: FloatArray, taps: ComplexArray, z: int, real: FloatArray, imag: FloatArray
+) -> None:
+    """Every trace's output at depth `z`. The first and last samples stand for those beyond."""
+    last, middle, centre = len(traces) - 1, taps[0].real, traces[z]
+    for i in range(len(real)):
+        real[i], imag[i] = middle * centre[i], 0
+    for j in range(1, len(taps), _UNROLL):
+        a, b, c = taps[j], taps[j + 1], taps[j + 2]
+        below_a, above_a = traces[min(z + j, last)], traces[max(z - j, 0)]
+        below_b, above_b = traces[min(z + j + 1, last)], traces[max(z - j - 1, 0)]
+        below_c, above_c = traces[min(z + j + 2, last)], traces[max(z - j - 2, 0)]
+        for i in range(len(real)):
+            a1, b1, c1 = below_a[i], below_b[i], below_c[i]
+            a2, b2, c2 = above_a[i], above_b[i], above_c[i]
+            real[i] += a.real * (a1 + a2) + b.real * (b1 + b2) + c.real * (c1 + c2)
+            imag[i] += a.imag * (a1 - a2) + b.imag * (b1 - b2) + c.imag * (c1 - c2)
+
+
+@inner_kernel
+def _transpose(tile: IntArray, first: int, envelope: IntArray) -> None:
+    """Copy (depth, trace) into (trace, depth) from depth `first` on, a complex number a word."""
+    depths = min(_TILE, envelope.shape[1] - first)
+    for i in range(len(envelope)):
+        if depths == _TILE:  # Only a fixed count is unrolled.
+            for n in range(_TILE):
+                envelope[i, np.uintp(first + n)] = tile[n, i]
+        else:
+            for n in range(depths):
+                envelope[i, first + n] = tile[n, i]

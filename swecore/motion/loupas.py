@@ -48,7 +48,7 @@ def follow(
     mean correlation, whether the track was lost, and the largest step of phase between frames.
     """
     lines, frames, depths = envelope.shape
-    shift = np.zeros((depths // block, lines, frames), F32)
+    shift = np.empty((lines, frames, depths // block), F32)
     figures = np.zeros((lines, 3, depths // block), F32)
     _follow(envelope.view(F32), F32(wavenumber), block, shift, figures)
     correlation, lost, largest_step = figures.transpose(1, 2, 0)
@@ -57,14 +57,14 @@ def follow(
     for _ in range(_SLIP_REACH):
         near_slip[1:] |= near_slip[:-1]
         near_slip[:-1] |= near_slip[1:]
-    return shift, correlation, near_slip, largest_step
+    return shift.transpose(2, 0, 1), correlation, near_slip, largest_step
 
 
 @kernel
 def _follow(
     envelope: FloatArray, wavenumber: F32, block: int, shifts: FloatArray, figures: FloatArray
 ) -> None:
-    blocks, lines, frames = shifts.shape
+    lines, frames, blocks = shifts.shape
     count = blocks * block
     key, moved = np.empty((2, count), F32), np.empty((2, count), F32)
     shift, offsets, share = np.empty(blocks, F32), np.empty(count, F32), np.empty(count, F32)
@@ -76,15 +76,17 @@ def _follow(
     seen, usual = np.empty((3, blocks), F32), np.empty(blocks, F32)
     for line in range(lines):
         for b in range(blocks):
-            shift[b] = 0
+            shift[b] = shifts[line, 0, b] = 0
         # For a literal 0, Numba would compile `_record` twice.
         age, first_match, last_match = int(np.intp(0)), F32(0), F32(0)
         for frame in range(1, frames):
-            spread(shift, block, offsets)
             if frame == 1:
+                for n in range(count):
+                    offsets[n] = 0
                 unmoved(envelope[line, 0], key)
                 unmoved(envelope[line, 1], moved)
             else:
+                spread(shift, block, offsets)
                 if age == 0:
                     move_back(envelope[line, frame - 1], offsets, block, wavenumber, key)
                 move_back(envelope[line, frame], offsets, block, wavenumber, moved)
@@ -96,7 +98,7 @@ def _follow(
             _apply_fit(fit, evidence, shift)
             match = _record(seen, age, F32(1 / (frames - 1)), usual, figures[line])
             for b in range(blocks):
-                shifts[b, line, frame] = shift[b]
+                shifts[line, frame, b] = shift[b]
             if age == 0:
                 first_match = match
             # A sudden fall may be a slip, which a new key frame would hide.

@@ -20,6 +20,7 @@ _SMOOTHING_M = 0.35 * MM
 # A pulse is followed until it has run this far, which is less than a comb's pushes lie apart.
 _RUN_M = 3.5 * MM
 _INTERVALS = 6
+_DRIFT_CELLS = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,7 +128,7 @@ def onsets_of(motion: Motion, speed_m_s: float, zooms: Sequence[float]) -> Itera
         phasor = fit_phasor(values, motion.t_s, frequency_hz).amplitude
         movie = np.stack([phasor.real, -phasor.imag], axis=-1)
     else:
-        shear_rate = _shear_rate(values, weights)
+        shear_rate, drift = _shear_rate(values, weights), _drift(values, weights)
     for zoom in zooms:
         if not frequency_hz:
             first, last = _launch(
@@ -135,7 +136,7 @@ def onsets_of(motion: Motion, speed_m_s: float, zooms: Sequence[float]) -> Itera
             )
             spans = np.array_split(np.arange(first, last), min(_INTERVALS, last - first))
             means = np.stack([values[..., span].mean(axis=-1) for span in spans], axis=-1)
-            movie = np.diff(means) / np.diff([span.mean() for span in spans])
+            movie = np.diff(means) / np.diff([span.mean() for span in spans]) - drift
         sds = [max(zoom * _SMOOTHING_M / step(axis), 0.5) for axis in grid.axes.values()]
         share = gaussian_filter(weights, sds, mode="nearest")
         pictures = np.ascontiguousarray(np.moveaxis(movie, -1, 0) * weights, float)
@@ -163,6 +164,13 @@ def coarsened(motion: Motion) -> tuple[FloatArray, FloatArray, CartesianGrid]:
     share = pooled(good.astype(np.float32))
     values = pooled(motion.displacement() * good[..., None]) / share.clip(1e-3)[..., None]
     return values, share, CartesianGrid(z_m[:, 0], x_m[0])
+
+
+def _drift(displacement: FloatArray, weights: FloatArray) -> float:
+    """The tissue's step per frame as a whole, which would add a flux that leaves any crest."""
+    some = tuple(slice(None, None, max(count // _DRIFT_CELLS, 1)) for count in weights.shape)
+    steps = np.diff(displacement[some][weights[some] > 0.5])
+    return float(np.median(steps)) if steps.size else 0.0
 
 
 def _shear_rate(displacement: FloatArray, weights: FloatArray) -> FloatArray:

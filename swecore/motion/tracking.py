@@ -119,7 +119,8 @@ def track(
 
     def run(part: slice) -> list[Array]:
         shift, *figures = plan.run(as_single(values[:, part][..., usable], seen.offset))
-        displacement[:, part, usable] = shift * np.float32(dz)
+        shift *= np.float32(dz)
+        displacement[:, part, usable] = shift
         return figures
 
     parts = progress.map(run, chunks(lines, -(-_TRACES_PER_CHUNK // frames)))

@@ -12,7 +12,15 @@ F32 = np.float32
 def spread(shift: FloatArray, block: int, offsets: FloatArray) -> None:
     """Each sample's displacement, from its block's value and slope."""
     last, middle = len(shift) - 1, F32((block - 1) / 2)
-    for b in range(last + 1):
+    # Only a fixed stride is vectorised, and four is the usual size for RF.
+    is_usual = block == 4 and last > 1
+    if is_usual:
+        inner = offsets[4:]
+        for b in range(last - 1):
+            slope = (shift[b + 2] - shift[b]) * F32(1 / 8)
+            for j in range(4):
+                inner[4 * b + j] = shift[b + 1] + slope * F32(j - 1.5)
+    for b in range(0, last + 1, last if is_usual else 1):
         slope = (shift[min(b + 1, last)] - shift[max(b - 1, 0)]) / F32(2 * block)
         for j in range(block):
             offsets[np.uintp(b * block + j)] = shift[b] + slope * (F32(j) - middle)

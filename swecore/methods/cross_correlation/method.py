@@ -105,7 +105,7 @@ class _SlownessEstimator:
             self._component(wave, axis, wanted, progress.part(axis / 2, (axis + 1) / 2))
             for axis in (0, 1)
         )
-        slowness = np.hypot(down, across) + 1e-6
+        slowness = np.sqrt(down**2 + across**2) + 1e-6
         scatter = np.sqrt(down_variance * down**2 + across_variance * across**2) / slowness**2
         energy = self.average(wave.energy) + 1e-30
         errors = (
@@ -134,7 +134,8 @@ class _SlownessEstimator:
         delay, correlation = np.zeros((2, *self.grid.shape), np.float32)
         if wanted.any():
             delay[wanted], correlation[wanted] = delays(wave, first, second, longest, progress)
-        slowness = delay * interval_s / np.expand_dims((ends[1] - ends[0]) * step_m, 1 - axis)
+        per_frame = interval_s / ((ends[1] - ends[0]) * step_m)
+        slowness = delay * np.expand_dims(per_frame.astype(np.float32), 1 - axis)
         weight = np.square(np.square(correlation)) + 1e-9
         total = self.average(weight)
         mean = self.average(weight * slowness) / total

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import accumulate
 
 import numpy as np
 from scipy import fft
@@ -10,6 +9,7 @@ from scipy import fft
 from swecore.data.acquisition import Signal
 from swecore.motion.drift import noise_level
 from swecore.support.arrays import ComplexArray, FloatArray, Mask
+from swecore.support.kernel import kernel
 from swecore.support.progress import Progress, chunks
 
 # The constants below were set on simulated waves.
@@ -39,7 +39,7 @@ _WAVELENGTHS_TO_SEPARATE = (1.5, 3.0)
 class Spectra:
     """Band-passed velocity (row, column, frequency) of complex64, on a scale of about 1.
 
-    omega: the frequencies, evenly spaced, in radians per frame.
+    omega: the frequencies, which are 1, 2, 3, … times the first, in radians per frame.
     frames: the length of the record.
     """
 
@@ -48,18 +48,36 @@ class Spectra:
     frames: int
 
     @cached_property
+    def _moments(self) -> FloatArray:
+        return _moments(self.values.view(np.float32), self.omega.astype(np.float32).repeat(2))
+
+    @property
     def energy(self) -> FloatArray:
-        parts = self.values.view(np.float32)
-        return np.einsum("rcf,rcf->rc", parts, parts)
+        return self._moments[0]
 
     def mean_omega(self) -> FloatArray:
         """Each pixel's mean frequency."""
-        moment = np.square(self.values.view(np.float32)) @ self.omega.astype(np.float32).repeat(2)
-        return moment / (self.energy + 1e-30)
+        return self._moments[1] / (self.energy + 1e-30)
 
     def power_at(self, frame: float) -> FloatArray:
         """The squared envelope of each pixel's trace at one time."""
-        return np.abs(self.values @ np.exp(1j * self.omega * frame).astype(np.complex64)) ** 2
+        turns = np.exp(1j * self.omega * frame).astype(np.complex64)
+        traces = self.values.reshape(-1, len(turns)) @ turns
+        return (traces.real**2 + traces.imag**2).reshape(self.values.shape[:2])
+
+
+@kernel
+def _moments(parts: FloatArray, omega: FloatArray) -> FloatArray:
+    """Each pixel's power summed over frequencies, plainly and times the frequency."""
+    moments = np.empty((2, *parts.shape[:2]), np.float32)
+    for row in range(parts.shape[0]):
+        for column in range(parts.shape[1]):
+            plain = weighted = np.float32(0)
+            for f in range(len(omega)):
+                power = parts[row, column, f] * parts[row, column, f]
+                plain, weighted = plain + power, weighted + power * omega[f]
+            moments[0, row, column], moments[1, row, column] = plain, weighted
+    return moments
 
 
 def wave_spectra(values: FloatArray, signal: Signal, good: Mask, progress: Progress) -> Spectra:
@@ -85,8 +103,11 @@ def wave_spectra(values: FloatArray, signal: Signal, good: Mask, progress: Progr
     if is_displacement:
         matrix = -np.diff(matrix, axis=0, prepend=0, append=0)
     pairs = matrix.astype(np.complex64).view(np.float32)
-    parts = progress.map(lambda part: values[part] @ pairs, chunks(len(values), _ROWS_PER_CHUNK))
-    spectra = np.concatenate(parts).view(np.complex64)
+    spectra = np.empty((*good.shape, matrix.shape[1]), np.complex64)
+    progress.map(
+        lambda part: np.matmul(values[part], pairs, out=spectra[part].view(np.float32)),
+        chunks(len(values), _ROWS_PER_CHUNK),
+    )
     spectra[~good] = 0
     return Spectra(spectra, omega[band], frames)
 
@@ -153,5 +174,8 @@ def _extrapolated(edge: ComplexArray) -> ComplexArray:
     turn = (edge[:, 1:] * edge[:, :-1].conj()).sum(axis=1, keepdims=True)
     turn /= np.abs(turn) + np.float32(1e-30)
     fade = np.cos(np.linspace(0, np.pi / 2, _EXTRAPOLATED_COLUMNS + 2, dtype=np.float32)[1:-1]) ** 2
-    onward = accumulate([turn] * _EXTRAPOLATED_COLUMNS, np.multiply)
-    return edge[:, -1:] * np.hstack(list(onward)) * fade[:, None]
+    onward, last = np.empty((len(fade), *turn.shape), np.complex64), edge[:, -1:]
+    for column, share in zip(onward, fade, strict=True):
+        last = last * turn
+        np.multiply(last, share, out=column)
+    return onward[:, :, 0].swapaxes(0, 1)

@@ -106,11 +106,12 @@ def test_a_waiting_export_can_be_given_up(window, session, settle):
 
 
 @pytest.mark.parametrize("name", ["everything", "tables", "report", "figure", "maps"])
-def test_a_stale_map_is_never_exported(export, window, session, name):
+def test_a_stale_map_is_never_exported(window, session, settle, name):
     change_frame_rate(session)
     session.scheduler.cancel()
-    export(name)
-    assert not window.findChildren(QFileDialog)
+    window.exports[name].trigger()
+    settle()
+    assert not any(map(window.findChildren, (QFileDialog, ReportPreview, FigurePreview)))
     assert "cancelled" in message(window)
 
 
