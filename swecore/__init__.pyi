@@ -8,7 +8,9 @@ from .api import analyse as analyse
 from .api import circle as circle
 from .api import ellipse as ellipse
 from .api import loop_table as loop_table
+from .api import new_ablation as new_ablation
 from .api import new_study as new_study
+from .api import outline as outline
 from .api import polygon as polygon
 from .api import reconstruct as reconstruct
 from .api import rectangle as rectangle

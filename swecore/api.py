@@ -13,9 +13,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from pydantic import ValidationError
 
+from swecore.analysis.alignment import Alignment, Landmark
+from swecore.analysis.lesion import outline_lesion
+from swecore.analysis.thresholds import Thresholds, default_thresholds
 from swecore.data.result import Result
 from swecore.data.roi import MAX_CORNERS, Roi, require_few_enough
 from swecore.export import tables
+from swecore.export.ablation_tables import sizes_table
 from swecore.export.loop_table import measure_loop
 from swecore.export.notebook import ShownResult
 from swecore.export.overwriting import require_not_an_input
@@ -27,6 +31,8 @@ from swecore.methods import name_of
 from swecore.methods.base import Method
 from swecore.pipeline import Pipeline
 from swecore.settings import METHOD, PRESETS, Settings, Trust
+from swecore.study.ablation import Margin, coverage_in, read_margins
+from swecore.study.ablation_plan import AFTER, BEFORE, MARGIN_LIMITS_M, AblationPlan
 from swecore.study.exam import Job
 from swecore.study.links import identity_of
 from swecore.study.liver import LiverReading, read_liver
@@ -37,7 +43,7 @@ from swecore.study.summary import Series, summarise
 from swecore.support.errors import InputError
 from swecore.support.parameters import Scalar, explain
 from swecore.support.progress import SILENT, Progress
-from swecore.support.units import MM
+from swecore.support.units import DEGREE, MM
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -149,6 +155,14 @@ def polygon(name: str, corners_mm: Sequence[Sequence[float]]) -> Roi:
     return _roi(name, "polygon", points_m=corners_mm)
 
 
+def outline(
+    name: str, result: Result, x_mm: float, z_mm: float, thresholds: Thresholds | None = None
+) -> Roi:
+    """The lesion around a point, as far as its class reaches."""
+    classes = thresholds or default_thresholds(result.maps)
+    return Roi(name=name, shape=outline_lesion(result.maps, classes, z_mm * MM, x_mm * MM).shape)
+
+
 def new_study(
     sources: Iterable[Files],
     rois: Iterable[Roi] = (),
@@ -183,6 +197,50 @@ def new_study(
     return study.adding(*{identity_of(each): each for each in inputs}.values())
 
 
+def new_ablation(
+    before: Files,
+    after: Files,
+    tumour: Roi,
+    zone: Roi,
+    method: str | Method[Any] | None = None,
+    *,
+    landmarks_mm: Sequence[Sequence[Sequence[float]]] = (),
+    shift_mm: Sequence[float] | None = None,
+    turn_deg: float = 0.0,
+    margin_mm: float = 5.0,
+    recipe: RecipeLike = None,
+    **settings: Scalar,
+) -> Study:
+    """A study of the tumour on one acquisition and the ablated zone on another.
+
+    Align them by `landmarks_mm`, each an (x, z) before and an (x, z) after. Or say how the tumour
+    moved: by `shift_mm`, (0, 0) if not at all, and `turn_deg` clockwise about its middle.
+    """
+    if bool(len(landmarks_mm)) == (shift_mm is not None) or (turn_deg and shift_mm is None):
+        raise InputError(
+            "Give either landmarks, or a shift with any turn. If nothing moved, the shift is 0,0."
+        )
+    top, bottom, left, right = tumour.shape.bounds
+    try:
+        plan = AblationPlan(tumour=tumour.name, zone=zone.name, margin_m=margin_mm * MM)
+        if shift_mm is None:
+            pairs = np.multiply(landmarks_mm, MM).tolist()
+            alignment = Alignment.fitted([Landmark(own_m=a, reference_m=b) for a, b in pairs])
+        else:
+            middle = (left + right) / 2, (top + bottom) / 2
+            alignment = Alignment.by_hand(middle, np.multiply(shift_mm, MM), turn_deg * DEGREE)
+    except (TypeError, ValueError):
+        raise InputError(
+            "An ablation needs places as (x, z) in mm, a turn within ±180°, and a margin of "
+            f"{MARGIN_LIMITS_M[0] / MM:g} to {MARGIN_LIMITS_M[1] / MM:g} mm."
+        ) from None
+    study = Study(job=Job.ABLATION, settings=settings_from(Settings(), method, None, settings))
+    study = study.adding(_input(before, recipe), _input(after, recipe)).replace(ablation=plan)
+    for entry, group, roi in zip(study.entries, (BEFORE, AFTER), (tumour, zone), strict=True):
+        study = study.with_entry(entry.id, group=group, rois=(roi,))
+    return study.with_alignment(alignment)
+
+
 def analyse(study: Study, progress: Progress = SILENT) -> "Analysis":
     """Run every method on every acquisition. One that fails is listed in `measured.failures`."""
     return Analysis(measure_study(study, _pipeline, progress))
@@ -208,6 +266,14 @@ class Analysis:
     @property
     def liver(self) -> tuple[LiverReading, ...]:
         return read_liver(self.measured)
+
+    @property
+    def margins(self) -> tuple[Margin, ...]:
+        """An ablation's, the least first."""
+        return read_margins(self.measured)
+
+    def sizes_table(self) -> Table:
+        return sizes_table(self.measured)
 
     def measurement_table(self) -> Table:
         return tables.measurement_table(self.measured)
@@ -242,7 +308,8 @@ class Analysis:
         from swecore.export.figures import study_figure
 
         entry, study, colors = self._entry(acquisition), self.measured.study, self.measured.colors
-        return study_figure(study, entry, self.results_of(entry), colors, quantity, **style)
+        results, covered = self.results_of(entry), coverage_in(self.measured, entry)
+        return study_figure(study, entry, results, colors, quantity, coverage=covered, **style)
 
     def save_figure(self, path: str | Path, acquisition: int | None = None, **style: Any) -> None:
         from swecore.export.figures import save_figure

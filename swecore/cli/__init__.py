@@ -11,7 +11,17 @@ import typer
 from swecore.support.errors import InputError
 
 # Each is a module of this package holding a function of the same name.
-COMMANDS = ("reconstruct", "batch", "report", "info", "settings", "simulate", "demo", "validate")
+COMMANDS = (
+    "reconstruct",
+    "batch",
+    "ablation",
+    "report",
+    "info",
+    "settings",
+    "simulate",
+    "demo",
+    "validate",
+)
 
 BAD_INPUT_STATUS = 2
 

@@ -105,8 +105,9 @@ def batch(
         note(message)
     if analysis.summary:
         print(analysis.summary_table())
-    for reading in analysis.liver:
-        print(f"\n{reading}")
+    sizes = [analysis.sizes_table()] if measured.lesion_sizes else []
+    for finding in (*analysis.liver, *sizes, *analysis.margins):
+        print(f"\n{finding}")
     failed = len({each.entry.id for each in measured.outcomes if each.failure})
     computed = len(study.entries) - run.skipped - failed
     note(f"{computed} computed, {run.skipped} already done, {failed} failed. See {output}.")

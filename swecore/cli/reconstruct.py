@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from swecore.cli.shapes import ROI_FORMS, parse_roi
 from swecore.cli.terminal import (
     MethodOption,
     OverwriteOption,
@@ -23,16 +24,10 @@ from swecore.support.errors import InputError
 from swecore.support.units import DEGREE, MM
 
 if TYPE_CHECKING:
-    from swecore.data.roi import Roi
     from swecore.data.source import Source
     from swecore.io.inputs import Input
     from swecore.settings import Settings, Trust
     from swecore.study.model import Study
-
-_ROI_FORMS = (
-    "rectangle:X,Z,WIDTH,HEIGHT or ellipse:X,Z,WIDTH,HEIGHT or circle:X,Z,DIAMETER or "
-    "polygon:X,Z,X,Z,X,Z..., in mm, with an optional NAME= in front"
-)
 
 
 def reconstruct(
@@ -55,7 +50,7 @@ def reconstruct(
     recipe: RecipeOption = None,
     typed_rois: Annotated[
         list[str] | None,
-        typer.Option("--roi", metavar="SHAPE", help=f"Measure {_ROI_FORMS}. Repeat for more."),
+        typer.Option("--roi", metavar="SHAPE", help=f"Measure {ROI_FORMS}. Repeat for more."),
     ] = None,
     roi_file: Annotated[
         Path | None,
@@ -99,7 +94,9 @@ def reconstruct(
         )
     source = Input.combining([Input(path=each) for each in inputs])
     source = source.with_recipe(load_recipe(recipe) if recipe else None)
-    rois = [_parse_roi(text, number) for number, text in enumerate(typed_rois or [], start=1)]
+    rois = [
+        parse_roi(text, f"ROI {number}") for number, text in enumerate(typed_rois or [], start=1)
+    ]
     chosen = load_preset(thresholds) if thresholds else None
 
     def changed(base: Settings) -> Settings:
@@ -220,29 +217,6 @@ def _check_motion_output(inputs: Sequence[Path], path: Path, maps: Path, overwri
         raise InputError(f"{path} is named for both the maps and the motion. Give two names.")
     if not overwrite:
         require_replaceable(path, by_frames=True)
-
-
-def _parse_roi(text: str, number: int) -> "Roi":
-    from swecore import api
-
-    name, _, shape = text.rpartition("=")
-    name = name or f"ROI {number}"
-    kind, _, numbers = shape.partition(":")
-    unclear = InputError(f"--roi takes {_ROI_FORMS}; not {text!r}.")
-    try:
-        values = [float(each) for each in numbers.split(",")]
-    except ValueError:
-        raise unclear from None
-    match kind.strip().lower(), values:
-        case "rectangle", [x, z, width, height]:
-            return api.rectangle(name, x, z, width, height)
-        case "ellipse", [x, z, width, height]:
-            return api.ellipse(name, x, z, width, height)
-        case "circle", [x, z, diameter]:
-            return api.circle(name, x, z, diameter)
-        case "polygon", _ if len(values) % 2 == 0:
-            return api.polygon(name, list(zip(values[::2], values[1::2], strict=True)))
-    raise unclear
 
 
 def _as_in_study(path: Path, source: "Input", changed: "Callable[[Settings], Settings]") -> "Study":

@@ -9,16 +9,16 @@ from swecore.study.ablation import IN_ONE_PLANE, alignment_of, read_margins
 from swecore.study.lesion_sizes import LesionSize
 from swecore.study.model import Entry
 from swecore.study.outcomes import Measured, rejection_note
-from swecore.support.units import ML, MM
+from swecore.support.units import MM, si_per
 
 SIZES, MARGINS = "Sizes", "Margins"
 
-# Each figure's field of `Size`, heading, unit, the unit in SI, and decimals.
+# Each figure's field of `Size`, heading, unit and decimals.
 _FIGURES = (
-    ("longest_m", "Longest", "mm", MM, 1),
-    ("across_m", "Across", "mm", MM, 1),
-    ("area_m2", "Area", "mm²", MM**2, 0),
-    ("volume_m3", "Volume", "mL", ML, 2),
+    ("longest_m", "Longest", "mm", 1),
+    ("across_m", "Across", "mm", 1),
+    ("area_m2", "Area", "mm²", 0),
+    ("volume_m3", "Volume", "mL", 2),
 )
 _SIZE_NOTES = (
     "Across is at right angles to the longest diameter. A volume takes the lesion to be round "
@@ -47,9 +47,8 @@ def _size_row(measured: Measured, entry: Entry, each: LesionSize) -> Row:
         **condition_cells(measured.study, entry.condition),
         Column("ROI"): each.roi.name,
     }
-    for field, heading, unit, scale, decimals in _FIGURES:
-        row[Column(f"{heading} ({unit})", decimals)] = getattr(each.size, field) / scale
-        row |= _range_cells(heading, unit, each.range_of(field), scale, decimals)
+    for field, heading, unit, decimals in _FIGURES:
+        row |= _cells(heading, unit, decimals, getattr(each.size, field), each.range_of(field))
     rejected = {Column("Status"): rejection_note(entry)}
     return row | {
         Column("Edge seen (%)", 0): 100 * each.seen_share,
@@ -67,8 +66,7 @@ def margins_table(measured: Measured) -> Table:
         {
             Column("Before"): each.tumour.entry.name,
             Column("After"): each.zone.entry.name,
-            Column("Least margin (mm)", 1): each.least_m / MM,
-            **_range_cells("Margin", "mm", each.range_m, MM, 1),
+            **_cells("Least margin", "mm", 1, each.least_m, each.range_m),
             Column("Lateral (mm)", 1, is_detail=True): each.coverage.least.on_tumour_m[0] / MM,
             Column("Depth (mm)", 1, is_detail=True): each.coverage.least.on_tumour_m[1] / MM,
             Column("Tumour uncovered (mm²)", 1): each.coverage.uncovered_m2 / MM**2,
@@ -83,14 +81,16 @@ def margins_table(measured: Measured) -> Table:
     return Table.of(MARGINS, rows, notes)
 
 
-def _range_cells(
-    heading: str, unit: str, limits: tuple[float, float] | None, scale: float, decimals: int
+def _cells(
+    heading: str, unit: str, decimals: int, value: float, limits: tuple[float, float] | None
 ) -> Row:
-    """In words for the eye, and as two numbers for files."""
-    low, high = (each / scale for each in limits or (nan, nan))
-    words = f"{low:z.{decimals}f} to {high:z.{decimals}f}" if isfinite(low) else "–"
+    """One cell for the eye, with the range in brackets, and three numbers for files. All in SI."""
+    value, low, high = (each / si_per(unit) for each in (value, *(limits or (nan, nan))))
+    reach = f" ({low:z.{decimals}f} to {high:z.{decimals}f})" if isfinite(low) else ""
+    words = f"{value:z.{decimals}f}{reach}".replace("-", "−")
     return {
-        Column(f"{heading} range ({unit})"): words.replace("-", "−"),
+        Column(f"{heading} and range ({unit})"): words,
+        Column(f"{heading} ({unit})", decimals, is_detail=True): value,
         Column(f"{heading} low ({unit})", decimals, is_detail=True): low,
         Column(f"{heading} high ({unit})", decimals, is_detail=True): high,
     }

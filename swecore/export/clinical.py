@@ -28,6 +28,7 @@ def as_shown(table: Table, measured: Measured) -> Table:
     for column in table.columns:
         is_idle = column.name == "Method" and len(set(table["Method"])) == 1
         name = _SYMBOL.sub(lambda symbol: names[symbol[1]], column.name)
+        name = name.replace("95% margin", "± 95%")  # To a clinician a margin is an ablation's.
         is_stiffness = name.startswith("Stiffness") and name.endswith("(kPa)")
         decimals = STIFFNESS_DECIMALS if is_stiffness else column.decimals
         columns.append(Column(name, decimals, column.is_detail or is_idle))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from matplotlib import patches, patheffects
+from matplotlib import patches
 from matplotlib.axes import Axes
 from matplotlib.path import Path
 
@@ -12,12 +12,11 @@ from swecore.analysis.margin import Coverage
 from swecore.analysis.outlines import corners_of
 from swecore.data.grid import Bounds
 from swecore.data.roi import Shape
-from swecore.export.drawing import draw_label
+from swecore.export.labels import HALO, draw_label
 from swecore.support.units import MM
 
 
 def draw_coverage(axes: Axes, covered: Coverage) -> None:
-    halo = [patheffects.withStroke(linewidth=1.8, foreground="black")]
     fills = (covered.short, margin.SHORT_COLOR), (covered.uncovered, margin.UNCOVERED_COLOR)
     for shapes, color in fills:
         if shapes:
@@ -25,10 +24,10 @@ def draw_coverage(axes: Axes, covered: Coverage) -> None:
     edges = (covered.band, margin.BAND_COLOR, "--"), (covered.tumour, margin.TUMOUR_COLOR, "-")
     for shape, color, style in edges:
         edge = patches.PathPatch(_path([shape]), fill=False, edgecolor=color, linestyle=style)
-        edge.set(linewidth=0.9, path_effects=halo)
+        edge.set(linewidth=0.9, path_effects=HALO)
         axes.add_artist(edge)
     x, z = np.transpose([covered.least.on_tumour_m, covered.least.on_zone_m])
-    axes.plot(x / MM, z / MM, "w-o", linewidth=1, markersize=2, path_effects=halo)
+    axes.plot(x / MM, z / MM, "w-o", linewidth=1, markersize=2, path_effects=HALO)
     draw_label(axes, str(covered.least), Bounds(z.min(), z.max(), x.min(), x.max()))
 
 

@@ -8,11 +8,13 @@ from typing import Any
 from matplotlib.axes import Axes
 
 from swecore.analysis.map_comparison import Comparison, Limits, extents_of
+from swecore.analysis.margin import COVERAGE_KEY, Coverage
 from swecore.analysis.statistics import WITH_INTERVALS
 from swecore.analysis.thresholds import Thresholds, classify, default_thresholds
 from swecore.data.grid import Bounds, Image
 from swecore.data.result import Result
 from swecore.data.roi import Line, Roi
+from swecore.export.coverage import draw_coverage
 from swecore.export.drawing import (
     DIFFERENCE_COLOURS,
     Drawn,
@@ -28,6 +30,7 @@ from swecore.export.labels import draw_label
 from swecore.export.panels import Panel, panel_figure
 from swecore.maps import Maps, Quantity, SpeedKind
 from swecore.methods import all_methods
+from swecore.study.ablation import IN_ONE_PLANE
 from swecore.study.colors import DEFAULT_COLORS, SIGNED, Colors
 from swecore.study.exam import Job
 from swecore.study.figure_style import BMODE, CLASSES, DEFAULT_STYLE, Mark, panels_on_offer
@@ -57,6 +60,7 @@ def maps_figure(
     *,
     lines: Sequence[Line] = (),
     thresholds: Thresholds | None = None,
+    coverage: Coverage | None = None,
     for_patient: bool = False,
     **style: Any,
 ) -> PaperFigure:
@@ -81,6 +85,7 @@ def maps_figure(
         lines,
         colors.fitted(extents_of(result.maps) for result in results),
         thresholds,
+        coverage,
         chosen.marks_shown(for_patient=for_patient),
         enclosing(images),
     )
@@ -98,6 +103,7 @@ def study_figure(
     colors: Colors,
     quantity: Quantity | str | None = None,
     *,
+    coverage: Coverage | None = None,
     for_patient: bool = False,
     **style: Any,
 ) -> PaperFigure:
@@ -113,6 +119,7 @@ def study_figure(
         colors,
         lines=study.lines_for(entry),
         thresholds=study.thresholds,
+        coverage=coverage,
         for_patient=for_patient,
         **dict(study.figure.possible_for(results, study.thresholds)) | style,
     )
@@ -135,6 +142,7 @@ class _Painter:
     lines: Sequence[Line]
     colors: Colors
     thresholds: Thresholds | None
+    coverage: Coverage | None
     marks: Sequence[Mark]
     bounds: Bounds
 
@@ -159,7 +167,8 @@ class _Painter:
     def notes(self, panels: Sequence[str]) -> list[str]:
         has_margins = any(Quantity.MODULUS_UNCERTAINTY in r.maps.layers for r in self.results)
         has_values = Mark.VALUES in self.marks and self.rois and set(panels) & set(WITH_INTERVALS)
-        return ["± gives the 95% interval."] if has_margins and has_values else []
+        key = [COVERAGE_KEY, IN_ONE_PLANE] if self.coverage and Mark.ROIS in self.marks else []
+        return ["± gives the 95% interval.", *key] if has_margins and has_values else key
 
     def _bmode(self, axes: Axes) -> None:
         assert self.results[0].bmode
@@ -182,6 +191,8 @@ class _Painter:
         is_first = axes is axes.figure.axes[0]
         if Mark.SOURCES in self.marks:
             draw_sources(axes, (each for shot in result.sources for each in shot), self.bounds)
+        if self.coverage and Mark.ROIS in self.marks:
+            draw_coverage(axes, self.coverage)
         draw_rois(
             axes,
             self.rois,

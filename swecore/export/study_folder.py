@@ -14,6 +14,7 @@ from swecore.export.maps import write_maps
 from swecore.export.overwriting import WouldOverwrite, require_replaceable
 from swecore.export.table import Table, save_tables
 from swecore.export.tables import study_tables
+from swecore.study.ablation import coverage_in
 from swecore.study.model import Entry, Study
 from swecore.study.outcomes import Measured
 from swecore.support.errors import InputError
@@ -161,7 +162,8 @@ def _picture_writers(measured: Measured, results_of: ResultsOf) -> dict[str, Wri
     def figure(path: Path, progress: Progress) -> None:
         from swecore.export.figures import save_figure, study_figure
 
-        drawn = study_figure(measured.study, entry, results_of(entry), measured.colors)
+        results, covered = results_of(entry), coverage_in(measured, entry)
+        drawn = study_figure(measured.study, entry, results, measured.colors, coverage=covered)
         save_figure(drawn, path, progress)
 
     def report(path: Path, progress: Progress) -> None:

@@ -125,7 +125,7 @@ def _landmarks(places_mm: tuple[tuple[float, float], ...]) -> list[Region]:
 
 _BEFORE_ABLATION = _PUSH_LESION.replace(
     phantom=phantom(
-        _LIVER, *_landmarks(LANDMARKS_BEFORE_MM), prism(TUMOUR_SHAPE, tissue(30, 0.3, -6))
+        _LIVER, *_landmarks(LANDMARKS_BEFORE_MM), prism(TUMOUR_SHAPE, tissue(24, 0.3, -6))
     ),
     scan=ImageScan(depth_step_m=0.5 * MM),
 )
@@ -220,7 +220,7 @@ EXAMPLES = {
     ),
     "before-ablation": Example(
         "Tumour before ablation",
-        "A simulated push beside an 11 mm tumour of 30 kPa in 8 kPa, with three bright landmarks.",
+        "A simulated push beside an 11 mm tumour of 24 kPa in 8 kPa, with three bright landmarks.",
         _BEFORE_ABLATION,
         (),
     ),

@@ -182,6 +182,11 @@ def read_margins(measured: Measured) -> tuple[Margin, ...]:
     return tuple(sorted(margins, key=lambda each: each.least_m))
 
 
+def coverage_in(measured: Measured, entry: Entry) -> Coverage | None:
+    """That of the acquisition's margin, if it has one."""
+    return next((m.coverage for m in read_margins(measured) if m.zone.entry.id == entry.id), None)
+
+
 def why_no_margin(measured: Measured) -> tuple[str, ...]:
     """For a study in which `read_margins` finds none."""
     return ablation_needs(measured.study) or (NOT_SIZED,)

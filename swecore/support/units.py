@@ -14,6 +14,7 @@ MM_PER_INCH, POINTS_PER_INCH = 25.4, 72
 _SI_PER_UNIT = {
     "mm": MM,
     "mm²": MM**2,
+    "mL": ML,
     "mm/s": MM,
     "µm": UM,
     "ms": MS,

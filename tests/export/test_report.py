@@ -82,14 +82,15 @@ def test_a_report_holds_the_exam_the_sizes_and_the_classes(lesion, tmp_path):
     assert "ρ" not in text.partition("Appendix")[0]
 
 
-def test_many_methods_keep_every_map_and_every_sd(tmp_path):
+def test_five_methods_keep_every_map_and_every_sd(tmp_path):
     methods = "wave-inversion", "cross-correlation", "particle-filter", "piecewise-linear"
+    methods += ("dispersion",)
     study = swecore.new_study([write_pulse(tmp_path / "a.npz", rows=21)], [CIRCLE], methods)
     analysis = swecore.analyse(study)
     analysis.save_report(path := tmp_path / "r.pdf")
     text = " ".join(pages_of(path.read_bytes()))
     assert all(cell in text for cell in analysis.methods_table().shown()[0])
-    assert sum(len(page.images) for page in pypdf.PdfReader(path).pages) == 3  # Of 8 panels.
+    assert sum(len(page.images) for page in pypdf.PdfReader(path).pages) == 4  # Of 10 panels.
     assert_within_margins(path.read_bytes())
 
 

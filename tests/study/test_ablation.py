@@ -1,6 +1,7 @@
 """Margins of studies whose maps are exact discs."""
 
 import numpy as np
+import pypdf
 import pytest
 
 import swecore
@@ -84,3 +85,31 @@ def test_a_saved_ablation_reopens_whole(study, tmp_path):
     swecore.save_study(study, tmp_path / "ablation.shearscope")
     (margin,) = margins(swecore.load_study(tmp_path / "ablation.shearscope"))
     assert margin.least_m / MM == pytest.approx(3, abs=0.01)
+
+
+@pytest.fixture
+def pair(study):
+    return [entry.input.path for entry in study.entries]
+
+
+def test_python_aligns_by_landmarks_or_about_the_tumours_middle(pair):
+    tumour = swecore.ellipse("T", -3, 20, 4, 12)
+    zone = swecore.outline("Z", swecore.reconstruct(pair[1]), 0, 20)
+    quarter_turn = [((-3, 20), (2, 20)), ((-3, 26), (-4, 20))]
+    for how in ({"landmarks_mm": quarter_turn}, {"shift_mm": (5, 0), "turn_deg": 90}):
+        (margin,) = swecore.analyse(swecore.new_ablation(*pair, tumour, zone, **how)).margins
+        assert margin.least_m / MM == pytest.approx(2, abs=0.2)
+    for bad in ({}, {"shift_mm": (1, 2, 3)}, {"landmarks_mm": [(1, 2)]}, {"shift_mm": (0, np.nan)}):
+        with pytest.raises(swecore.InputError):
+            swecore.new_ablation(*pair, tumour, zone, **bad)
+
+
+def test_the_report_and_the_figure_show_the_margin(study, tmp_path):
+    analysis = swecore.analyse(study.replace(entries=study.entries[::-1]))
+    analysis.save_report(tmp_path / "r.pdf")
+    text = " ".join(pypdf.PdfReader(tmp_path / "r.pdf").pages[0].extract_text().split())
+    assert "Least margin 3.0 mm Covered, but by less than 5 mm" in text
+    assert text.index("out of that plane") < text.index("Before: a.npz") < text.index("After: b")
+    assert analysis.sizes_table()["Volume (mL)"] == pytest.approx([0.524, 4.189], rel=0.005)
+    labels = [each.get_text() for each in analysis.figure(0).axes[0].texts]
+    assert "3.0 mm" in labels

@@ -15,6 +15,7 @@ from shearscope.exporting.saver import Saver, Writer
 from shearscope.exporting.waiting import StillComputing, Waiting
 from shearscope.measuring import attempts_of, measuring, unfinished
 from shearscope.session import Session
+from shearscope.views.coverage import coverage_in_view
 from shearscope.widgets import prompts
 from shearscope.widgets.controls import decimal_mark
 from shearscope.widgets.prompts import ANY_FILE
@@ -247,11 +248,12 @@ class Exports(QObject):
     def _drawing(self, *, for_patient: bool = False) -> Callable[[], "Figure"]:
         session = self._session
         subject = session.study, self._entry(), self._results(), session.colors, session.quantity
+        coverage = coverage_in_view(session)
 
         def draw() -> "Figure":
             from swecore.export.figures import study_figure
 
-            return study_figure(*subject, for_patient=for_patient)
+            return study_figure(*subject, coverage=coverage, for_patient=for_patient)
 
         return draw
 

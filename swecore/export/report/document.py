@@ -7,6 +7,7 @@ from pathlib import Path
 from reportlab.platypus import Flowable
 
 from swecore import __version__
+from swecore.analysis.margin import COVERAGE_KEY
 from swecore.export import tables
 from swecore.export.cautions import cautions, simulation_notes
 from swecore.export.clinical import as_shown
@@ -18,6 +19,7 @@ from swecore.export.report.findings import findings
 from swecore.export.report.marks import callipers_table, classes_table, rois_table
 from swecore.export.report.pictures import Plate, ResultsOf, draw_plates
 from swecore.export.table import Table
+from swecore.study.ablation import IN_ONE_PLANE, alignment_of, coverage_in
 from swecore.study.exam import IDENTIFIER_LABELS, Job, TypedValue
 from swecore.study.guideline import SCOPE
 from swecore.study.liver import read_liver
@@ -113,6 +115,7 @@ def _story(measured: Measured, plates: Sequence[Plate]) -> Iterator[Flowable]:
     notes = (note for table in every_table for note in table.notes)
     caveats = (each for reading in read_liver(measured) for each in reading.caveats)
     said = {*warnings, *simulation_notes(measured), *caveats, SCOPE}
+    said |= {str(alignment_of(study)), IN_ONE_PLANE}
     for paragraph in dict.fromkeys([*method_and_settings(measured, results), *notes]):
         if paragraph not in said:
             yield page.text(paragraph, page.SMALL)
@@ -161,7 +164,9 @@ def _plate(measured: Measured, plate: Plate) -> Iterator[Flowable]:
     yield from page.heading(f"{condition}: {name}" if condition else name, plate.rows[0].height)
     yield from map(page.picture, plate.rows)
     caption = [
-        "Each ROI is marked with its mean." * bool(study.rois_for(entry)),
+        "Each ROI is marked with its mean, and any ± is its 95% interval."
+        * bool(study.rois_for(entry)),
+        COVERAGE_KEY * bool(coverage_in(measured, entry)),
         "Scales are in mm. Light grey marks pixels with no trusted value.",
         *dict.fromkeys(each.message for result in plate.results for each in result.findings),
     ]

@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 
 from swecore.analysis.thresholds import Thresholds, classify, default_thresholds
 from swecore.data.result import Result
+from swecore.export.coverage import draw_coverage
 from swecore.export.drawing import (
     add_colour_bar,
     draw_classes,
@@ -23,6 +24,7 @@ from swecore.export.figures import draw_map, method_title
 from swecore.export.labels import separate_labels
 from swecore.export.report.typesetting import TEXT_WIDTH, Picture
 from swecore.maps import Quantity
+from swecore.study.ablation import coverage_in, read_margins
 from swecore.study.exam import Job
 from swecore.study.model import Entry
 from swecore.study.outcomes import Measured, Outcome
@@ -68,7 +70,14 @@ def _pictured(measured: Measured, preferred: Entry | None) -> list[Entry]:
         key = entry.group if study.job is Job.RESEARCH else entry.condition
         repeats[key] = (*repeats.get(key, ()), outcome)
     wanted = preferred.id if preferred else None
-    return [Measured(study, each).typical_entry(wanted) for each in repeats.values()]
+    # The pictures of an ablation are those between which its least margin lies.
+    least = [side.entry for each in read_margins(measured)[:1] for side in (each.tumour, each.zone)]
+    by_condition = {entry.condition: entry.id for entry in least}
+    entries = (
+        Measured(study, each).typical_entry(by_condition.get(each[0].entry.condition, wanted))
+        for each in repeats.values()
+    )
+    return sorted(entries, key=lambda entry: entry.group == study.ablation.after)
 
 
 def _plate(measured: Measured, entry: Entry, results: Sequence[Result]) -> Plate:
@@ -106,15 +115,20 @@ def _panels(
 ) -> Iterator[Panel]:
     study, colors = measured.study, measured.colors
     rois, lines = study.rois_for(entry), study.lines_for(entry)
+    coverage = coverage_in(measured, entry)
     names_method = len(results) > 1 or study.job is Job.RESEARCH
 
     def anatomy(axes: Axes) -> None:
         assert results[0].bmode
         draw_image(axes, results[0].bmode, colors.bmode_limits, "gray")
+        if coverage:
+            draw_coverage(axes, coverage)
         draw_rois(axes, rois, lines=lines)
 
     def stiffness(result: Result, axes: Axes) -> None:
         drawn = draw_map(axes, result.maps, _SHOWN, colors)
+        if coverage:
+            draw_coverage(axes, coverage)
         draw_rois(axes, rois, named=result.bmode is None, values=(result.maps, _SHOWN))
         add_colour_bar(axes, [drawn], worded(result.maps.title(_SHOWN), study.job), under=True)
 
