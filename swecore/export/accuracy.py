@@ -7,10 +7,10 @@ import numpy as np
 
 from swecore.data.result import Result
 from swecore.data.roi import Line, Roi
-from swecore.export.cautions import cautions, simulation_notes
+from swecore.export.cautions import cautions
 from swecore.export.cells import condition_cells
 from swecore.export.plot import Curve, Plot, Rule, Style, from_zero
-from swecore.export.series import quantity_title
+from swecore.export.series import quantity_title, statements
 from swecore.export.table import Column, Row, Table
 from swecore.maps import Maps, Quantity
 from swecore.study.accuracy import MODULUS, Accuracy, accuracies, nominal_values
@@ -75,9 +75,11 @@ def accuracy_table(measured: Measured) -> Table:
 
 def bias_plot(measured: Measured) -> Plot:
     """Each method's bias in each ROI, with the SD of its repeats."""
-    found = [each for each in accuracies(measured) if not isnan(each.bias_pa)]
-    if not found:
-        raise InputError(NO_NOMINAL)
+    every = accuracies(measured)
+    if not (found := [each for each in every if not isnan(each.bias_pa)]):
+        raise InputError("No ROI with a nominal value has been measured." if every else NO_NOMINAL)
+    absent = (f"{e.series.roi_name} by {e.series.method}" for e in every if not e.series.n)
+    missing = ", ".join(dict.fromkeys(absent))
     axis = measured.study.position_axis
 
     def place(each: Accuracy) -> str:
@@ -85,7 +87,8 @@ def bias_plot(measured: Measured) -> Plot:
         return f"{', '.join(filter(None, parts))}\n{each.nominal_pa / KPA:g} kPa"
 
     places = list(dict.fromkeys(map(place, found)))
-    methods = list(dict.fromkeys(each.series.method for each in found))
+    ran = dict.fromkeys(each.method for each in measured.outcomes)
+    methods = [name for name in ran if any(each.series.method == name for each in found)]
     curves = []
     for index, method in enumerate(methods):
         own = [each for each in found if each.series.method == method]
@@ -109,7 +112,7 @@ def bias_plot(measured: Measured) -> Plot:
         x_limits=(-0.5, len(places) - 0.5),
         y_limits=(-1.15 * max(reach, 1), 1.15 * max(reach, 1)),
         x_names=dict(enumerate(places)),
-        notes=simulation_notes(measured),
+        notes=(*statements(measured), *[f"No value for {missing}."] * bool(missing)),
         numbers=accuracy_table(measured),
     )
 
@@ -172,7 +175,7 @@ def profiles_plot(
         detail=line.name + (f"; {count} repeats and their mean" if count > 1 else ""),
         x_limits=(along[0], along[-1]),
         y_limits=from_zero(*(curve.y for curve in curves)),
-        notes=simulation_notes(measured),
+        notes=statements(measured),
     )
 
 

@@ -11,10 +11,12 @@ from swecore.export.cells import condition_cells
 from swecore.export.plot import Curve, Plot, Style, from_zero
 from swecore.export.table import Column, Row, Table
 from swecore.maps import Quantity, SpeedKind
+from swecore.study.exam import Job
 from swecore.study.groups import Condition, position_order
 from swecore.study.outcomes import Measured
 from swecore.study.summary import Series
 from swecore.study.trends import Trend, is_angle, trends_of
+from swecore.study.wording import RESEARCH_USE
 from swecore.support.errors import InputError
 from swecore.support.units import si_per
 
@@ -35,6 +37,13 @@ def quantity_title(quantity: Quantity, kinds: Iterable[SpeedKind]) -> str:
     elif quantity is Quantity.YOUNGS_MODULUS and all(kind.is_scanners for kind in found):
         label = "Stiffness"
     return f"{label} ({quantity.unit})" if quantity.unit else label
+
+
+def statements(measured: Measured) -> tuple[str, ...]:
+    """What a picture of a study's numbers must say of itself."""
+    return *[f"{RESEARCH_USE}."] * (measured.study.job is not Job.RESEARCH), *simulation_notes(
+        measured
+    )
 
 
 def series_plot(
@@ -65,7 +74,7 @@ def series_plot(
     steps = [step for trend in trends for step in trend.steps]
     details = [curves[0].name] * (len(curves) == 1)
     details += ["mean ± SD of repeats"] * any(step.n > 1 for step in steps)
-    notes = *simulation_notes(measured), *_unplaced(measured, conditions)
+    notes = *statements(measured), *_unplaced(measured, conditions)
     rows = [_step_row(measured, step, quantity) for step in steps]
     tops = (np.add(curve.points[1], np.nan_to_num(np.array(curve.error))) for curve in curves)
     ends = min(places.values()), max(places.values())
@@ -134,7 +143,7 @@ def anisotropy_plot(measured: Measured, roi_names: Collection[str] = ()) -> Plot
         words += f", fibres at {np.degrees(fit.fibre_rad):.0f}°" * fit.has_direction
         curves.append(Curve(words, speed * np.cos(around), speed * np.sin(around), shade=index))
     labels = "Speed towards 0° (m/s)", "Speed towards 90° (m/s)"
-    remarks = *simulation_notes(measured), *notes
+    remarks = *statements(measured), *notes
     return Plot(ANISOTROPY, *labels, tuple(curves), is_to_scale=True, notes=remarks)
 
 
