@@ -77,6 +77,29 @@ def test_a_shot_with_no_wave_is_left_out_and_named():
     assert_array_equal(result.maps["swv_m_s"], alone.maps["swv_m_s"])
 
 
+@pytest.mark.parametrize(
+    ("times", "left_out"),
+    [
+        ((T_S, 1.4 * T_S), "Shot 2 is left out. Its wave is about 40% faster than that of Shot 1"),
+        ((0.7 * T_S, T_S, T_S), "Shot 1 is left out. Its wave is about 30% slower"),
+        ((T_S, T_S - 1e-3, 1.05 * T_S), ""),
+    ],
+    ids=["of two", "outvoted", "a late trigger"],
+)
+def test_a_repeat_in_tissue_that_has_changed_is_left_out(times, left_out):
+    shots = (pulse(0, t_s, seed=seed) for seed, t_s in enumerate(times))
+    result = swecore.reconstruct(arrays(*shots), FIT)
+    named = [each.message for each in result.findings if each.problem is Problem.SHOT_LEFT_OUT]
+    assert [text[: len(left_out)] for text in named] == [left_out] * bool(left_out)
+    assert np.nanmedian(result.maps["swv_m_s"]) == pytest.approx(SPEED_M_S, rel=0.03)
+
+
+def test_pushes_at_two_depths_may_cross_different_tissue():
+    upper = (Z_M.mean() > Z_M)[:, None, None]
+    shots = np.where(upper, pulse(0), pulse(1.0)), np.where(upper, pulse(1.0), pulse(0, 1.4 * T_S))
+    assert all(swecore.reconstruct(arrays(*shots), FIT).sources)
+
+
 def test_shots_count_by_confidence_and_disagreement_makes_a_hole():
     grid = CartesianGrid(Z_M[:2], X_M[:4])
 
@@ -132,7 +155,7 @@ def test_the_group_speed_is_pooled_unless_the_shots_disagree(tmp_path):
         return pooled_radon_speed(Pipeline().waves(source, Settings()), roi)
 
     left, slow = pulse(-7 * MM), pulse(7 * MM, 0.7 * T_S)
-    assert pooled(left, pulse(7 * MM), slow).speed_m_s == pytest.approx(SPEED_M_S, rel=0.01)
+    assert pooled(left, pulse(-9 * MM), slow).speed_m_s == pytest.approx(SPEED_M_S, rel=0.01)
     assert "disagree" in pooled(left, slow).reason
 
 

@@ -15,6 +15,7 @@ from swecore.motion.frequencies import at_each_frequency, with_frequencies
 from swecore.motion.orientation import forwards
 from swecore.motion.recording import Recording, TrackedShot
 from swecore.motion.regridding import on_grid
+from swecore.motion.repeats import MOST_CHANGE, are_from_one_source, speed_ratio
 from swecore.motion.selecting import band_passed, cropped, one_way, with_source_stated
 from swecore.motion.survey import Survey, survey
 from swecore.motion.timing import even_motion
@@ -93,6 +94,8 @@ def usable(
     if not waves:
         raise next(each for each in attempts if isinstance(each, InputError))
     chosen = [wave for wave in waves if not wave.survey.fault] or waves[:1]
+    changed = {wave.shot: reason for wave in chosen if (reason := _change_in(wave, chosen))}
+    chosen = [wave for wave in chosen if wave.shot not in changed]
     left_out, found = [], {}
     for shot, attempt in zip(recording.shots, attempts, strict=True):
         if isinstance(attempt, InputError):
@@ -100,11 +103,32 @@ def usable(
         elif attempt in chosen:
             tracking = shot.tracked.findings if shot.tracked else ()
             found[shot.name] = (*tracking, *attempt.survey.findings)
-        elif shot.exclusion:
-            left_out.append(shot_left_out(shot.name, shot.exclusion))
+        elif reason := shot.exclusion or changed.get(attempt.shot):
+            left_out.append(shot_left_out(shot.name, reason))
         elif (fault := attempt.survey.fault) and fault != chosen[0].survey.fault:
             left_out.append(shot_left_out(shot.name, fault.message))
     return tuple(chosen), (*left_out, *of_shots(found))
+
+
+def _change_in(wave: Wave, waves: Sequence[Wave]) -> str | None:
+    """How a shot departs from the repeats of its push: from the median one, or the first of two."""
+    repeats = [each for each in waves if are_from_one_source(each.survey, wave.survey)]
+    if len(repeats) < 2:
+        return None
+    by_speed = sorted(repeats, key=lambda each: each.survey.speed_m_s)
+    middle = by_speed[(len(repeats) - 1) // 2 : len(repeats) // 2 + 1]
+    typical = min(middle, key=lambda each: each.shot)
+    # The survey's speeds are rough, and only spare most shots the closer look.
+    if abs(wave.survey.speed_m_s / typical.survey.speed_m_s - 1) < MOST_CHANGE / 2:
+        return None
+    change = speed_ratio(typical.motion, wave.motion, typical.survey) - 1
+    if not abs(change) > MOST_CHANGE:
+        return None
+    return (
+        f"Its wave is about {round(abs(change) * 20) * 5}% {'faster' if change > 0 else 'slower'} "
+        f"than that of {typical.name} from the same source, so the tissue has changed or is not "
+        "the same. Open it as an acquisition of its own."
+    )
 
 
 def _motion_of(
