@@ -26,6 +26,7 @@ from swecore.study.liver import read_liver
 from swecore.study.model import Entry, Study
 from swecore.study.outcomes import Measured
 from swecore.study.summary import summarise
+from swecore.study.visits import visits_in_order
 from swecore.study.wording import NOT_A_DEVICE, RESEARCH_USE
 from swecore.support.files import replacing
 from swecore.support.progress import SILENT, Progress
@@ -139,6 +140,7 @@ def _front_matter(measured: Measured) -> Iterator[Flowable]:
     yield from (page.text(note, page.ALERT) for note in simulation_notes(measured))
     members: list[Entry | TypedValue] = [*study.entries, *study.typed_values]
     rejected = sum(each.rejection is not None for each in members)
+    visits = len(visits_in_order(study)) if study.liver_exam else 1
     unstated = "Not recorded" if study.liver_exam else ""
     depth_m = exam.capsule_depth_m
     details = {
@@ -148,7 +150,9 @@ def _front_matter(measured: Measured) -> Iterator[Flowable]:
         "Operator": exam.operator,
         "Scanner": exam.scanner,
         "Probe": exam.probe,
-        "Acquisitions": f"{len(members)}" + f", of which {rejected} rejected" * bool(rejected),
+        "Acquisitions": f"{len(members)}"
+        + f" in {visits} visits" * (visits > 1)
+        + f", of which {rejected} rejected" * bool(rejected),
         "Fasting": unstated if exam.fasting_h is None else f"{exam.fasting_h:g} hours",
         "Capsule depth": "" if depth_m is None else f"{depth_m / MM:g} mm",
         "Confounders": "; ".join(exam.confounders) or "None recorded" * study.liver_exam,
