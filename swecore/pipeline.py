@@ -1,7 +1,8 @@
 """File → echoes → motion → maps, shared by the window, the command line and Python."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from swecore.io.inputs import Input
 from swecore.io.reading import read
 from swecore.maps import Maps
 from swecore.methods import AUTO, auto, method_named
-from swecore.methods.base import Method, P
+from swecore.methods.base import Keep, Method, P
 from swecore.methods.combining import combined_by_confidence
 from swecore.methods.contrast import NormalTissue, with_contrast
 from swecore.methods.group_speed import Reporting, as_reported
@@ -62,6 +63,8 @@ class Pipeline:
 
     def __init__(self, cache_bytes: int = DEFAULT_CACHE_BYTES) -> None:
         self.cache = Cache(cache_bytes)
+        # Only the acquisition being worked on needs these, and they must not push out maps.
+        self._stages = Cache(cache_bytes // 10)
 
     def recording(
         self, source: Input, settings: Settings, progress: Progress = SILENT
@@ -213,9 +216,14 @@ class Pipeline:
                 return Maps.empty(waves[0].motion.grid, fault)
             progress.check()
             parameters, step = settings.of_method(method), progress.part(0, 1, method.title)
+
+            def keep(stage: Hashable, compute: Callable[[], Any]) -> Any:
+                key = _waves_key(source, settings), method, stage
+                return self._stages.get(key, compute, progress)
+
             return self.cache.get(
                 _maps_key(source, settings, name),
-                lambda: _estimate(method, waves, parameters, step),
+                lambda: _estimate(method, waves, parameters, step, keep),
                 progress,
             )
 
@@ -224,8 +232,12 @@ class Pipeline:
         return auto.choose(waves, run)
 
 
-def _estimate(method: Method[P], waves: Sequence[Wave], parameters: P, progress: Progress) -> Maps:
+def _estimate(
+    method: Method[P], waves: Sequence[Wave], parameters: P, progress: Progress, keep: Keep
+) -> Maps:
     waves = [part for wave in waves for part in wave.at_each_frequency()]
+    if method.estimate_in_stages:
+        return method.estimate_in_stages(waves, parameters, progress, keep)
     if method.estimate_jointly:
         return method.estimate_jointly(waves, parameters, progress)
     each = []
@@ -296,8 +308,11 @@ def _recording_key(source: Input, settings: Settings) -> Hashable:
     return _tracking_key(source, settings), settings.of(Shots).align_shots
 
 
-def _maps_key(source: Input, settings: Settings, method: str) -> Hashable:
+def _waves_key(source: Input, settings: Settings) -> Hashable:
     corrections = settings.of(WaveSetup), frozenset(settings.of_single_shots.items())
-    motion = _recording_key(source, settings), _preparation(settings, 0), corrections
+    return _recording_key(source, settings), _preparation(settings, 0), corrections
+
+
+def _maps_key(source: Input, settings: Settings, method: str) -> Hashable:
     found = method_named(method)
-    return motion, found, settings.of_method(found)
+    return _waves_key(source, settings), found, settings.of_method(found)

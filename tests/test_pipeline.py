@@ -9,6 +9,7 @@ from swecore import pipeline as stages
 from swecore.io.inputs import Input
 from swecore.methods import all_methods
 from swecore.methods.arrival_time import time_of_flight
+from swecore.methods.wave_inversion import method as inversion
 from swecore.motion import wave
 from swecore.pipeline import Pipeline
 from swecore.settings import Settings
@@ -62,6 +63,21 @@ def test_a_change_reruns_only_the_stages_after_it(scan, calls, change, rerun):
     pipeline.result(scan, FIT.updated(change))
     pipeline.result(scan, FIT)
     assert calls == Counter(rerun)
+
+
+def test_the_preview_and_each_smoothing_share_their_start_and_change_no_number(scan, monkeypatch):
+    alone, posed, pose = maps_of(scan.path, Settings(), smoothing=3), [], inversion.pose
+    monkeypatch.setattr(inversion, "pose", lambda *args: posed.append(args[2:4]) or pose(*args))
+    pipeline = Pipeline()
+    pipeline.preview(scan, Settings())
+    pipeline.result(scan, Settings())
+    shared = pipeline.result(scan, Settings().updated({"smoothing": 3})).maps
+    assert len(posed) == len(set(posed)) >= 2
+    for name, values in alone.layers.items():
+        assert_array_equal(shared[name], values)
+    denser = Settings().updated({"density_kg_m3": 1100})
+    expected = maps_of(scan.path, denser)["youngs_modulus_pa"]
+    assert_array_equal(pipeline.result(scan, denser).maps["youngs_modulus_pa"], expected)
 
 
 def test_a_rewritten_file_is_read_again(scan):

@@ -1,8 +1,8 @@
 """What a method is."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from swecore.data.motion import Motion
 from swecore.maps import Maps
@@ -12,6 +12,9 @@ from swecore.support.parameters import Declaration, Parameters, declarations
 from swecore.support.progress import Progress
 
 P = TypeVar("P", bound=Parameters)
+
+# Takes a stage's name and the way to compute it, and returns its result, perhaps an earlier one.
+Keep = Callable[[Hashable, Callable[[], Any]], Any]
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,8 @@ class Method(Generic[P]):
     estimate_jointly: makes one set of maps from all usable shots, be it one or several, which come
         aligned and on one grid. Without it, `estimate` runs on each shot, and the maps are
         combined by their confidence.
+    estimate_in_stages: the same, but hands whatever depends on no parameter to a `Keep`, so that
+        it is computed once for these shots. What is kept must never be changed.
     """
 
     name: str
@@ -34,6 +39,7 @@ class Method(Generic[P]):
     estimate: Callable[[Motion, Survey, P, Progress], Maps]
     objection: Callable[[Motion], str | None] = lambda motion: None
     estimate_jointly: Callable[[Sequence[Wave], P, Progress], Maps] | None = None
+    estimate_in_stages: Callable[[Sequence[Wave], P, Progress, Keep], Maps] | None = None
 
     @property
     def declarations(self) -> tuple[Declaration, ...]:

@@ -64,6 +64,7 @@ def admitted(method: object, taken: Collection[str]) -> Method[Any]:
         method,
         estimate=_Guarded(name, method.estimate, _usable_maps),
         estimate_jointly=jointly and _Guarded(name, jointly, _usable_maps),
+        estimate_in_stages=None,
         objection=_Guarded(name, method.objection, _usable_objection),
     )
 

@@ -64,7 +64,8 @@ class Onset:
         normals = np.column_stack([np.cos(angles_rad), -np.sin(angles_rad)])
         offsets = away_m * normals / [step(self.grid.x_m), step(self.grid.z_m)]
         out = np.empty(x_m.shape)
-        _outflow(self.flux, *self._places(x_m, z_m), normals, offsets, out)
+        rows, columns = self._places(x_m, z_m)
+        _outflow(self.flux, rows, columns, normals, offsets, out)
         return out
 
     def _places(self, x_m: FloatArray, z_m: FloatArray) -> list[FloatArray]:

@@ -13,10 +13,13 @@ from swecore.study.liver_values import liver_value
 from swecore.study.model import Entry, Study
 from swecore.study.outcomes import Measured, Outcome, distinctly_named, outcome_of
 from swecore.support.errors import InputError
-from swecore.support.progress import SILENT, Progress
+from swecore.support.progress import SILENT, Progress, chunks
 
 # One acquisition's result, or why there is none, for each of `Study.methods_for`.
 Attempts = Mapping[str, Result | str]
+
+# Half of one map's time is on one core. More at once would gain less, and all hold their echoes.
+_AT_ONCE = 2
 
 
 def run_method(
@@ -74,12 +77,19 @@ def measure_entry(
 
 
 def measure_study(study: Study, pipeline: Pipeline, progress: Progress = SILENT) -> Measured:
-    """Every acquisition in turn. One that fails is recorded, and does not stop the rest."""
+    """Every acquisition. One that fails is recorded, and does not stop the rest."""
     parts, count = [], len(study.entries)
-    for index, entry in enumerate(study.entries):
-        step = progress.part(index / count, (index + 1) / count)
+
+    def measure(index: int) -> Measured:
+        entry, step = study.entries[index], progress.part(index / count, (index + 1) / count)
+        if index % _AT_ONCE:
+            step = progress.unseen()
         attempts = run_entry(study, entry, pipeline, step)
-        parts.append(measure_entry(study, entry, attempts, pipeline, step.part(1, 1)))
+        return measure_entry(study, entry, attempts, pipeline, step.part(1, 1))
+
+    for together in chunks(count, _AT_ONCE):
+        parts += progress.unseen().map(measure, range(count)[together])
+        progress.report(together.stop / count)
     return Measured.joining(study, parts)
 
 

@@ -6,8 +6,6 @@ from collections.abc import Callable, Hashable, Mapping
 from dataclasses import fields, is_dataclass
 from typing import Any, TypeVar
 
-import numpy as np
-
 from swecore.support.progress import Progress
 
 Value = TypeVar("Value")
@@ -60,7 +58,7 @@ class Cache:
 
 
 def _bytes_in(value: object) -> int:
-    if isinstance(value, np.ndarray):
+    if hasattr(value, "nbytes"):
         return value.nbytes
     if is_dataclass(value):
         return sum(_bytes_in(getattr(value, each.name)) for each in fields(value))

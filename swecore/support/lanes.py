@@ -1,9 +1,10 @@
 """Short vectors for kernels, which the processor works on several lanes at a time.
 
 Numba vectorises only long loops over memory, and sets each up anew. Stencils and narrow bands are
-a few numbers wide, and run five to ten times as fast when held in registers. LLVM fits a vector of
-any length to the registers that the processor has. Lanes add, subtract and multiply with each other
-and with numbers, in the wider precision of the two. No index is checked, and none may be negative.
+a few numbers wide, and run five to ten times as fast when held in registers. LLVM fits a vector to
+the registers that the processor has, well if its length is a power of two. Lanes add, subtract and
+multiply with each other and with numbers, in the wider precision of the two. No index is checked,
+and none may be negative.
 """
 
 import operator
@@ -107,6 +108,7 @@ def row_sums(_: Any, lanes: Any, rows: Any) -> Any:
 
 def _address(context: Any, builder: Any, signature: Any, values: Any, lanes: _Lanes) -> Any:
     array_type, index_types = signature.args[:2]
+    assert array_type.layout == "C", "Lanes need the elements to follow one another."
     array = context.make_array(array_type)(context, builder, values[0])
     pairs = zip(cgutils.unpack_tuple(builder, values[1]), index_types, strict=True)
     indices = [context.cast(builder, each, kind, types.intp) for each, kind in pairs]

@@ -70,6 +70,10 @@ class Progress:
             self, start=self._overall(start), end=self._overall(end), label=label or self.label
         )
 
+    def unseen(self) -> "Progress":
+        """For work that runs beside the one that reports. It can still be cancelled."""
+        return Progress(is_cancelled=self.is_cancelled)
+
     def map(self, function: Callable[[Item], Output], items: Sequence[Item]) -> list[Output]:
         """Apply a function that releases the GIL to every item, on all cores, keeping order."""
 

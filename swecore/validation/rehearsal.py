@@ -70,6 +70,7 @@ def _map_by_default() -> None:
 def _map_otherwise() -> None:
     from swecore.analysis.radon import radon_speed
 
+    _estimate(_motion(_without_echoes("push-lesion")), auto.INVERSION)
     _estimate(_motion(_corner("needle-vibration")), auto.INVERSION)
     push = _motion(_corner("push-liver"))
     radon_speed(push, survey(push), EXAMPLES["push-liver"].rois[0])
@@ -94,6 +95,12 @@ def _corner(name: str, scanner: Scanner | None = None) -> Acquisition:
     )
     middle = wave[top : top + _ROWS, left : left + _LINES]
     return acquisition_of(scenario, observe(scenario, middle, seed=1))
+
+
+def _without_echoes(name: str) -> Acquisition:
+    scenario = EXAMPLES[name].scenario.replace(scanner=None)
+    wave = waves.unpack(wave_path(name).read_bytes())
+    return acquisition_of(scenario, observe(scenario, wave, seed=1))
 
 
 def _motion(acquisition: Acquisition, tracking: TrackingParameters | None = None) -> Motion:

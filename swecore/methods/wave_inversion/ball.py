@@ -6,10 +6,24 @@ toroidal and poloidal parts, with the harmonic pressure that replaces a compress
 the ball one degree l at a time (as in Einspruch, Witterholt and Truell 1960). Time goes as e^{iωt}.
 """
 
+from typing import NamedTuple
+
 import numpy as np
-from scipy.special import gammaln, spherical_jn
+from scipy.special import gammaln, jv
 
 from swecore.support.arrays import ComplexArray, FloatArray
+
+
+class _Wave(NamedTuple):
+    """Components, each (frequency, r, degree). The first r, and tractions' only, is the surface."""
+
+    motions: tuple[ComplexArray, ...]
+    tractions: tuple[ComplexArray, ...]
+
+    def on_surface(self) -> ComplexArray:
+        """(frequency, degree, motions and tractions)."""
+        parts = (each[:, 0] for each in (*self.motions, *self.tractions))
+        return np.stack(np.broadcast_arrays(*parts), axis=-1)
 
 
 def scattered_wave(
@@ -26,39 +40,31 @@ def scattered_wave(
     r_m: ascending distances from the centre, all above 0.
     Each result is (frequency, r, m), for m from −degrees to degrees, in χ's unit per metre.
     """
-    outer, inner = (each[:, None, None] for each in moduli)
-    inertia = density_kg_m3 * omega[:, None, None] ** 2
-    k0, k1 = (omega[:, None, None] * np.sqrt(density_kg_m3 / each) for each in (outer, inner))
+    omega, outer, inner = (each[:, None, None] for each in (omega, *moduli))
+    k0, k1 = (omega * np.sqrt(density_kg_m3 / each) for each in (outer, inner))
     l = np.arange(1, degrees + 1)  # noqa: E741
     within, beyond = (
         np.r_[radius_m, part][:, None] for part in np.split(r_m, [np.searchsorted(r_m, radius_m)])
     )
 
     def shear(values: ComplexArray, k: ComplexArray, mu: ComplexArray, r: FloatArray) -> tuple:
-        """From z_{l−1} and z_l: the toroidal (motion, traction), and the poloidal four."""
-        z, slope = values[..., 1:], k * values[..., :-1] - (l + 1) / r * values[..., 1:]
-        poloidal = (
-            l * (l + 1) * z / r,
-            z / r + slope,
-            2 * mu * l * (l + 1) * (slope - z / r) / r,
-            mu * ((2 * (l * (l + 1) - 1) / r**2 - k**2) * z - 2 * slope / r),
+        """From z_{l−1} and z_l: the toroidal wave, and the poloidal one."""
+        z, over_r = values[..., 1:], values[..., 1:] * (1 / r)
+        along = k * values[..., :-1] - l * over_r
+        bend = along[:, :1] - 2 * over_r[:, :1]
+        tractions = (
+            2 * mu * l * (l + 1) * bend / radius_m,
+            mu * ((2 * l * (l + 1) / radius_m**2 - k**2) * z[:, :1] - 2 * along[:, :1] / radius_m),
         )
-        return np.stack([z, mu * (slope - z / r)]), np.stack(poloidal)
+        return _Wave((z,), (mu * bend,)), _Wave((l * (l + 1) * over_r, along), tractions)
 
-    def pressure(power: np.ndarray, mu: ComplexArray, r: FloatArray) -> ComplexArray:
-        potential = (r / radius_m) ** power * np.ones_like(mu)
-        return np.stack(
-            [
-                power * potential / r,
-                potential / r,
-                (2 * mu * power * (power - 1) / r**2 - inertia) * potential,
-                2 * mu * (power - 1) * potential / r**2,
-            ]
-        )
+    def pressure(power: np.ndarray, mu: ComplexArray, r: FloatArray) -> _Wave:
+        over_r = ((r / radius_m) ** power / r)[None]
+        bend = 2 * mu * (power - 1) / radius_m**2
+        return _Wave((power * over_r, over_r), (power * bend - density_kg_m3 * omega**2, bend))
 
-    orders = np.arange(degrees + 1)
-    incident = shear(spherical_jn(orders, k0 * within), k0, outer, within)
-    standing = shear(spherical_jn(orders, k1 * within), k1, inner, within)
+    incident = shear(_spherical_bessel(k0 * within, degrees), k0, outer, within)
+    standing = shear(_spherical_bessel(k1 * within, degrees), k1, inner, within)
     outgoing = shear(_spherical_hankel(k0 * beyond, degrees), k0, outer, beyond)
     toroidal = _matched(incident[0], [standing[0]], [outgoing[0]])
     poloidal = _matched(
@@ -70,33 +76,59 @@ def scattered_wave(
     m = np.arange(-degrees, degrees + 1)
     even, odd = _equator_weights(l[:, None], m)
     weight = 1j ** (l[:, None] - m) / (l * (l + 1))[:, None]
-    radial = poloidal[0] @ (1j * m * weight * even)
-    return radial, poloidal[1] @ (-(m**2) * weight * even) - 1j * k0 * toroidal[0] @ (weight * odd)
-
-
-def _matched(
-    incident: ComplexArray, inside: list[ComplexArray], outside: list[ComplexArray]
-) -> ComplexArray:
-    """The total field less the incident one, when motion and traction are continuous.
-
-    Each array is (quantity, frequency, r, degree), and its first r is the ball's surface.
-    """
-    fields = [each / each[:1, :, :1] for each in (*inside, *outside)]
-    signs = np.repeat([1, -1], len(inside))
-    matrix = np.stack([each[:, :, 0] for each in fields], axis=-1) * signs
-    amounts = np.linalg.solve(
-        np.moveaxis(matrix, 0, -2), np.moveaxis(incident[:, :, :1], (0, 2), (2, 3))
+    radial = np.tensordot(poloidal[0], 1j * m * weight * even, 1)
+    turning = np.concatenate([poloidal[1], k0 * toroidal[0]], axis=-1)
+    return radial, np.tensordot(
+        turning, np.vstack([-(m**2) * weight * even, -1j * weight * odd]), 1
     )
-    parts = [each[:, :, 1:] * amounts[:, None, :, n, 0] for n, each in enumerate(fields)]
-    half = len(inside)
-    return np.concatenate([sum(parts[:half]) - incident[:, :, 1:], sum(parts[half:])], axis=2)
+
+
+def _matched(incident: _Wave, inside: list[_Wave], outside: list[_Wave]) -> list[ComplexArray]:
+    """The total motion less the incident one, when motion and traction are continuous."""
+    matrix = np.stack([each.on_surface() for each in (*inside, *outside)], axis=-1)
+    sizes, half = matrix[..., :1, :], len(inside)
+    amounts = np.linalg.solve(matrix / sizes, incident.on_surface()[..., None])[..., 0]
+    amounts = np.moveaxis(amounts / sizes[..., 0, :], -1, 0)[:, :, None]
+
+    def total(waves: list[_Wave], amounts: ComplexArray, n: int) -> ComplexArray:
+        first, *rest = (w.motions[n][:, 1:] * a for w, a in zip(waves, amounts, strict=True))
+        return sum(rest, first)
+
+    return [
+        np.hstack(
+            [total(inside, amounts[:half], n) - own[:, 1:], total(outside, -amounts[half:], n)]
+        )
+        for n, own in enumerate(incident.motions)
+    ]
+
+
+def bessel(x: ComplexArray, highest: int) -> ComplexArray:
+    """Jₘ(x) for m from −highest to highest along the last axis, on which x has length 1."""
+    rising = _from_ratios(jv(0, x), x, 0, highest)
+    return np.concatenate([(rising * (-1) ** np.arange(highest + 1))[..., :0:-1], rising], axis=-1)
+
+
+def _spherical_bessel(x: ComplexArray, degrees: int) -> ComplexArray:
+    return _from_ratios(np.sin(x) / x, x, 1, degrees)
+
+
+def _from_ratios(first: ComplexArray, x: ComplexArray, odd: int, highest: int) -> ComplexArray:
+    """Bessel functions of orders 0 to `highest`, spherical if `odd`: SciPy's are far slower.
+
+    Their ratios obey a recurrence which, downwards, soon forgets how it began.
+    """
+    ratios = [0 * x]
+    for order in range(max(highest, int(1.2 * abs(x).max())) + 15, 0, -1):
+        ratios.append(x / (2 * order + odd - x * ratios[-1]))
+    return np.cumprod(np.concatenate([first, *ratios[: -highest - 1 : -1]], axis=-1), axis=-1)
 
 
 def _spherical_hankel(x: ComplexArray, degrees: int) -> ComplexArray:
-    """Outgoing, of degrees 0 to `degrees`, by the upward recurrence: SciPy's are far slower."""
-    values = [np.exp(-1j * x) / x, 1j * np.exp(-1j * x) / x]
+    """Outgoing, of degrees 0 to `degrees`, by the upward recurrence."""
+    over_x = 1 / x
+    values = [np.exp(-1j * x) * over_x * each for each in (1, 1j)]
     for degree in range(degrees):
-        values.append((2 * degree + 1) / x * values[-1] - values[-2])
+        values.append((2 * degree + 1) * over_x * values[-1] - values[-2])
     return np.concatenate(values[1:], axis=-1)
 
 

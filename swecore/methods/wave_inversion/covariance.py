@@ -1,6 +1,7 @@
 """The covariance C = A·N·Aᵀ of the equations' residuals, one banded matrix for each band."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,20 +9,27 @@ from swecore.methods.wave_inversion import banded
 from swecore.methods.wave_inversion.equations import Equations
 from swecore.methods.wave_inversion.noise import Correlation
 from swecore.methods.wave_inversion.snapshots import BANDS, Snapshots
+from swecore.methods.wave_inversion.stencils import KINDS
 from swecore.support.arrays import FloatArray, IntArray
 from swecore.support.kernel import inner_kernel, kernel
-from swecore.support.lanes import column_sums, load, store, zeros
+from swecore.support.lanes import load, row_sums, store, tiled, zeros
 
-# Each band's residuals have three independent errors. All are worked on at once, one to a lane.
-_ERRORS = 3
-_LANES = _ERRORS * BANDS
-# Columns are taken this many at a time, which divides the side of every stencil.
+# A band's covariance is a sum of products, one for each of a stencil's kinds as the right factor.
+# All are worked on at once, one to a lane.
+_LANES = BANDS * KINDS
+_PAIR = 2 * _LANES
+# The side of every stencil is a multiple of this.
 _RUN = 3
-_RUN_LANES = _RUN * _LANES
 
-# Stencils (equations, side, side, lanes), and the factors (rows, columns, lanes) by which they act
-# on noise of unit variance.
-Operator = tuple[FloatArray, FloatArray]
+
+class _Products(NamedTuple):
+    """mixtures: (kinds, lanes), the left factor in terms of the stencil's kinds.
+    left, right: (rows, columns, lanes), the SDs of the errors that each factor acts on.
+    """
+
+    mixtures: FloatArray
+    left: FloatArray
+    right: FloatArray
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,35 +54,30 @@ class Covariance:
         """
         noise, stray = variances
         omega_2, omega_4 = snapshots.moments[..., None, None]
-        bands, (elastic, viscous, mass) = len(noise), np.eye(stencils.shape[-1])[:3]
-
-        def operator(*errors: tuple[FloatArray, FloatArray]) -> Operator:
-            """For errors that each have a mixture of the stencils and an SD."""
-            mixtures = np.zeros((_ERRORS, BANDS, len(mass)))
-            scales = np.zeros((*equations.shape, _ERRORS, BANDS))
-            for n, (mixture, sd) in enumerate(errors):
-                mixtures[n, :bands] = mixture
-                scales[..., n, :bands] = (sd * equations.node_weights).transpose(1, 2, 0)
-            mixed = stencils.reshape(-1, len(mass)) @ mixtures.reshape(_LANES, -1).T
-            return mixed.reshape(*stencils.shape[:3], -1), scales.reshape(*equations.shape, -1)
-
-        # The errors of u, of u̇, and of what u does not tell of ü.
-        rate = viscous, np.sqrt(omega_2 * noise)
-        all_three = operator(
-            (elastic - omega_2[:, 0] * mass, np.sqrt(noise)),
-            rate,
-            (mass, np.sqrt((omega_4 - omega_2**2).clip(min=0) * noise + stray)),
-        )
-        products = [(all_three, all_three)]
-        if drag is not None:
-            dragged = mass, drag * rate[1]
-            products.append((operator(dragged, dragged, rate), operator(dragged, rate, dragged)))
-
-        lags = correlation.down, correlation.along
+        bands, (elastic, viscous, mass, _) = len(noise), np.eye(KINDS)
         shape = banded.shape_of(len(stencils), _bandwidth(equations, correlation))
-        panels = np.zeros((bands, *shape))
-        for left, right in products:
-            _add_product(panels, left, right, equations.numbers, lags, equations.is_summed)
+        panels, lags = np.zeros((bands, *shape)), (correlation.down, correlation.along)
+
+        def add(*terms: tuple[FloatArray, FloatArray | float, FloatArray | float]) -> None:
+            mixtures = np.zeros((BANDS, KINDS, KINDS))
+            sds = np.zeros((2, BANDS, KINDS, *equations.shape))
+            for n, term in enumerate(terms):
+                mixtures[:bands, n], sds[0, :bands, n], sds[1, :bands, n] = term
+            scales = (sds * equations.node_weights).reshape(2, _LANES, *equations.shape)
+            products = _Products(
+                mixtures.reshape(_LANES, -1).T.copy(), *scales.transpose(0, 2, 3, 1).copy()
+            )
+            _add_products(panels, stencils, products, equations.numbers, lags, equations.is_summed)
+
+        # Three errors are independent: that of u, which brings −ω² times itself to ü; that of u̇;
+        # and the rest of that of ü.
+        sd, wave = np.sqrt(noise), elastic - omega_2[:, 0] * mass
+        rate = np.sqrt(omega_2) * sd
+        rest = np.sqrt((omega_4 - omega_2**2).clip(min=0) * noise + stray)
+        add((wave, sd, sd), (viscous, rate, rate), (mass, rest, rest), (wave, sd, -omega_2 * sd))
+        if drag is not None:
+            slow = drag * rate
+            add((mass, 0, 0), (mass, slow, rate), (viscous, rate, slow), (mass, slow, slow))
         ends = np.array([0, *(band.stop for band in snapshots.bands)])
         return cls(np.stack([banded.factorised(each) for each in panels]), ends)
 
@@ -94,7 +97,7 @@ class Covariance:
         padded = np.zeros((len(given), banded.padded(count)))
         padded[:, :count] = given
         _solve(self.factors, self.band_ends, padded, lower, upper)
-        return padded[:, :count]
+        return np.ascontiguousarray(padded[:, :count])
 
 
 def _bandwidth(equations: Equations, correlation: Correlation) -> int:
@@ -116,10 +119,10 @@ def _solve(factors: FloatArray, ends: IntArray, x: FloatArray, lower: bool, uppe
 
 
 @kernel
-def _add_product(
+def _add_products(
     panels: FloatArray,
-    left: Operator,
-    right: Operator,
+    stencils: FloatArray,
+    products: _Products,
     numbers: IntArray,
     lags: tuple[FloatArray, FloatArray],
     is_summed: bool,
@@ -130,23 +133,23 @@ def _add_product(
     and further right are applied to that. A flux is constant beyond what feeds it, so for those far
     to the right it is enough to know the sum of each row of their stencils.
     """
-    side, below, beside = right[0].shape[1], len(lags[0]) - 1, len(lags[1]) - 1
+    side, below, beside = stencils.shape[1], len(lags[0]) - 1, len(lags[1]) - 1
     work = np.zeros((3, side + 2 * below, numbers.shape[1] + side + 2 * beside, _LANES))
-    _add_pairs(panels, left, right, _row_totals(right[0]), numbers, lags, is_summed, work)
+    _add_pairs(panels, stencils, products, _row_totals(stencils), numbers, lags, is_summed, work)
 
 
 @inner_kernel
 def _add_pairs(
     panels: FloatArray,
-    left: Operator,
-    right: Operator,
+    stencils: FloatArray,
+    products: _Products,
     row_totals: FloatArray,
     numbers: IntArray,
     lags: tuple[FloatArray, FloatArray],
     is_summed: bool,
     work: FloatArray,
 ) -> None:
-    (rows, columns), stencils, spread, sums = numbers.shape, right[0], work[2], work[0, 0, 0]
+    (rows, columns), spread, sums = numbers.shape, work[2], work[0, 0, 0]
     side, below, beside = stencils.shape[1], len(lags[0]) - 1, len(lags[1]) - 1
     reach = side // 2
     for node in range(numbers.size):
@@ -155,7 +158,7 @@ def _add_pairs(
         if e < 0:
             continue
         top, end = i - reach - below, min(j + reach + beside + 1, columns)
-        _spread(left[0][e], i - reach, j - reach, left[1], right[1], lags, is_summed, work)
+        _spread(stencils[e], i - reach, j - reach, products, lags, is_summed, work)
         for i2 in range(max(top - reach, 0), min(i + 2 * reach + below + 1, rows)):
             down = i2 - reach - top
             first_row, end_row = max(-down, 0), min(side, len(spread) - down)
@@ -163,19 +166,21 @@ def _add_pairs(
                 f, first = numbers[np.uintp(i2), np.uintp(j2)], j2 - reach
                 if f < 0:
                     continue
+                total = zeros(spread, _LANES)
                 if is_summed and first >= end - 1:
-                    total = zeros(spread, _LANES)
                     for r in range(first_row, end_row):
                         flux = load(spread, (down + r, end - 1, 0), _LANES)
-                        total += load(row_totals, (f, r, 0), _LANES) * flux
+                        total += tiled(load(row_totals, (f, r, 0), KINDS), BANDS) * flux
                 else:
-                    run = zeros(spread, _RUN_LANES)
-                    for c in range(0, side, _RUN):
+                    for run in range(0, side, _RUN):
                         for r in range(first_row, end_row):
-                            potential = load(spread, (down + r, first + c, 0), _RUN_LANES)
-                            run += load(stencils, (f, r, c, 0), _RUN_LANES) * potential
-                    total = column_sums(run, _LANES)
-                store(sums, (0,), column_sums(total, BANDS))
+                            part = zeros(spread, _LANES)
+                            for n in range(_RUN):
+                                weights = tiled(load(stencils, (f, r, run + n, 0), KINDS), BANDS)
+                                at = down + r, first + run + n, 0
+                                part += weights * load(spread, at, _LANES)
+                            total += part
+                store(sums, (0,), row_sums(total, BANDS))
                 for band in range(len(panels)):
                     banded.add(panels[band], max(e, f), min(e, f), sums[band])
 
@@ -183,12 +188,12 @@ def _add_pairs(
 @kernel
 def _row_totals(stencils: FloatArray) -> FloatArray:
     count, side = stencils.shape[:2]
-    totals = np.empty((count, side, _LANES))
+    totals = np.empty((count, side, KINDS))
     for e in range(count):
         for r in range(side):
-            total = zeros(totals, _LANES)
+            total = zeros(totals, KINDS)
             for c in range(side):
-                total += load(stencils, (e, r, c, 0), _LANES)
+                total += load(stencils, (e, r, c, 0), KINDS)
             store(totals, (e, r, 0), total)
     return totals
 
@@ -198,14 +203,13 @@ def _spread(
     stencil: FloatArray,
     top: int,
     left: int,
-    own_scales: FloatArray,
-    other_scales: FloatArray,
+    products: _Products,
     lags: tuple[FloatArray, FloatArray],
     is_summed: bool,
     work: FloatArray,
 ) -> None:
     """Leave in `work[2]` one equation's covariance with the potential, in the rows it reaches."""
-    (rows, columns), (down, along), side = own_scales.shape[:2], lags, len(stencil)
+    (rows, columns), (down, along), side = products.left.shape[:2], lags, len(stencil)
     below, beside, nothing = len(down) - 1, len(along) - 1, zeros(work, _LANES)
     first, end = 0 if is_summed else left, min(left + side + beside, columns)
     for r in range(side):
@@ -214,26 +218,29 @@ def _spread(
         for c in range(end + beside - 1, first - beside - 1, -1):
             weight = nothing
             if first <= c < left + side:
-                own = load(stencil, (r, c - left, 0), _LANES) if c >= left else nothing
+                own = nothing
+                if c >= left:
+                    for k in range(3):
+                        own += load(products.mixtures, (k, 0), _LANES) * stencil[r, c - left, k]
                 total = total + own if is_summed else own
-                weight = total * load(own_scales, (top + r, c, 0), _LANES)
+                weight = total * load(products.left, (top + r, c, 0), _LANES)
             store(work, (0, r, c + beside, 0), weight)
     for r in range(side):
-        for c in range(first, end, _RUN):
-            run = zeros(work, _RUN_LANES)
+        for c in range(first, end, 2):
+            run = zeros(work, _PAIR)
             for n in range(2 * beside + 1):
-                run += load(work, (0, r, c + n, 0), _RUN_LANES) * along[np.uintp(abs(n - beside))]
+                run += load(work, (0, r, c + n, 0), _PAIR) * along[np.uintp(abs(n - beside))]
             store(work, (1, r, c, 0), run)
     for r in range(max(-below, -top), min(side + below, rows - top)):
-        for c in range(first, end, _RUN):
-            run = zeros(work, _RUN_LANES)
+        for c in range(first, end, 2):
+            run = zeros(work, _PAIR)
             for n in range(max(r - below, 0), min(r + below + 1, side)):
-                run += load(work, (1, n, c, 0), _RUN_LANES) * down[np.uintp(abs(n - r))]
+                run += load(work, (1, n, c, 0), _PAIR) * down[np.uintp(abs(n - r))]
             store(work, (2, r + below, c, 0), run)
         total = nothing
         for c in range(first, end):
             at = 2, r + below, c, 0
-            own = load(work, at, _LANES) * load(other_scales, (top + r, c, 0), _LANES)
+            own = load(work, at, _LANES) * load(products.right, (top + r, c, 0), _LANES)
             total = total + own if is_summed else own
             store(work, at, total)
         for c in range(end, end + side):

@@ -64,7 +64,7 @@ class Equations:
     @cached_property
     def node_weights(self) -> FloatArray:
         """By which the motion enters the potential."""
-        return np.ones(self.shape) if self.flux_weights is None else self.flux_weights
+        return np.ones(self.shape) if self.flux_weights is None else self.flux_weights.copy()
 
     @cached_property
     def corners(self) -> IntArray:

@@ -6,21 +6,24 @@ gaps, nodes, snapshots, noise, geometry, equations, misfit, penalty, solver, les
 mismatch, edges and uncertainty.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cache, partial
+from operator import call
+from typing import Any
 
 import numpy as np
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from swecore.data.motion import Motion
 from swecore.maps import Maps, Quantity
-from swecore.methods.base import Method
+from swecore.methods.base import Keep, Method
 from swecore.methods.wave_inversion import mismatch, schedule, solver, uncertainty
 from swecore.methods.wave_inversion.edges import on_pixels
 from swecore.methods.wave_inversion.gaps import lost_pixels
 from swecore.methods.wave_inversion.geometry import radius_m
 from swecore.methods.wave_inversion.model import ANTIPLANE, IN_PLANE, PLANE_STRAIN, Model
-from swecore.methods.wave_inversion.problem import pose
+from swecore.methods.wave_inversion.problem import Problem, pose
 from swecore.methods.wave_inversion.solution import Solution
 from swecore.motion.survey import Survey
 from swecore.motion.wave import Wave
@@ -51,7 +54,12 @@ class WaveInversionParameters(Parameters):
     )
 
 
-def invert(waves: Sequence[Wave], parameters: WaveInversionParameters, progress: Progress) -> Maps:
+def invert(
+    waves: Sequence[Wave],
+    parameters: WaveInversionParameters,
+    progress: Progress,
+    keep: Keep = lambda stage, compute: compute(),
+) -> Maps:
     """The Kelvin–Voigt tissue that best explains all shots at once.
 
     It minimises Σ rᵀC⁻¹r + TV(log |μ|, arg μ) over μ = μ₁ + iωμ₂ at every node. Each residual r is
@@ -63,12 +71,13 @@ def invert(waves: Sequence[Wave], parameters: WaveInversionParameters, progress:
     confidence, on the waves' grid. A wave that does not obey the equations gives holes and a
     finding.
     """
-    grid, lost = waves[0].motion.grid, [lost_pixels(wave.motion) for wave in waves]
-    if fault := mismatch.before_fitting(waves, lost):
+    grid = waves[0].motion.grid
+    lost = keep("lost", lambda: [lost_pixels(wave.motion) for wave in waves])
+    if fault := keep("fault", partial(mismatch.before_fitting, waves, lost)):
         return Maps.empty(grid, fault)
     # The matrices are small, so BLAS's own threads would only fight the domains for the cores.
-    with threadpool_limits(1, "blas"):
-        solution = _solve(waves, lost, parameters, progress)
+    with _libraries().limit(limits=1, user_api="blas"):
+        solution = _solve(waves, lost, parameters, progress, keep)
     if solution is None:
         return Maps.empty(grid, mismatch.TOO_SMALL)
     if fault := mismatch.after_fitting(solution, waves):
@@ -81,26 +90,52 @@ def _solve(
     lost: Sequence[Mask],
     parameters: WaveInversionParameters,
     progress: Progress,
+    keep: Keep,
 ) -> Solution | None:
     early = progress.part(0, 1 if parameters.draft else _COARSE_SHARE)
+    likeliest, unseen = _models(waves[0])[0], progress.unseen()
 
-    def coarse(model: Model) -> list[Solution]:
-        problem = pose(waves, lost, model, _COARSENING, early.part(0, 0))
-        return [solver.solve(problem, schedule.COARSE, None, 1.0, early)] if problem else []
+    def coarse() -> Solution | None:
+        return keep("coarse", partial(_coarse_solution, waves, lost, early))
 
-    first, *others = _models(waves[0])
-    starts = coarse(first) + [start for model in others for start in coarse(model)]
-    if first is IN_PLANE and starts and mismatch.is_undamped(starts[0]):
-        starts += coarse(PLANE_STRAIN)
-    start = min(starts, key=lambda each: each.chi_square, default=None)
-    if start and parameters.draft:
+    def fine(model: Model) -> Problem | None:
+        return keep(model, partial(pose, waves, lost, model, 1, unseen))
+
+    if parameters.draft and (start := coarse()):
         return start
-    late = progress.part(_COARSE_SHARE, 1)
-    if not (problem := pose(waves, lost, start.model if start else first, 1, late.part(0, 0))):
+    # The coarse stage is too small to keep the cores busy by itself.
+    stages: list[Callable[[], Any]] = [coarse, partial(fine, likeliest)]
+    start, problem = unseen.map(call, stages)
+    if start and start.model != likeliest:
+        problem = fine(start.model)
+    if not problem:
         return None
     # A picture too small for coarse cells takes both stages on fine ones.
     steps = schedule.FINE if start else schedule.COARSE + schedule.FINE
+    late = progress.part(_COARSE_SHARE, 1)
     return solver.solve(problem, steps, start, parameters.smoothing, late)
+
+
+def _coarse_solution(
+    waves: Sequence[Wave], lost: Sequence[Mask], progress: Progress
+) -> Solution | None:
+    """With the model that fits best."""
+
+    def solved(model: Model) -> list[Solution]:
+        problem = pose(waves, lost, model, _COARSENING, progress.part(0, 0))
+        return [solver.solve(problem, schedule.COARSE, None, 1.0, progress)] if problem else []
+
+    first, *others = _models(waves[0])
+    starts = solved(first) + [start for model in others for start in solved(model)]
+    if first is IN_PLANE and starts and mismatch.is_undamped(starts[0]):
+        starts += solved(PLANE_STRAIN)
+    return min(starts, key=lambda each: each.chi_square, default=None)
+
+
+@cache
+def _libraries() -> ThreadpoolController:
+    """Finding them takes a few milliseconds."""
+    return ThreadpoolController()
 
 
 def _models(wave: Wave) -> list[Model]:
@@ -144,4 +179,5 @@ METHOD = Method(
     parameters=WaveInversionParameters,
     estimate=estimate,
     estimate_jointly=invert,
+    estimate_in_stages=invert,
 )

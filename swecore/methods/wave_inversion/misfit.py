@@ -32,7 +32,8 @@ _PAIRS = (np.s_[..., 1:, :], np.s_[..., :-1, :]), (np.s_[..., 1:], np.s_[..., :-
 class Misfit:
     """The misfit of one domain of one shot. Tissue is (2, rows, columns): log μ₁, then μ₂/μ₁.
 
-    `linearise` comes first; the other methods describe the tissue last given.
+    `linearise` comes first; the other methods describe the tissue last given. No array is changed
+    in place, so a shallow copy can go its own way.
 
     excess: (bands, rows, columns), how far the errors' variance exceeds what was expected.
     coverage: (rows, columns), the equations per node.
@@ -54,7 +55,9 @@ class Misfit:
         self.excess = np.ones_like(snapshots.noise)
         self.coverage = self._on_nodes(np.ones((1, len(equations.centres))))[0]
         self._mass = stencils.empty(equations)
-        stencils.add_form(self._mass, equations, equations.inertia, 0, 0, density_kg_m3)
+        stencils.add_form(
+            self._mass, equations, equations.inertia, 0, 0, density_kg_m3, density_kg_m3
+        )
         motion = stencils.stacked(snapshots.values)
         self._potential = stencils.potential_of(equations, motion)
         self._motion = motion[:, :, :2].astype(np.float32)
@@ -70,6 +73,11 @@ class Misfit:
             [snapshots.by_band(((v[a] - v[b]) / side[a]) ** 2) for v in snapshots.values[:2]]
             for (a, b), side in zip(_PAIRS, sides_m, strict=True)
         ]
+
+    @property
+    def nbytes(self) -> int:
+        """For the cache. These two arrays are about a third of all."""
+        return 3 * (self._potential.nbytes + self._mass.nbytes)
 
     @property
     def chi_square(self) -> float:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
-from functools import partial
 from typing import TypeVar
 
 import numpy as np
@@ -129,11 +128,20 @@ class Objective:
         """Gradients that noise alone might give. Their covariance is the Hessian."""
         misfits = self._problem.misfits
 
-        def draw(number: int, misfit: Misfit) -> FloatArray:
-            random = np.random.default_rng([number, misfits.index(misfit)])
-            return misfit.gradient_of(random.standard_normal(misfit.whitened.shape))
+        def draw(numbers: range) -> FloatArray:
+            self._progress.check()
+            gradients = np.zeros((len(numbers), *self._by_angle.shape))
+            # One misfit at a time stays in the processor's cache.
+            for place, misfit in enumerate(misfits):
+                for gradient, number in zip(gradients, numbers, strict=True):
+                    noise = np.random.default_rng([number, place]).standard_normal(
+                        misfit.whitened.shape
+                    )
+                    gradient[..., misfit.domain.columns] += misfit.gradient_of(noise)
+            return self._by_unknowns(gradients)
 
-        return np.stack([self._summed(partial(draw, n)) for n in range(count)])
+        halves = range(count // 2), range(count // 2, count)
+        return np.concatenate(list(self._pool.map(draw, halves)))
 
     def excess(self) -> FloatArray:
         """At each node, by how much the residuals' variance is too large, over all shots."""
@@ -157,21 +165,27 @@ class Objective:
 
     def _each(self, work: Callable[[Misfit], Output]) -> list[Output]:
         self._progress.check()
-        return list(self._pool.map(work, self._problem.misfits))
+        misfits = self._problem.misfits
+        return list((self._pool.map if len(misfits) > 1 else map)(work, misfits))
 
     def _summed(self, gradient_of: Callable[[Misfit], FloatArray]) -> FloatArray:
         """Add up the misfits' gradients, and express the sum by the unknowns."""
         gradient = np.zeros_like(self._by_angle)
         for misfit, own in zip(self._problem.misfits, self._each(gradient_of), strict=True):
             gradient[..., misfit.domain.columns] += own
-        gradient[1] = np.sum(self._by_angle * gradient, axis=0)
+        return self._by_unknowns(gradient)
+
+    def _by_unknowns(self, gradient: FloatArray) -> FloatArray:
+        """From (..., 2, rows, columns) by the tissue, in place."""
+        gradient[..., 1, :, :] *= self._by_angle[1]
+        gradient[..., 1, :, :] += self._by_angle[0] * gradient[..., 0, :, :]
         return gradient
 
 
 def information(random_gradients: FloatArray, width: float) -> FloatArray:
     """The misfit's curvature along a Gaussian bump of height 1 and this SD in nodes, everywhere."""
     blurred = smoothed(random_gradients, width, "constant")
-    return np.mean(blurred**2, axis=0) * (2 * np.pi * width**2) ** 2
+    return np.einsum("n...,n...", blurred, blurred) / len(blurred) * (2 * np.pi * width**2) ** 2
 
 
 def _part(tissue: FloatArray, misfit: Misfit) -> FloatArray:

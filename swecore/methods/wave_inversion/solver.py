@@ -1,10 +1,11 @@
 """Gauss–Newton descent on misfit plus penalty, shared by pulses and vibrations in any geometry."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import replace
 
 import numpy as np
-from scipy.ndimage import gaussian_filter, rank_filter
+from scipy.ndimage import rank_filter
 
 from swecore.methods.wave_inversion.lesions import Lesion, find_lesions
 from swecore.methods.wave_inversion.newton import newton_step
@@ -12,6 +13,7 @@ from swecore.methods.wave_inversion.objective import Objective, information
 from swecore.methods.wave_inversion.penalty import total_variation
 from swecore.methods.wave_inversion.problem import Problem
 from swecore.methods.wave_inversion.schedule import Step
+from swecore.methods.wave_inversion.smoothing import smoothed
 from swecore.methods.wave_inversion.solution import Solution
 from swecore.support.progress import Progress, thread_pool
 from swecore.support.units import MM
@@ -48,8 +50,9 @@ def solve(
     Each step moves the lesions' parameters, and then the rest of the tissue, with total variation
     by iteratively reweighted least squares (Vogel and Oman 1996).
 
-    start: a solution on any nodes; with None, uniform tissue.
+    start: a solution on any nodes; with None, uniform tissue. The problem is left as it was.
     """
+    problem = replace(problem, misfits=tuple(map(copy, problem.misfits)))
     with thread_pool() as pool:
         descent = _Descent(problem, Objective(problem, pool, progress), start, smoothing)
         for number, step in enumerate(steps):
@@ -139,10 +142,10 @@ class _Descent:
     def _gauge(self) -> None:
         """Noise pulls on the tissue as the root of the information, so the penalty follows suit."""
         draws = self._objective.random_gradients(4)
-        local = gaussian_filter(information(draws, self._patch)[0], 2 * self._patch)
+        local = smoothed(information(draws, self._patch)[0], 2 * self._patch)
         self._share = (_NOMINAL_SD * np.sqrt(local)).clip(*_PENALTY_SHARES)
         per_node = information(draws, _CURVATURE_NODES) / (np.pi * _CURVATURE_NODES**2)
-        self._diagonal = _CURVATURE_SHARE * gaussian_filter(per_node, 2, axes=(1, 2))
+        self._diagonal = _CURVATURE_SHARE * smoothed(per_node, 2)
 
     def _move_rest(self, step: Step) -> None:
         objective, rest = self._objective, self._rest

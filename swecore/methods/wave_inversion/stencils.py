@@ -1,8 +1,9 @@
 """The equations for one tissue, as weights on the square of nodes around each.
 
-*Stencils* are (equations, side, side, 4): the weights on the potentials of u, u̇ and ü, and a spare
-lane. *Stacks* are pictures with the snapshots last, (rows, columns, derivative, snapshots), padded
-to whole groups of lanes.
+*Stencils* are (equations, side, side, kind): the weights on the potentials of u, u̇ and ü, and in a
+lane that would be idle those of ü again, which the covariance needs twice.
+*Stacks* are pictures with the snapshots last, (rows, columns, derivative, snapshots), padded to
+whole groups of lanes.
 """
 
 import numpy as np
@@ -13,7 +14,7 @@ from swecore.support.kernel import inner_kernel, kernel
 from swecore.support.lanes import load, store, zeros
 
 GROUP = 8
-_KINDS = 4
+KINDS = 4
 
 
 def stacked(pictures: FloatArray) -> FloatArray:
@@ -35,7 +36,7 @@ def add_form(
     stencils: FloatArray, equations: Equations, form: Form, *coefficients: FloatArray | float
 ) -> None:
     """Add the form with its coefficient for u, for u̇ and so on, each given at its points."""
-    by_point = np.zeros((form.field.shape[0], _KINDS))
+    by_point = np.zeros((form.field.shape[0], KINDS))
     for kind, coefficient in enumerate(coefficients):
         by_point[:, kind] = coefficient
     matrices = arrays_of(form.tests), arrays_of(form.field)
@@ -44,7 +45,7 @@ def add_form(
 
 def empty(equations: Equations) -> FloatArray:
     side = 2 * equations.reach + 1
-    return np.zeros((len(equations.centres), side, side, _KINDS))
+    return np.zeros((len(equations.centres), side, side, KINDS))
 
 
 def apply(stencils: FloatArray, equations: Equations, potential: FloatArray) -> FloatArray:
@@ -98,10 +99,10 @@ def _add_form(
         corner = corners[e, 0] * side + corners[e, 1]
         for a in range(test_ends[e], test_ends[e + 1]):
             point = points[np.uintp(a)]
-            weight = load(coefficients, (point, 0), _KINDS) * test_values[np.uintp(a)]
+            weight = load(coefficients, (point, 0), KINDS) * test_values[np.uintp(a)]
             for b in range(field_ends[point], field_ends[point + 1]):
                 at = e, 0, places[nodes[np.uintp(b)]] - corner, 0
-                store(stencils, at, load(stencils, at, _KINDS) + weight * field_values[np.uintp(b)])
+                store(stencils, at, load(stencils, at, KINDS) + weight * field_values[np.uintp(b)])
 
 
 @inner_kernel

@@ -10,13 +10,13 @@ hold: all for a ball, and none for a cylinder across the plane.
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import sparse
-from scipy.ndimage import uniform_filter1d
 
-from swecore.methods.wave_inversion.ball import scattered_wave
+from swecore.methods.wave_inversion.ball import bessel, scattered_wave
 from swecore.methods.wave_inversion.geometry import Domain
 from swecore.methods.wave_inversion.snapshots import Snapshots
-from swecore.support.arrays import ComplexArray, FloatArray, IntArray
+from swecore.support.arrays import ComplexArray, FloatArray
+from swecore.support.kernel import inner_kernel, kernel
+from swecore.support.lanes import load, store, zeros
 from swecore.support.units import MM
 
 # The incident wave is fitted out to this distance from the ball's surface.
@@ -29,6 +29,9 @@ _RIDGE = 0.1
 _LEAST_SEEN = 0.8
 # Radial tables have this many points in a cell.
 _OVERSAMPLING = 3
+# This many frequencies are summed at a time, each in two lanes.
+_FREQUENCIES = 16
+_LANES = 2 * _FREQUENCIES
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,22 +88,21 @@ def exact_motion(
     radial, azimuthal = scattered_wave(
         omega, (outside, inside), density_kg_m3, ball.radius_m, r_m, degrees
     )
-    up, down = (
-        uniform_filter1d(azimuthal + way * radial, _OVERSAMPLING, axis=1) / 2 for way in (-1j, 1j)
-    )
+    radial, azimuthal = _over_cells(radial), _over_cells(azimuthal)
+    up, down = (azimuthal - 1j * radial) / 2, (azimuthal + 1j * radial) / 2
     inner = int(reach_m / step_m) + _OVERSAMPLING + 2
-    bessel = _bessel(k * r_m[:inner, None], degrees + 1)
+    standing = bessel(k * r_m[:inner, None], degrees + 1)
 
     # Spreading from the source changes a wave's amplitude by the root of the wedge's width.
     spreading = np.sqrt(weights / weights[near].mean()).clip(min=0.3)
     motion = spectrum.analysis @ (snapshots.values[1] * spreading)[:, near] / (1j * omega[:, None])
     amounts = _incident_amounts(
-        up[:, :inner] + k / 2 * bessel[..., 2:],
-        down[:, :inner] - k / 2 * bessel[..., :-2],
+        up[:, :inner] + k / 2 * standing[..., 2:],
+        down[:, :inner] - k / 2 * standing[..., :-2],
         ball.offsets_m[near] / step_m,
         motion,
     )
-    series = np.zeros((len(omega), len(r_m), len(orders)), complex)
+    series = np.zeros((len(omega), len(r_m), len(orders)), np.complex64)
     series[..., 2:] += up * amounts
     series[..., :-2] += down * amounts
     scattered = _summed(series, ball.offsets_m.ravel() / step_m).reshape(-1, *near.shape)
@@ -108,10 +110,18 @@ def exact_motion(
     # The flux lies on each cell's right edge.
     flux, around = np.zeros_like(scattered), distance_m < reach_m
     edges = (ball.offsets_m[around] + ball.cell_m / 2) / step_m
-    flux[:, around] = -_summed(bessel[..., 1:-1] * amounts, edges)
+    flux[:, around] = -_summed(standing[..., 1:-1] * amounts, edges)
     flux *= (weights + np.gradient(weights, axis=1) / 2) / ball.cell_m / spreading
     rates = spectrum.synthesis * (1j * omega) ** np.arange(3)[:, None, None]
     return np.tensordot(rates, scattered, 1).real, np.tensordot(rates, flux, 1).real
+
+
+def _over_cells(table: ComplexArray) -> ComplexArray:
+    """The running mean of a radial table (frequency, r, order) over a cell's width."""
+    half, count = _OVERSAMPLING // 2, table.shape[1]
+    padded = np.pad(table.astype(np.complex64), ((0, 0), (half, half), (0, 0)), "symmetric")
+    parts = (padded[:, n : n + count] for n in range(1, _OVERSAMPLING))
+    return sum(parts, padded[:, :count]) * np.float32(1 / _OVERSAMPLING)
 
 
 def _incident_amounts(
@@ -121,48 +131,74 @@ def _incident_amounts(
 
     up, down: (frequency, r, order), the parts of each order's u_z that turn once more or less.
     """
-    below, share = _between(places)
-    turns = _turns(places, up.shape[-1] + 2)
-    up, down = (each.astype(np.complex64) for each in (up, down))
-    basis = (up[:, below] * (1 - share) + up[:, below + 1] * share) * turns[:, 2:]
-    basis += (down[:, below] * (1 - share) + down[:, below + 1] * share) * turns[:, :-2]
-    adjoint = basis.conj().mT
-    gram = adjoint @ basis
-    gram += _RIDGE * gram.real.max(axis=(1, 2), keepdims=True) * np.eye(gram.shape[-1])
-    return np.linalg.solve(gram, adjoint @ motion[..., None].astype(np.complex64)).mT
+    count, turns = up.shape[-1], _turns(places, up.shape[-1] + 2)
+    # With the motion as its last column, one product gives both sides of the normal equations.
+    basis = np.empty((len(places), count + 1), np.complex64)
+    normal = np.empty((len(up), count, count + 1), np.complex64)
+    for n, tables in enumerate(np.stack([up, down], axis=1).astype(np.complex64)):
+        _fill_basis(tables, abs(places), turns, basis)
+        basis[:, count] = motion[n]
+        normal[n] = basis[:, :count].conj().T @ basis
+    gram = normal[..., :count]
+    gram += _RIDGE * gram.real.max(axis=(1, 2), keepdims=True) * np.eye(count)
+    return np.linalg.solve(gram, normal[..., count:]).mT.astype(np.complex64)
 
 
 def _summed(series: ComplexArray, places: ComplexArray) -> ComplexArray:
     """(frequency, place) of Σ series(r, m)·e^{imθ}, for a table (frequency, r, order)."""
-    (below, share), count = _between(places), series.shape[-1]
-    turns = _turns(places, count)
-    matrix = sparse.csr_array(
-        (
-            np.hstack([turns * (1 - share), turns * share]).ravel(),
-            (below[:, None] * count + np.arange(2 * count)).ravel(),
-            np.arange(len(places) + 1) * 2 * count,
-        ),
-        (len(places), series[0].size),
-    )
-    return (matrix @ series.reshape(len(series), -1).T.astype(np.complex64)).T
+    count = len(series)
+    table = np.zeros((*series.shape[1:], -(-count // _FREQUENCIES) * _FREQUENCIES), np.complex64)
+    table[..., :count] = series.transpose(1, 2, 0)
+    sums = np.empty((2, len(places), table.shape[-1]), np.complex64)
+    turns = _turns(places, series.shape[-1])
+    _sum_orders(table.view(np.float32), abs(places), turns, sums.view(np.float32))
+    return (sums[0] + 1j * sums[1]).T[:count]
 
 
-def _between(places: ComplexArray) -> tuple[IntArray, FloatArray]:
-    """The row of a radial table before each place, which is in its steps, and the share beyond."""
-    share, below = np.modf((abs(places) - 0.5).clip(min=0))
-    return below.astype(int), share[:, None].astype(np.float32)
+@inner_kernel
+def _between(distance: float) -> tuple[int, np.float32]:
+    """The row of a radial table before a distance, which is in its steps, and the share beyond."""
+    place = max(distance - 0.5, 0)
+    return int(place), np.float32(place - int(place))
 
 
+@kernel
 def _turns(places: ComplexArray, count: int) -> ComplexArray:
     """e^{imθ} as (place, order), for `count` orders about 0."""
-    turn = np.exp(1j * np.angle(places)).astype(np.complex64)[:, None]
-    rising = np.cumprod(np.broadcast_to(turn, (len(places), count // 2)), axis=1)
-    return np.hstack([rising[:, ::-1].conj(), np.ones_like(turn), rising])
+    turns, middle = np.ones((len(places), count), np.complex64), count // 2
+    for n, place in enumerate(places):
+        turn = power = place / abs(place) if place != 0 else 1 + 0j
+        for m in range(1, middle + 1):
+            turns[n, middle + m], turns[n, middle - m] = power, power.conjugate()
+            power *= turn
+    return turns
 
 
-def _bessel(x: ComplexArray, highest: int) -> ComplexArray:
-    """Jₘ(x) for m from −highest to highest along the last axis, by Jacobi and Anger's series."""
-    count = 2 * (highest + int(abs(x).max()) + 4)
-    angles = 2 * np.pi * np.arange(count) / count
-    series = np.fft.fft(np.exp(1j * (x * np.sin(angles)).astype(np.complex64))) / count
-    return series[..., np.arange(-highest, highest + 1)]
+@inner_kernel
+def _fill_basis(
+    tables: ComplexArray, distances: FloatArray, turns: ComplexArray, basis: ComplexArray
+) -> None:
+    for n in range(len(distances)):
+        r, share = _between(distances[n])
+        for m in range(tables.shape[-1]):
+            near = tables[0, r, m] * turns[n, m + 2] + tables[1, r, m] * turns[n, m]
+            far = tables[0, r + 1, m] * turns[n, m + 2] + tables[1, r + 1, m] * turns[n, m]
+            basis[n, m] = near + (far - near) * share
+
+
+@inner_kernel
+def _sum_orders(
+    table: FloatArray, distances: FloatArray, turns: ComplexArray, sums: FloatArray
+) -> None:
+    """The sums with the real parts of the turns, and with the imaginary ones."""
+    for first in range(0, table.shape[-1], _LANES):
+        for n in range(len(distances)):
+            r, share = _between(distances[n])
+            real = imaginary = zeros(table, _LANES)
+            for m in range(table.shape[1]):
+                near = load(table, (r, m, first), _LANES)
+                value = near + (load(table, (r + 1, m, first), _LANES) - near) * share
+                real += value * turns[n, m].real
+                imaginary += value * turns[n, m].imag
+            store(sums, (0, n, first), real)
+            store(sums, (1, n, first), imaginary)

@@ -1,5 +1,6 @@
 """Everything that a kernel's machine code depends on, as text."""
 
+import inspect
 from collections.abc import Iterator
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -20,7 +21,7 @@ def fingerprint(value: Any) -> str:
         return fingerprint((sorted(value.targetoptions.items()), value.py_func))
     match value:
         case _Intrinsic():
-            return fingerprint(value.__wrapped__.__code__)
+            return fingerprint(inspect.unwrap(value).__code__)
         case FunctionType():
             cells = [cell.cell_contents for cell in value.__closure__ or ()]
             used = _used(value.__globals__, sorted(set(_names(value.__code__))))

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.special import jv, jvp
 
-from swecore.methods.wave_inversion.ball import scattered_wave
+from swecore.methods.wave_inversion.ball import bessel, scattered_wave
 
 RADIUS_M, HOST_PA, DEGREES = 4e-3, 5e3, 14
 ORDERS = np.arange(-DEGREES, DEGREES + 1)
@@ -38,3 +38,8 @@ def test_the_motion_is_continuous_at_the_surface():
     radial, azimuthal, _ = whole_wave(400, 1500 + 900j, RADIUS_M + np.array([-1e-9, 1e-9]))
     np.testing.assert_allclose(radial[0], radial[1], atol=0.01)
     np.testing.assert_allclose(azimuthal[0], azimuthal[1], atol=0.01)
+
+
+def test_the_bessel_functions_are_scipys():
+    x = np.array([1e-3, 0.5 - 0.1j, 2.4048, 9 - 3j, 60 - 5j])[:, None] + 0j
+    np.testing.assert_allclose(bessel(x, DEGREES), jv(ORDERS, x), rtol=1e-8)

@@ -31,7 +31,7 @@ def posed(request):
     moduli = random.uniform(1, 2, (2, stiffness.field.shape[0])) * [[3000], [1]]
     own = stencils.empty(equations)
     stencils.add_form(own, equations, stiffness, *moduli)
-    stencils.add_form(own, equations, inertia, 0, 0, DENSITY)
+    stencils.add_form(own, equations, inertia, 0, 0, DENSITY, DENSITY)
     each_node = np.eye(NODES).reshape(NODES, ROWS, COLUMNS)
     dense = [
         stiffness.tests @ (m[:, None] * equations.derive(stiffness, each_node)) for m in moduli
