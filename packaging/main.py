@@ -14,7 +14,7 @@ match sys.argv[1:]:
         runpy.run_module(module, run_name="__main__", alter_sys=True)
     case [*_, "-c", code] if code.startswith("from joblib.externals.loky."):
         exec(code)
-    case _ if Path(sys.executable).stem == "swecore":
+    case _ if Path(sys.argv[0]).stem == "swecore":
         from swecore import cli
 
         cli.main()

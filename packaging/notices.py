@@ -40,7 +40,9 @@ def _packages(paths: set[Path]) -> Iterator[tuple[str, str]]:
 
 
 def _is_licence(file: Path) -> bool:
-    return bool(_LICENCE_FILE.match(file.name)) and file.suffix not in (".py", ".pyc")
+    """Named as one, or in the folder in which a wheel keeps them."""
+    is_filed = any(each.match("*.dist-info/licenses") for each in file.parents)
+    return (is_filed or bool(_LICENCE_FILE.match(file.name))) and file.suffix not in (".py", ".pyc")
 
 
 def _stated(package: Distribution) -> str:

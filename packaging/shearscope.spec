@@ -6,6 +6,7 @@ uv run --group bundle pyinstaller --noconfirm packaging/shearscope.spec
 import re
 import runpy
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -35,6 +36,7 @@ UNUSED_FILES = re.compile(
     r"|plugins.(egldeviceintegrations|generic|networkinformation|tls)"
     r"|q(eglfs|gtk3|icns|linuxfb|minimal|pdf|tga|tiff|vkkhrdisplay|vnc|wbmp|webp)"
     r"|sample_data|sklearn.datasets.(data|descr|images)|skimage.data|fonts.(afm|pdfcorefonts)"
+    r"|_fmm_core|(omp|tbb)pool"
     r"|pyi_rth_mplconfig",  # It would have Matplotlib index the fonts again on every run.
     re.IGNORECASE,
 )
@@ -81,9 +83,11 @@ scripts, binaries, datas = (
 
 archive = PYZ(found.pure)
 options = {"exclude_binaries": True, "icon": None if sys.platform == "linux" else icon()}
-window = EXE(archive, scripts, name="shearscope", console=False, **options)
-command = EXE(archive, scripts, name="swecore", **options)
-bundle = COLLECT(command, window, binaries, datas, name="ShearScope")
+programs = [EXE(archive, scripts, name="shearscope", console=False, **options)]
+# Each holds all the Python code. Linux does not tell a command from a window, so one serves there.
+if sys.platform != "linux":
+    programs.insert(0, EXE(archive, scripts, name="swecore", **options))
+bundle = COLLECT(*programs, binaries, datas, name="ShearScope")
 
 folder = Path(bundle.name)
 sources = [source for _, source, _ in (*found.pure, *scripts, *binaries, *datas) if source]
@@ -92,9 +96,14 @@ notices = runpy.run_path(str(HERE / "notices.py"))["notices"](sources)
 if sys.platform == "linux":
     for path in (LOGO, HERE / "shearscope.desktop", HERE / "add-to-menu.sh"):
         shutil.copy(path, folder)
+    (folder / "swecore").symlink_to("shearscope")
+    # Older versions of strip break the libraries that wheels carry in their .libs folders.
+    libraries = (path for path in folder.rglob("*.so*") if not path.is_symlink())
+    own = [path for path in libraries if path.parent.suffix != ".libs"]
+    subprocess.run(["strip", "--strip-unneeded", *own], check=True)
 if sys.platform == "darwin":
     BUNDLE(
-        window,
+        programs[-1],
         bundle,
         [("THIRD-PARTY-NOTICES.txt", str(folder / "THIRD-PARTY-NOTICES.txt"), "DATA")],
         name="ShearScope.app",

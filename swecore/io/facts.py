@@ -71,7 +71,7 @@ def _axes(grid: Grid) -> list[tuple[str, str]]:
 
 
 def _span(axis: FloatArray, unit: str) -> str:
-    return f"{axis[0]:.4g} to {axis[-1]:.4g} {unit}, {len(axis)} points {step(axis):.4g} apart"
+    return f"{axis[0]:z.4g} to {axis[-1]:z.4g} {unit}, {len(axis)} points {step(axis):.4g} apart"
 
 
 def _timing(t_s: FloatArray | None) -> str:

@@ -2,7 +2,6 @@
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy import fft
 
 from swecore.data.grid import usual_step
 from swecore.support.arrays import Array, FloatArray, IntArray
@@ -71,6 +70,8 @@ def steering_of(echoes: Array) -> IntArray:
     sample = np.ascontiguousarray(sample) / (np.abs(sample).max() or 1)
     if not np.iscomplexobj(sample):
         # The analytic signal, which needs only every second sample.
+        from scipy import fft  # Slow to import, and the window starts with this file.
+
         half = fft.next_fast_len(-(-depths // 2), real=True)
         spectrum = fft.rfft(sample - sample.mean(axis=-1, keepdims=True), 2 * half)
         sample = fft.ifft(spectrum[..., :half])[..., : depths // 2]

@@ -150,7 +150,7 @@ def _masthead(*buttons: QPushButton) -> QGridLayout:
     layout.setHorizontalSpacing(16)
     layout.addWidget(logo, 0, 0, 2, 1)
     layout.addWidget(theme.label("ShearScope", "title"), 0, 1)
-    layout.addWidget(theme.label(_STATEMENT, "muted"), 1, 1)
+    layout.addWidget(theme.label(_STATEMENT, "muted", wrap=True), 1, 1)
     for column, button in enumerate(buttons, 2):
         button.setMinimumHeight(34)
         layout.addWidget(button, 0, column)

@@ -34,6 +34,9 @@ def set_another_value(user, row):
     if declared.name == "frames_left_out":
         user.type(control, "7 1 - 3")
         return "1-3, 7"
+    if declared.name == "further_frequencies_hz":
+        user.type(control, "200 300")
+        return "200, 300"
     if declared.kind is int:
         value = (declared.default or declared.low) + (
             1 if declared.default != declared.high else -1
