@@ -134,12 +134,11 @@ class Pipeline:
             waves, findings = self._sorted(source, settings, recording, early)
             findings += (_ONE_PLANE,) * acquisition.is_plane
             choice = self._choose(source, settings, waves, late)
-        maps = choice.maps.trusted(settings.of(Trust).min_confidence)
         setup, reporting = (
             acquisition.setup.overridden_by(settings.of(WaveSetup)),
             settings.of(Reporting),
         )
-        maps = as_reported(maps, setup, reporting)
+        maps = as_reported(choice.maps, setup, reporting).trusted(settings.of(Trust).min_confidence)
         maps = with_contrast(maps, settings.of(NormalTissue))
         if not maps.valid.any() and not maps.findings:
             maps = maps.noting(_NOTHING_TRUSTED)

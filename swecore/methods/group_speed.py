@@ -23,6 +23,9 @@ _DAMPING, _GAIN = zip(
     *[(0.8, 1.943), (1, 2.32), (1.5, 3.392), (1000, 2200)],
     strict=True,
 )
+# The relative error of μ₂ over that of μ₁, where viscosity matters. Between repeats of simulated
+# livers of 3 to 7 kPa and 3 to 5 Pa·s, it is 0.2 to 0.9.
+_VISCOSITY_ERROR = 0.5
 
 
 class Reporting(Parameters):
@@ -61,6 +64,25 @@ def as_reported(maps: Maps, setup: Setup, parameters: Reporting) -> Maps:
         return maps
     if maps.speed_kind is not SpeedKind.ELASTIC:
         return maps
-    speed = group_speed(maps[Quantity.ELASTICITY], maps[Quantity.VISCOSITY], maps.density_kg_m3)
-    layers = {**maps.layers, Quantity.SPEED: speed}
+    tissue = maps[Quantity.ELASTICITY], maps[Quantity.VISCOSITY], maps.density_kg_m3
+    # Confidence is 1 / (1 + (error / tolerated)²), and is to be that of the value reported.
+    confidence = maps[Quantity.CONFIDENCE]
+    confidence = confidence / (confidence + (1 - confidence) * _error_ratio(*tissue) ** 2)
+    layers = {**maps.layers, Quantity.SPEED: group_speed(*tissue), Quantity.CONFIDENCE: confidence}
     return replace(maps, layers=layers, speed_kind=SpeedKind.PUSH_GROUP)
+
+
+def _error_ratio(
+    elasticity_pa: FloatArray, viscosity_pa_s: FloatArray, density_kg_m3: float
+) -> FloatArray:
+    """The relative error of 3ρc² over that of μ₁: under 1, as viscosity sets part of the speed.
+
+    With k = ∂ log c / ∂ log μ₂, c² goes as μ₁^(1 − k) μ₂^(2k).
+    """
+    step = 1.01
+    faster, usual = (
+        group_speed(elasticity_pa.clip(1), gain * viscosity_pa_s, density_kg_m3)
+        for gain in (step, 1)
+    )
+    k = np.log(faster / usual) / np.log(step)
+    return np.hypot(1 - k, 2 * k * _VISCOSITY_ERROR)

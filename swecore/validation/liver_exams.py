@@ -28,6 +28,7 @@ from swecore.support.progress import SILENT, Progress
 from swecore.support.units import KPA, MM
 
 ACQUISITIONS = ACQUISITIONS_NEEDED["2d"]
+_TOLERANCE = 0.05
 
 
 @dataclass(frozen=True)
@@ -100,10 +101,10 @@ def true_group_speed(scenario: Scenario) -> float:
 
 def exams_table(trials: list[ExamTrial]) -> Table:
     counted = sum(each.reading.n for each in trials)
-    worst = np.max([abs(each.error) for each in trials])
+    close = sum(abs(each.error) <= _TOLERANCE for each in trials)
     summary = (
-        f"{counted} of {ACQUISITIONS * len(trials)} acquisitions count. "
-        f"The largest error of a median speed is {worst:.1%}."
+        f"{counted} of {ACQUISITIONS * len(trials)} acquisitions count, and {close} of "
+        f"{len(trials)} median speeds are within {_TOLERANCE:.0%}."
     )
     return Table.of("Liver exams", [_row(each) for each in trials], (summary,))
 

@@ -5,6 +5,7 @@ import swecore
 from swecore.analysis.radon import radon_speed
 from swecore.data.setup import Setup
 from swecore.maps import Maps, Quantity, SpeedKind
+from swecore.methods.confidence import precision
 from swecore.methods.group_speed import PATH_M, Reporting, as_reported, group_speed
 from swecore.support.units import MM
 from tests.exact_push import DENSITY, GRID, push
@@ -50,3 +51,13 @@ def test_only_a_pushs_map_is_converted_and_it_takes_another_name(setup, kind, na
     assert (shown.speed_kind, shown.label(Quantity.YOUNGS_MODULUS)) == (kind, name)
     assert shown["elasticity_pa"] is maps["elasticity_pa"]
     assert as_reported(maps, setup, Reporting()) is maps
+
+
+@pytest.mark.parametrize("pa_s", [0, 1, 5])
+def test_confidence_is_that_of_the_stiffness_when_the_moduli_are_uncertain(pa_s):
+    draws = np.exp(np.random.default_rng(0).normal(0, [[0.05], [0.025]], (2, 20_000)))
+    error = np.log(group_speed(2000 * draws[0], pa_s * draws[1], DENSITY) ** 2).std()
+    ones = np.ones(GRID.shape)
+    maps = Maps.from_moduli(GRID, 2000 * ones, pa_s * ones, 0.5 * ones)
+    shown = as_reported(maps, Setup(source="push"), Reporting(reported_speed="group"))
+    assert shown["confidence"] == pytest.approx(precision(error, tolerated=0.05), abs=0.01)
