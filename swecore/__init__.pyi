@@ -5,6 +5,7 @@ from .analysis.thresholds import classify as classify
 from .analysis.thresholds import default_thresholds as default_thresholds
 from .api import Analysis as Analysis
 from .api import analyse as analyse
+from .api import calliper as calliper
 from .api import circle as circle
 from .api import ellipse as ellipse
 from .api import loop_table as loop_table

@@ -17,7 +17,7 @@ from swecore.analysis.alignment import Alignment, Landmark
 from swecore.analysis.lesion import outline_lesion
 from swecore.analysis.thresholds import Thresholds, default_thresholds
 from swecore.data.result import Result
-from swecore.data.roi import MAX_CORNERS, Roi, require_few_enough
+from swecore.data.roi import MAX_CORNERS, Line, Roi, require_few_enough
 from swecore.export import tables
 from swecore.export.ablation_tables import sizes_table
 from swecore.export.loop_table import measure_loop
@@ -25,6 +25,7 @@ from swecore.export.notebook import ShownResult
 from swecore.export.overwriting import require_not_an_input
 from swecore.export.table import Table, paragraphs, save_tables
 from swecore.io.inputs import Input
+from swecore.io.reading import repeats_of
 from swecore.io.recipe import Recipe, load_recipe
 from swecore.maps import Quantity
 from swecore.methods import name_of
@@ -96,18 +97,18 @@ def tracked_motion(
 def wave_speeds(
     acquisition: Files | Mapping[str, Any],
     /,
-    roi: Roi | None = None,
+    rois: Iterable[Roi] = (),
     *,
     recipe: RecipeLike = None,
     progress: Progress = SILENT,
     **settings: Scalar,
 ) -> Table:
-    """An ROI's group speed and dispersion curve; with none, those of all that the wave crosses."""
+    """Each ROI's group speed and dispersion curve; with none, of all that the wave crosses."""
     from swecore.export.wave_table import wave_speed_table
 
     chosen = settings_from(Settings(), None, None, settings)
     with _opened(acquisition, recipe) as (pipeline, source):
-        return wave_speed_table(pipeline.waves(source, chosen, progress), roi)
+        return wave_speed_table(pipeline.waves(source, chosen, progress), tuple(rois), chosen)
 
 
 def loop_table(
@@ -163,6 +164,15 @@ def outline(
     return Roi(name=name, shape=outline_lesion(result.maps, classes, z_mm * MM, x_mm * MM).shape)
 
 
+def calliper(name: str, start_mm: Sequence[float], end_mm: Sequence[float]) -> Line:
+    """A line between two points, each (x, z), for `Study.with_line`."""
+    ends = {"start_m": start_mm, "end_m": end_mm}
+    try:
+        return Line(name=name, **{end: np.multiply(mm, MM).tolist() for end, mm in ends.items()})
+    except ValidationError:
+        raise InputError(f"The calliper {name!r} needs two points, each (x, z) in mm.") from None
+
+
 def new_study(
     sources: Iterable[Files],
     rois: Iterable[Roi] = (),
@@ -194,7 +204,8 @@ def new_study(
 
         bound = bound_to_first(given, [each.path for each in inputs])
         inputs = [each.with_recipe(bound) for each in inputs]
-    return study.adding(*{identity_of(each): each for each in inputs}.values())
+    distinct = {identity_of(each): each for each in inputs}.values()
+    return study.adding(*(repeat for each in distinct for repeat in repeats_of(each)))
 
 
 def new_ablation(

@@ -71,6 +71,12 @@ def reconstruct(
         Path | None,
         typer.Option(metavar="FILE", help="Save the tracked motion: .npz, .mat or .h5."),
     ] = None,
+    speeds: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Save group speeds and dispersion curves: .csv or .xlsx."
+        ),
+    ] = None,
     overwrite: OverwriteOption = False,
 ) -> None:
     """Make the maps of one acquisition, and measure ROIs on them."""
@@ -118,8 +124,8 @@ def reconstruct(
         option = "--table" if table else "--loop"
         raise InputError(f"{option} needs something to measure. Add --roi or --rois.")
     _check_outputs(source.files(), output, table, picture, overwrite)
-    if loop:
-        _check_outputs(source.files(), output, loop, None, overwrite)
+    for each in filter(None, (loop, speeds)):
+        _check_outputs(source.files(), output, each, None, overwrite)
     if motion:
         _check_motion_output(source.files(), motion, output, overwrite)
 
@@ -146,6 +152,13 @@ def reconstruct(
         acquisition, least = pipeline.recording(source, settings).acquisition, settings.of(Trust)
         with progress_bar() as progress:
             measure_loop(acquisition, rois, least.min_confidence, progress).save(loop)
+    wave_speeds = None
+    if speeds or pipeline.recording(source, settings).acquisition.is_plane:
+        from swecore.export.wave_table import wave_speed_table
+
+        wave_speeds = wave_speed_table(pipeline.waves(source, settings), rois, settings)
+        if speeds:
+            wave_speeds.save(speeds)
     if motion:
         from swecore.export.motion import motion_variables
         from swecore.export.plain import write_variables
@@ -167,12 +180,8 @@ def reconstruct(
         note(objection)
     if rois:
         print(measurements)
-    if pipeline.recording(source, settings).acquisition.is_plane:
-        from swecore.export.wave_table import wave_speed_table
-
-        waves = pipeline.waves(source, settings)
-        for roi in rois or [None]:
-            print(wave_speed_table(waves, roi))
+    if wave_speeds:
+        print(wave_speeds)
     if marks and marks.remark:
         note(marks.remark)
     for line in marks.lines if marks else ():
@@ -191,28 +200,34 @@ def _check_outputs(
     """Refuse before any work is done, so that a failure leaves no part of the output."""
     from swecore.export.formats import FIGURE, TABLE
     from swecore.export.maps import require_map_suffix
-    from swecore.export.overwriting import require_not_an_input, require_replaceable
-    from swecore.support.files import is_writable_folder
+    from swecore.export.overwriting import require_replaceable
 
     require_map_suffix(maps)
     for path, kind in ((table, TABLE), (picture, FIGURE)):
         if path:
             kind.require(path)
     for path in filter(None, (maps, table, picture)):
-        require_not_an_input(path, inputs)
-        if not is_writable_folder(path.parent):
-            raise InputError(f"{path} cannot be written: its folder is missing or read-only.")
-        if os.access(path, os.F_OK) and path.is_dir():
-            raise InputError(f"{path} is a folder. Give the name of a file.")
+        _check_destination(path, inputs)
     if not overwrite:
         require_replaceable(maps)
 
 
+def _check_destination(path: Path, inputs: Sequence[Path]) -> None:
+    from swecore.export.overwriting import require_not_an_input
+    from swecore.support.files import is_writable_folder
+
+    require_not_an_input(path, inputs)
+    if not is_writable_folder(path.parent):
+        raise InputError(f"{path} cannot be written: its folder is missing or read-only.")
+    if os.access(path, os.F_OK) and path.is_dir():
+        raise InputError(f"{path} is a folder. Give the name of a file.")
+
+
 def _check_motion_output(inputs: Sequence[Path], path: Path, maps: Path, overwrite: bool) -> None:
     from swecore.export.formats import MOTION
-    from swecore.export.overwriting import require_not_an_input, require_replaceable
+    from swecore.export.overwriting import require_replaceable
 
-    require_not_an_input(MOTION.require(path), inputs)
+    _check_destination(MOTION.require(path), inputs)
     if path.resolve() == maps.resolve():
         raise InputError(f"{path} is named for both the maps and the motion. Give two names.")
     if not overwrite:

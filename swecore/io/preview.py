@@ -15,6 +15,7 @@ from swecore.io.errors import NeedsRecipe, naming
 from swecore.io.facts import facts_of
 from swecore.io.inputs import Input
 from swecore.io.pixels import brightness
+from swecore.io.planes import as_band
 from swecore.io.proposal import Inventory
 from swecore.io.reading import read_draft
 from swecore.io.recipe import AXIS_UNITS, Content, Recipe
@@ -107,9 +108,11 @@ def _in_pixels(draft: Draft) -> Acquisition:
     """Any data as they lie in the array, for when their axes are missing or wrong."""
     holds = draft.holds if draft.holds.is_movie else Content.BMODE
     values = draft.values if holds.is_movie else np.atleast_3d(draft.values)[..., 0]
+    values = as_band(values, None)[0] if len(values) == 1 else values
     # Even steps that pass every check; the pixel grid then takes their place.
     rows, columns = (np.linspace(0, 0.01, count) for count in values.shape[:2])
-    found = finish(Draft("", holds, values, rows, columns, t_s=draft.t_s))
+    draft = Draft("", holds, values, rows, columns, t_s=draft.t_s)
+    found = finish(draft)
     shots = tuple(replace(s, frames=replace(s.frames, grid=draft.pixel_grid)) for s in found.shots)
     bmode = found.bmode and replace(found.bmode, grid=draft.pixel_grid)
     return replace(found, shots=shots, bmode=bmode, calibrated=False)

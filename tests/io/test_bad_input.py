@@ -2,6 +2,7 @@
 
 import zipfile
 from itertools import count
+from typing import get_args
 
 import h5py
 import numpy as np
@@ -14,6 +15,8 @@ from numpy.testing import assert_array_equal
 from swecore.data.grid import step
 from swecore.export.secondary_capture import write_secondary_capture
 from swecore.io.facts import facts_of
+from swecore.io.preview import preview_of
+from swecore.io.recipe import AxisName
 from swecore.support.errors import InputError
 from tests.io import channel_files, lab_files
 from tests.io.lab_files import CONTAINERS, MOVIE, PLAIN, T_S, X_M, Z_M, opened, save, ultrasonix
@@ -246,6 +249,23 @@ def test_recipe_that_names_any_odd_variable(fresh, changes, last_axis):
 def test_steered_echoes_with_any_variable_odd(fresh, changes):
     steered = {"velocity_m_s": None, "iq": IQ, "transmit_angle_rad": np.arange(9) % 3 / 10}
     sound_or_explained(save(fresh(), "npz", PLAIN | steered | changes))
+
+
+@seeded
+@given(
+    st.lists(st.sampled_from([*get_args(AxisName), 1, 2]), min_size=2, max_size=4, unique=True),
+    st.sampled_from(["rf", "iq", "velocity", "speed", "bmode"]),
+    st.sampled_from([None, {"step": 0.3, "unit": "mm"}, {"variable": "x", "unit": None}]),
+)
+@example(["lateral", "time"], "velocity", None)
+@example(["lateral", "time", "shot"], "velocity", None)
+@example(["depth", "lateral", "time", "shot"], "iq", None)
+def test_any_choices_in_the_import_dialog_are_drawn_or_explained(fresh, axes, holds, ruler):
+    values = np.resize(IQ if holds == "iq" else RF, (12, 7, 9, 2)[: len(axes)])
+    choices = {"variable": "a", "holds": holds, "axes": axes, "depth": ruler, "lateral": ruler}
+    preview = preview_of(save(fresh(), "npz", {"a": values, "x": X_M}), choices)
+    assert preview.recipe or preview.problem
+    assert preview.picture is None or np.isfinite(preview.picture.grid.bounds).all()
 
 
 @fewer

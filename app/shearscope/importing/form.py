@@ -48,7 +48,7 @@ _LABEL_WIDTH = 116
 class RecipeForm(QWidget):
     """changed: `choices` are new. refused: why a typed number was not taken.
 
-    remark: what was not taken from the last recipe shown, because this file contradicts it.
+    remark: what these choices leave unread, or what this file contradicts in the last recipe shown.
     """
 
     changed = Signal()
@@ -147,7 +147,8 @@ class RecipeForm(QWidget):
         is_polar = any(row.value() in ("angle", "radius") for row in self._axis_rows())
         is_polar |= bool(own and own.is_polar and not self._shape())
         spatial = ["angle", "radius"] if is_polar else ["depth", "lateral"]
-        if [row.value() for row in self._axis_rows()].count("time") and len(self._shape()) == 2:
+        meanings = {row.value() for row in self._axis_rows()}
+        if {"lateral", "time"} <= meanings and "depth" not in meanings:
             spatial = ["lateral"]
         return [*spatial, "time"] if holds is None or holds.is_movie else spatial
 
@@ -191,7 +192,7 @@ class RecipeForm(QWidget):
         # A wavelength's size follows from the same two scalars that tracking needs.
         rulers = filter(None, (self.rulers[axis].ruler() for axis in self._used_axes()))
         is_echo |= any(ruler["unit"] == WAVELENGTH for ruler in rulers)
-        self.remark = ""
+        self.remark = self._unread_slices() if is_movie else ""
         self.unit.fill(((unit, unit) for unit in units), self.unit.currentData())
         shown: dict[QWidget, object] = {
             self.holds: shape,
@@ -226,6 +227,15 @@ class RecipeForm(QWidget):
             f"{count} files; choose again…" if count else "Choose the files…"
         )
         self.changed.emit()
+
+    def _unread_slices(self) -> str:
+        for number, (row, length) in enumerate(zip(self.axes, self._shape(), strict=False), 1):
+            if isinstance(row.value(), int):
+                return (
+                    f"One of axis {number}'s {length} slices is read. "
+                    "For all, say whether they are shots, repeats or angles."
+                )
+        return ""
 
     def _variable_chosen(self) -> None:
         """A new proposal, keeping whatever the user has typed."""

@@ -17,8 +17,8 @@ from swecore.support.units import MM, MS
 if TYPE_CHECKING:
     from swecore.io.preview import Preview
 
-_SHOWN_FACTS = ("Holds", "Size", "Depth", "Lateral", "Angle", "Radius", "Time")
-_FACT_LINES = 4
+_SHOWN_FACTS = ("Format", "Holds", "Shots", "Size", "Depth", "Lateral", "Angle", "Radius", "Time")
+_FACT_LINES = 6
 # Room for the four digits of an RF sample's number.
 _AXIS_WIDTH = 54
 

@@ -8,6 +8,7 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QSplitter, QTabWidget, QToolButton, QVBoxLayout, QWidget
 
 from shearscope import theme
+from shearscope.editing.settings import leave_out_frame
 from shearscope.inspector.player import Player
 from shearscope.inspector.point_page import PointPage
 from shearscope.inspector.roi_page import RoiPage
@@ -15,6 +16,7 @@ from shearscope.inspector.wave_view import WaveView
 from shearscope.session import Session
 from shearscope.widgets.controls import Choice
 from swecore.data.grid import Point
+from swecore.data.roi import Roi
 from swecore.support.errors import InputError
 from swecore.support.progress import Progress
 
@@ -26,12 +28,16 @@ _NO_WAVE = "No wave to show."
 
 
 class _Fetched(NamedTuple):
-    """The shot on screen, what is wrong with it, and all the shots that the map is made from."""
+    """The shot on screen, what is wrong with it, and all the shots that the map is made from.
+
+    plane: of a single lateral × time plane, the span that is measured while no ROI is selected.
+    """
 
     wave: "InspectedWave"
     movie: "Movie"
     remarks: tuple[str, ...]
     usable: "tuple[Wave, ...]"
+    plane: Roi | None
 
 
 class Inspector(QWidget):
@@ -42,6 +48,7 @@ class Inspector(QWidget):
         self._request: Hashable = None
         self._loaded: tuple[InspectedWave, Movie] | None = None
         self._usable: tuple[Wave, ...] = ()
+        self._plane: Roi | None = None
         self.shot = Choice(tip="The shot that is shown")
         self.previous_shot, self.next_shot = QToolButton(), QToolButton()
         self._shot_row = QWidget()
@@ -57,6 +64,7 @@ class Inspector(QWidget):
         self.previous_shot.clicked.connect(lambda: self._step(-1))
         self.next_shot.clicked.connect(lambda: self._step(1))
         self.player.moved.connect(self._show_frame)
+        self.player.leave_out.clicked.connect(self._leave_out_frame)
         self.point_page.time_picked.connect(self.player.seek)
         self.pages.currentChanged.connect(self._show_roi)
         session.entry_changed.connect(self._start_afresh)
@@ -135,9 +143,11 @@ class Inspector(QWidget):
 
         def fetch(progress: Progress) -> _Fetched:
             from swecore.analysis.inspection import inspect_wave, movie_of
+            from swecore.analysis.planes import crossed_span
 
             pipeline = get_pipeline()
-            shots = pipeline.recording(source, settings, progress).shots
+            recording = pipeline.recording(source, settings, progress)
+            shots, usable = recording.shots, pipeline.waves(source, settings, progress)
             number = shot if shot < len(shots) else 0
             motion = pipeline.motion(source, settings, progress, number)
             survey = pipeline.survey(source, settings, progress, number)
@@ -148,7 +158,8 @@ class Inspector(QWidget):
                 inspect_wave(motion, survey, settings, progress),
                 movie_of(motion, basis),
                 tuple(filter(None, remarks)),
-                pipeline.waves(source, settings, progress),
+                usable,
+                crossed_span(usable[0]) if recording.acquisition.is_plane else None,
             )
 
         self.view.set_badge("Updating" if self._loaded else "")
@@ -157,6 +168,9 @@ class Inspector(QWidget):
     def _show_wave(self, fetched: _Fetched) -> None:
         wave, movie = fetched.wave, fetched.movie
         is_new, self._loaded, self._usable = self._loaded is None, (wave, movie), fetched.usable
+        self._plane = fetched.plane
+        if is_new and fetched.plane:
+            self.pages.setCurrentWidget(self.roi_page)
         self._show_findings(fetched.remarks)
         self.view.set_badge("")
         self.view.show_wave(wave, movie)
@@ -205,6 +219,14 @@ class Inspector(QWidget):
         if self._loaded:
             self.view.show_frame(self.player.frame)
             self.point_page.show_time(self.player.time_s)
+            self.player.show_stored_frame(self._stored_frame())
+
+    def _stored_frame(self) -> int | None:
+        return self._loaded[0].motion.stored_frame_at(self.player.time_s) if self._loaded else None
+
+    def _leave_out_frame(self) -> None:
+        if frame := self._stored_frame():
+            leave_out_frame(self._session, frame)
 
     def _pick(self, point: Point) -> None:
         self._session.pick(point)
@@ -217,8 +239,9 @@ class Inspector(QWidget):
 
     def _show_roi(self) -> None:
         if self._loaded:
-            self.view.outlines.show_rois(*filter(None, [self._session.roi]))
+            roi = self._session.roi or self._plane
+            self.view.outlines.show_rois(*filter(None, [roi]))
             if self.pages.currentWidget() is self.roi_page:
-                self.roi_page.show_roi(self._loaded[0], self._session.roi, self._usable)
+                self.roi_page.show_roi(self._loaded[0], roi, self._usable)
             else:
                 self.roi_page.show_nothing("")
