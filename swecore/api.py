@@ -18,11 +18,12 @@ from swecore.analysis.lesion import outline_lesion
 from swecore.analysis.thresholds import Thresholds, default_thresholds
 from swecore.data.result import Result
 from swecore.data.roi import MAX_CORNERS, Line, Roi, require_few_enough
-from swecore.export import tables
+from swecore.export import accuracy, series, tables
 from swecore.export.ablation_tables import sizes_table
 from swecore.export.loop_table import measure_loop
 from swecore.export.notebook import ShownResult
 from swecore.export.overwriting import require_not_an_input
+from swecore.export.plot import Plot
 from swecore.export.table import Table, paragraphs, save_tables
 from swecore.io.inputs import Input
 from swecore.io.reading import repeats_of
@@ -48,6 +49,8 @@ from swecore.support.units import DEGREE, MM
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+    from swecore.export.wave_plots import WavePlots
 
 Files = str | Path | Sequence[str | Path]
 # A recipe, its file, or what that file would hold.
@@ -109,6 +112,23 @@ def wave_speeds(
     chosen = settings_from(Settings(), None, None, settings)
     with _opened(acquisition, recipe) as (pipeline, source):
         return wave_speed_table(pipeline.waves(source, chosen, progress), tuple(rois), chosen)
+
+
+def frequency_plots(
+    acquisition: Files | Mapping[str, Any],
+    /,
+    roi: Roi | None = None,
+    *,
+    recipe: RecipeLike = None,
+    progress: Progress = SILENT,
+    **settings: Scalar,
+) -> "WavePlots":
+    """The `spectrum`, `phase_speed` and `attenuation` behind `wave_speeds`, each a `Plot`."""
+    from swecore.export.wave_plots import plots_of
+
+    chosen = settings_from(Settings(), None, None, settings)
+    with _opened(acquisition, recipe) as (pipeline, source):
+        return plots_of(pipeline, source, chosen, roi, progress)
 
 
 def loop_table(
@@ -294,6 +314,39 @@ class Analysis:
 
     def methods_table(self) -> Table:
         return tables.methods_table(self.measured)
+
+    def accuracy_table(self) -> Table:
+        """Bias, RMSE, repeatability and contrast by method; see `Study.with_nominal`."""
+        return accuracy.accuracy_table(self.measured)
+
+    def bias_plot(self) -> Plot:
+        return accuracy.bias_plot(self.measured)
+
+    def profiles_plot(
+        self,
+        acquisition: int | None = None,
+        *,
+        calliper: str | None = None,
+        quantity: Quantity | str = Quantity.YOUNGS_MODULUS,
+    ) -> Plot:
+        """Every method and repeat along a calliper, or else across the stiffest known ROI."""
+        entry = self._entry(acquisition)
+        return accuracy.profiles_plot(
+            self.measured, self.results_of, entry, calliper, Quantity(quantity)
+        )
+
+    def series_plot(
+        self, *roi_names: str, quantity: Quantity | str = Quantity.YOUNGS_MODULUS
+    ) -> Plot:
+        """These ROIs, or all, against their positions; see `Study.with_positions`."""
+        return series.series_plot(self.measured, Quantity(quantity), roi_names)
+
+    def anisotropy_table(self) -> Table:
+        """The speeds along and across the fibres, where the positions are probe angles."""
+        return series.anisotropy_table(self.measured)
+
+    def anisotropy_plot(self, *roi_names: str) -> Plot:
+        return series.anisotropy_plot(self.measured, roi_names)
 
     def save_tables(self, path: str | Path) -> None:
         """Every table as xlsx, or the measurements as CSV."""

@@ -14,6 +14,7 @@ from swecore.support.errors import InputError
 COMMANDS = (
     "reconstruct",
     "batch",
+    "plot",
     "ablation",
     "report",
     "info",

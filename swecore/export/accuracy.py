@@ -137,7 +137,7 @@ def profiles_plot(
     results = [(e, r) for e in repeats for r in results_of(e) if quantity in r.maps.quantities]
     if not results:
         raise InputError(f"There is no map of {quantity.label} to draw a profile through.")
-    nominal_pa = nominal_values(study, entry.condition)
+    nominal_pa = nominal_values(study)[entry.condition]
     rois = [roi for roi in study.rois_for(entry) if nominal_pa.get(roi.name, nan) > 0]
     rois.sort(key=lambda roi: -nominal_pa[roi.name])
     first = results[0][1].maps

@@ -8,13 +8,17 @@ from pathlib import Path
 
 from swecore.analysis.thresholds import default_thresholds
 from swecore.data.result import Result
+from swecore.export.accuracy import bias_plot
 from swecore.export.folder import Writer, own_files, require_own_files, write_folder
 from swecore.export.formats import FIGURE
 from swecore.export.maps import write_maps
 from swecore.export.overwriting import WouldOverwrite, require_replaceable
+from swecore.export.plot import Plot
+from swecore.export.series import anisotropy_plot, series_plot
 from swecore.export.table import Table, save_tables
 from swecore.export.tables import study_tables
 from swecore.study.ablation import coverage_in
+from swecore.study.exam import Job
 from swecore.study.model import Entry, Study
 from swecore.study.outcomes import Measured
 from swecore.support.errors import InputError
@@ -24,6 +28,13 @@ from swecore.support.progress import SILENT, Progress
 MAPS_FOLDER = "maps"
 WORKBOOK, REPORT_NAME = "tables.xlsx", "report.pdf"
 FIGURE_NAMES = tuple(f"figure{suffix}" for suffix in FIGURE.suffixes)
+# Each goes with the figure, in its formats, in a research study that can give it.
+_PLOTS: dict[str, Callable[[Measured], Plot]] = {
+    "series": series_plot,
+    "anisotropy": anisotropy_plot,
+    "bias": bias_plot,
+}
+_PLOT_NAMES = tuple(f"{name}{suffix}" for name in _PLOTS for suffix in FIGURE.suffixes)
 EVERYTHING = "figure.png", "figure.pdf", REPORT_NAME
 
 ResultsOf = Callable[[Entry], Sequence[Result]]
@@ -85,12 +96,15 @@ def save_overview(
     tables = csv_tables(measured)
     writers = {name: _table_writer([table]) for name, table in tables.items()}
     writers[WORKBOOK] = _table_writer(list(tables.values()))
-    earlier = own_files(folder, {*writers, *FIGURE_NAMES, REPORT_NAME, *_csv_files(folder)})
+    earlier = own_files(
+        folder, {*writers, *FIGURE_NAMES, *_PLOT_NAMES, REPORT_NAME, *_csv_files(folder)}
+    )
     if any(each.failure is None for each in measured.outcomes):
         writers |= _picture_writers(measured, results_of) | dict(instead or {})
     elif earlier:
         return False
     due = {name: write for name, write in writers.items() if name in {WORKBOOK, *names, *earlier}}
+    due |= _plot_writers(measured, [Path(name).suffix for name in FIGURE_NAMES if name in due])
     write_folder(folder, due, outdated=earlier, overwrite=overwrite, progress=progress)
     return True
 
@@ -154,6 +168,14 @@ def _csv_files(folder: Path) -> list[str]:
 
 def _table_writer(tables: Sequence[Table]) -> Writer:
     return lambda path, progress: save_tables(path, tables)
+
+
+def _plot_writers(measured: Measured, suffixes: Sequence[str]) -> dict[str, Writer]:
+    writers: dict[str, Writer] = {}
+    for name, make in _PLOTS.items() if suffixes and measured.study.job is Job.RESEARCH else ():
+        with suppress(InputError):
+            writers |= dict.fromkeys((name + suffix for suffix in suffixes), make(measured).save)
+    return writers
 
 
 def _picture_writers(measured: Measured, results_of: ResultsOf) -> dict[str, Writer]:

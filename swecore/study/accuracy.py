@@ -66,13 +66,13 @@ def accuracies(measured: Measured) -> list[Accuracy]:
 
     The reference is the ROI named Background, or else the one with the lowest nominal value.
     """
-    nominals = {each: nominal_values(measured.study, each) for each in measured.study.conditions}
+    nominals = nominal_values(measured.study)
     if not any(nominals.values()):
         return []
     known = [
         Accuracy(series, nominals[series.condition][series.roi_name])
         for series in summarise(measured)
-        if series.roi_name in nominals[series.condition]
+        if series.roi_name in nominals.get(series.condition, ())
     ]
     references: dict[object, Accuracy] = {}
     for each in sorted(
@@ -87,14 +87,15 @@ def accuracies(measured: Measured) -> list[Accuracy]:
     ]
 
 
-def nominal_values(study: Study, condition: Condition) -> dict[str, float]:
-    """By ROI name. One value serves an ROI's namesakes; NaN if they are given different ones."""
-    given: dict[str, set[float]] = {}
+def nominal_values(study: Study) -> dict[Condition, dict[str, float]]:
+    """By condition and ROI name. One value serves its namesakes; NaN if they differ."""
+    found: dict[Condition, dict[str, float]] = {}
     for entry in study.entries:
-        for roi in distinctly_named(study.rois_for(entry)) if entry.condition == condition else ():
-            if roi.nominal_pa:
-                given.setdefault(roi.name, set()).add(roi.nominal_pa)
-    return {name: min(values) if len(values) == 1 else np.nan for name, values in given.items()}
+        own = found.setdefault(entry.condition, {})
+        for roi in distinctly_named(study.rois_for(entry)):
+            if roi.nominal_pa and own.setdefault(roi.name, roi.nominal_pa) != roi.nominal_pa:
+                own[roi.name] = np.nan
+    return found
 
 
 def _beside(series: Series) -> object:

@@ -4,12 +4,13 @@ import numpy as np
 import pytest
 
 from swecore.export.series import anisotropy_plot, anisotropy_table, series_plot
+from swecore.export.study_folder import save_overview
 from swecore.export.tables import summary_table
 from swecore.maps import Quantity
 from swecore.study.positions import ANGLE, TEMPERATURE
 from swecore.support.errors import InputError
 from tests.analysis.test_anisotropy import speeds
-from tests.study.studies import measured_of, study_of
+from tests.study.studies import measured_of, result_of, study_of
 
 
 def series(values, positions, axis=TEMPERATURE, groups=None):
@@ -59,3 +60,12 @@ def test_a_series_taken_for_repeats_is_pointed_out():
     assert any("give them positions" in note for note in summary_table(rising).notes)
     with pytest.raises(InputError, match="their positions"):
         series_plot(rising)
+
+
+def test_a_folder_holds_the_plot_only_while_the_study_is_a_series(tmp_path):
+    def export(measured):
+        save_overview(tmp_path, measured, lambda _: [result_of(2.0)], ["figure.svg"])
+        return sorted(path.name for path in tmp_path.glob("*.svg"))
+
+    assert export(series([2.0, 3], [40, 50])) == ["figure.svg", "series.svg"]
+    assert export(measured_of([2.0, 3])) == ["figure.svg"]

@@ -56,7 +56,7 @@ class AccuracyPanel(QWidget):
 
     def _follow(self, problem: str = "") -> None:
         study, entry = self._session.study, self._session.entry
-        known = nominal_values(study, entry.condition) if entry else {}
+        known = nominal_values(study)[entry.condition] if entry else {}
         texts = {
             name: f"{value / KPA:g}".replace(".", decimal_mark()) for name, value in known.items()
         }

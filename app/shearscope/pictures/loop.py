@@ -11,14 +11,15 @@ from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSlider, QSpinBox, QVBox
 
 from shearscope import theme
 from shearscope.editing.editor import Editor
+from shearscope.exporting.plots import PlotView
 from shearscope.pictures.check import picture_of
 from shearscope.session import Session
 from shearscope.views.marks import Marks
 from shearscope.views.picture import PictureView
-from shearscope.widgets.chart import Chart
 from shearscope.widgets.controls import tool_button
 from swecore.analysis.loop import TimeCourse, time_course
 from swecore.data.picture import Loop, LoopMap
+from swecore.export.plot import Curve, Plot, Rule
 from swecore.io.recipe import Recipe
 from swecore.maps import Quantity
 from swecore.settings import Trust
@@ -26,6 +27,7 @@ from swecore.support.arrays import FloatArray
 from swecore.support.errors import InputError
 from swecore.support.units import MS, si_per
 
+_TITLE = "ROIs over time"
 _USUAL_FRAME_MS = 80
 
 
@@ -49,7 +51,7 @@ class LoopPanel(QWidget):
         self._maps: tuple[LoopMap, ...] | None = None
         self._cursor: pg.InfiniteLine | None = None
         self.courses: list[TimeCourse] = []
-        self.view, self.chart = PictureView("Frame"), Chart("ROIs over time", "Time (s)", "")
+        self.view, self.chart = PictureView("Frame"), PlotView(session, _TITLE)
         self.view.key.hide()
         Marks(self.view, session, editor).names_rois = False
         self.medians = theme.label(wrap=True)
@@ -173,25 +175,24 @@ class LoopPanel(QWidget):
         quantity = Quantity.SPEED if is_speed else Quantity.YOUNGS_MODULUS
         edges, scale = _frame_edges(loop), si_per(quantity.unit)
         within = loop.chosen if len(loop.chosen) > 1 else None
-        self.chart.reset(detail=f"{len(self._maps or ())} maps in {loop.frame_count} frames")
-        plot, lines = self.chart.plot, []
-        plot.setLabels(
-            left=f"Mean ({quantity.unit})", bottom="Frame" if loop.t_s is None else "Time (s)"
-        )
+        curves, rules, lines = [], [], []
+        for course in self.courses:
+            times = edges[[[each.start, each.stop] for each in course.frames]].ravel()
+            values = np.repeat(course.means[quantity] / scale, 2)
+            curves.append(Curve(course.roi.name, times, values, shade=course.roi.color))
+            if count := course.counted(quantity, within).size:
+                median = course.median(quantity, within) / scale
+                rules.append(Rule(median, "median", upright=False, shade=course.roi.color))
+                lines.append(f"{course.roi.name}: {median:.3g} {quantity.unit} (n = {count})")
+        labels = "Frame" if loop.t_s is None else "Time (s)", f"Mean ({quantity.unit})"
+        detail = f"{len(self._maps or ())} maps in {loop.frame_count} frames"
+        self.chart.show_plot(Plot(_TITLE, *labels, tuple(curves), tuple(rules), detail=detail))
         chosen = edges[loop.chosen.start], edges[loop.chosen.stop]
         band = pg.LinearRegionItem(
             chosen, movable=False, brush=theme.SELECTION + "80", pen=(0, 0, 0, 0)
         )
-        plot.addItem(band)
-        for course in self.courses:
-            times = edges[[[each.start, each.stop] for each in course.frames]].ravel()
-            values = np.repeat(course.means[quantity] / scale, 2)
-            plot.plot(times, values, pen=pg.mkPen(course.roi.color, width=2), connect="finite")
-            if count := course.counted(quantity, within).size:
-                median = course.median(quantity, within) / scale
-                line = self.chart.mark(median, course.roi.color, upright=False)
-                line.setPen(pg.mkPen(course.roi.color, style=Qt.PenStyle.DotLine))
-                lines.append(f"{course.roi.name}: {median:.3g} {quantity.unit} (n = {count})")
+        band.setZValue(-1)
+        self.chart.plot.addItem(band)
         self.medians.setText(f"Median over maps.  {';  '.join(lines)}" if lines else "")
         self._cursor = self.chart.mark(edges[self.slider.value() - 1], theme.TEXT)
 

@@ -47,8 +47,9 @@ class Sheet(QTableWidget):
             for row, texts in enumerate(rows):
                 for column, text in enumerate(texts):
                     cell = self.item(row, column) or self._new_cell(row, column)
-                    cell.setText(text)
-                    cell.setToolTip(theme.literal(text) if text else "")
+                    if cell.text() != text:
+                        cell.setText(text)
+                        cell.setToolTip("" if column else theme.literal(text))
 
     def event(self, event: QEvent) -> bool:
         """Here Delete and letters are for the cells, and not the window's shortcuts."""
