@@ -81,7 +81,8 @@ def applied_to(
 
     A file that the study already holds keeps its own ROIs, settings and rejection. Results that a
     batch wrote into `folder` are never taken as input. A scanner's picture takes the scale of the
-    recipe, or else of the study's own pictures, only if its bar's labels look the same.
+    recipe, or else of the study's own pictures, only if its bar's labels look the same. Files
+    that are all new may be another patient's, and get nothing that was typed about this one.
     """
     later_strips = recipe.strip_files[1:] if recipe else ()
     answers = [entry.input.recipe for entry in study.entries]
@@ -108,7 +109,8 @@ def applied_to(
     for entry in [each for each in entries.values() if each.id not in known]:
         entries[entry.id] = entry.replace(name=unused_name(entry.input.name, taken))
         taken.add(entries[entry.id].name)
-    applied = study.replace(entries=tuple(entries.values()))
+    pattern = study if known & entries.keys() else study.for_another_patient()
+    applied = pattern.replace(entries=tuple(entries.values()))
     return following_the_tissue(study, applied, skip_unreadable=True)
 
 

@@ -157,6 +157,11 @@ class Study(Model):
         typed = (typed_value(each, unit).replace(group=group, position=position) for each in values)
         return self.replace(typed_values=(*self.typed_values, *typed))
 
+    def for_another_patient(self) -> "Study":
+        """Without what was typed about this one. The equipment stays."""
+        equipment = self.exam.model_dump(include={"institution", "scanner", "probe", "technique"})
+        return self.replace(patient=Patient(), exam=Exam(**equipment), typed_values=())
+
     def with_group(self, group: str | None, entry_ids: Iterable[str]) -> "Study":
         chosen = set(entry_ids)
         entries = (e.replace(group=group) if e.id in chosen else e for e in self.entries)

@@ -86,7 +86,9 @@ def true_group_speed(scenario: Scenario) -> float:
     inside = circle_beside_push(scenario).contains(z_m, x_m)
     cells = inside.sum(axis=0)
     weights = inside[:, cells > 0] / cells[cells > 0]
-    angle = source.angle_rad or 0.0
+    assert source.x_m is not None
+    assert source.z_m is not None
+    angle = source.angle_rad
     across_m = (x_m - source.x_m) * np.cos(angle) - (z_m - source.z_m) * np.sin(angle)
     distance_m = np.abs(np.sum(weights * across_m[:, cells > 0], axis=0))
     displacement = waves.along_beam(waves.remembered(scenario))[:, cells > 0][..., t_s > 0]

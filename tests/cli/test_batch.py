@@ -1,6 +1,8 @@
 import pytest
 
 import swecore
+from swecore.export.batch import applied_to
+from swecore.study.exam import Exam, Patient
 from tests.app.acquisitions import write_pulse
 from tests.cli.commands import swecore_command
 from tests.study.studies import CIRCLE
@@ -19,6 +21,14 @@ def study(tmp_path, monkeypatch):
 
 def batch(*options):
     return swecore_command("batch", "s.shearscope", "-o", "out", "--jobs", 1, *options)
+
+
+def test_another_patients_files_get_nothing_that_was_typed_about_this_one(study, tmp_path):
+    patient, exam = Patient(id="8214", disclosed=("id",)), Exam(impression="Fatty", probe="C5-1")
+    study = study.replace(patient=patient, exam=exam).adding_typed([20, 21])
+    other = applied_to(study, [write_pulse(tmp_path / "other.npz")], tmp_path / "out")
+    assert (other.patient, other.exam, other.typed_values) == (Patient(), Exam(probe="C5-1"), ())
+    assert applied_to(study, [tmp_path / "exam"], tmp_path / "out") == study
 
 
 def test_a_study_gives_the_scripts_numbers_and_every_file(study, tmp_path):
