@@ -8,6 +8,7 @@ from .api import analyse as analyse
 from .api import calliper as calliper
 from .api import circle as circle
 from .api import ellipse as ellipse
+from .api import frequency_plots as frequency_plots
 from .api import loop_table as loop_table
 from .api import new_ablation as new_ablation
 from .api import new_study as new_study
@@ -24,6 +25,7 @@ from .export.figures import comparison_figure as comparison_figure
 from .export.figures import maps_figure as maps_figure
 from .export.figures import save_figure as save_figure
 from .export.maps import write_maps as write_maps
+from .export.plot import Plot as Plot
 from .export.table import Table as Table
 from .export.tables import roi_table as roi_table
 from .maps import Maps as Maps
