@@ -3,7 +3,7 @@
 Any wave that is the same across the plane is a sum over m of u = ∇χ × n, with χ = Jₘ(k₀r)·e^{imθ}
 and n the plane's normal. Each of these is expanded in vector spherical harmonics about n. Their
 toroidal and poloidal parts, with the harmonic pressure that replaces a compression wave, then meet
-the ball one degree l at a time (as in Einspruch, Witterholt and Truell 1960). Time goes as e^{iωt}.
+the ball one degree l at a time, as in Mie's series for light. Time goes as e^{iωt}.
 """
 
 from typing import NamedTuple

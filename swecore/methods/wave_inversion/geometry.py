@@ -25,9 +25,9 @@ _PLANE_WIDTH_M = 10 * MM
 # The variance of the unknown flux, as `noise.with_unknown_flux` takes it. More lets the fit explain
 # a lesion away, and less lets the flux's error into it. Chosen on the tuning cases.
 _AXIS_FLUX = {"push": 4.0, "needle": 0.3}
-_EDGE_FLUX, _COMB_EDGE_FLUX, _COMB_BEAM_FLUX = 0.3, 0.1, 0.03
-# What a comb's first-order model leaves out, as a stray force over the stress, times the radius.
-_COMB_STRAY = 0.7
+_EDGE_FLUX, _COMB_FLUX, _PLANE_FLUX = 0.3, 0.1, 0.03
+# What a comb's model leaves out, as a stray force over the stress, times the radius.
+_COMB_STRAY = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +89,7 @@ def _side(
     width = edges_m if spreads else edges_m.clip(max=clearance_m)
     equations = in_plane(width, *nodes.steps_m, is_clear)
     unknown = _AXIS_FLUX[source.kind] * ((edges_m[:, 1:] > 0) & (edges_m[:, 1:] < clearance_m))
-    unknown = unknown if spreads else unknown.clip(max=_COMB_BEAM_FLUX)
+    unknown = unknown if spreads else unknown.clip(max=_PLANE_FLUX)
     unknown[edges_m[:, 0] > 0, 0] = _EDGE_FLUX
     columns = slice(first, None) if way > 0 else slice(nodes.shape[1] - 1 - first, None, -1)
     return Domain(equations, columns, unknown) if len(equations.centres) else None
@@ -99,8 +99,9 @@ def _comb(nodes: Nodes, offsets_m: FloatArray) -> Domain:
     """Waves that travel both ways, from the beams on either side.
 
     With α and β the 1/r of those that go right and left, the out-of-plane term α·u₁′ − β·u₂′ is
-    (α − β)/2 · u′ − (α + β)/2 · u̇/c to first order in 1/kr. The first part is that of a wedge
-    whose width is √(r₁r₂), and the second is a drag. So the waves need not be parted.
+    (α − β)/2 · u′ − (α + β)/2 · u̇/c − (α + β)²/8 · u, to second order in 1/kr where α ≈ β. The
+    first part is that of a wedge whose width is √(r₁r₂), and the others are a drag and a spring.
+    So the waves need not be parted.
     """
     energy = 1 / np.hypot(offsets_m, _BEAM_M)
 
@@ -112,8 +113,8 @@ def _comb(nodes: Nodes, offsets_m: FloatArray) -> Domain:
     rightward, leftward = curvature(offsets_m > 0), curvature(offsets_m < 0)
     log_width = np.cumsum((rightward + leftward) / 2 * nodes.steps_m[1][:, None], axis=1)
     width = _PLANE_WIDTH_M * np.exp(np.pad(log_width, ((0, 0), (1, 0))))
-    unknown = np.where(abs(offsets_m).min(axis=0) < _BEAM_M, _COMB_BEAM_FLUX, 0)
-    unknown[:, 0] = _COMB_EDGE_FLUX
+    unknown = np.where(abs(offsets_m).min(axis=0) < _BEAM_M, _COMB_FLUX, 0)
+    unknown[:, 0] = _COMB_FLUX
     equations = in_plane(width, *nodes.steps_m, np.ones(nodes.shape, bool))
     return Domain(
         equations,

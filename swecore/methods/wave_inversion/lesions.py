@@ -35,10 +35,9 @@ _SAMPLES = np.array([-0.375, -0.125, 0.125, 0.375])[:, None, None]
 # The places of a lesion's parameters. The rest are its outline's harmonics, in mean radii.
 CONTRAST, ANGLE, ROUNDNESS, LOG_EDGE, LOG_RADIUS = range(5)
 _SHARPEST_EDGE_CELLS = 0.15
-# The prior's means, and its SDs. Those of the harmonics fall as the order to the power 1.5, and are
-# less than real outlines vary, because the misfit overstates what the data know of an outline.
+# The prior's means, and its SDs. Those of the harmonics fall as the order to the power 1.5.
 _PRIOR_MEANS, _PRIOR_SDS = (0, 0, 0.7, np.log(0.2 * MM)), (1.0, 0.5, 0.4, 0.5)
-_SHIFT_SD, _HARMONIC_SD = 0.2, 0.08
+_SHIFT_SD, _HARMONIC_SD = 0.2, 0.16
 
 
 @dataclass(frozen=True, eq=False)

@@ -161,8 +161,9 @@ def _maps(solution: Solution, waves: Sequence[Wave], lost: Mask) -> Maps:
     is_slow = solution.angular_frequency < _SLOW_PULSE_RAD_S
     has_viscosity = first.setup.vibration_frequency_hz or not is_slow
     kept = maps.layers if has_viscosity else (Quantity.SPEED, Quantity.CONFIDENCE)
-    interval = {Quantity.MODULUS_UNCERTAINTY: nodes.to_pixels(uncertainty.half_width(solution))}
-    return replace(maps, layers={q: maps[q] for q in kept} | interval)
+    interval = nodes.to_pixels(uncertainty.half_width(solution, waves))
+    layers = {q: maps[q] for q in kept} | {Quantity.MODULUS_UNCERTAINTY: interval}
+    return replace(maps, layers=layers)
 
 
 def estimate(

@@ -90,7 +90,8 @@ class Misfit:
         own, potential, drag = self._stencils_of(moduli), self._potential, self._drag(tissue)
         if drag is not None:
             potential = potential.copy()
-            dragged = drag[..., None, None].astype(np.float32) * self._motion[:, :, 1:]
+            rate = drag[..., None, None].astype(np.float32)
+            dragged = rate * (self._motion[:, :, 1:] + rate / 2 * self._motion[:, :, :1])
             potential[:, :, 2:] += stencils.potential_of(equations, dragged)
         noise, stray = snapshots.noise * self.excess, self._stray_variance(tissue) * self.excess
         self._covariance = Covariance.of(
@@ -167,7 +168,7 @@ class Misfit:
         return stencils.apply(own, self._equations, potential)[: len(self._snapshots.band_of)]
 
     def _drag(self, tissue: FloatArray) -> FloatArray | None:
-        """The multiple of u̇ that adds to ü, where waves cross."""
+        """The rate γ for which γu̇ + γ²u/2 adds to ü, where waves cross."""
         if (spreading := self.domain.spreading_per_m) is None:
             return None
         return spreading * np.sqrt(np.exp(smoothed(tissue[0], _RESIDUAL_SMOOTHING)) / self._density)

@@ -6,6 +6,7 @@ import numpy as np
 
 from swecore.data.findings import Finding, Problem
 from swecore.data.motion import Motion
+from swecore.methods.viscoelastic import wave_of
 from swecore.methods.wave_inversion.solution import Solution
 from swecore.methods.wave_inversion.uncertainty import TOLERATED_ERROR
 from swecore.motion.phasor import fit_phasor
@@ -64,7 +65,10 @@ def after_fitting(solution: Solution, waves: Sequence[Wave]) -> Finding | None:
     measured = solution.local_sd < TOLERATED_ERROR
     if not measured.any():
         return None
-    speed_m_s = np.sqrt(np.median(solution.elasticity_pa[measured]) / waves[0].motion.setup.density)
+    # The first look sees the wave's own speed, which viscosity can raise far above √(μ₁/ρ).
+    moduli = solution.elasticity_pa[measured], solution.viscosity_pa_s[measured]
+    omega = solution.angular_frequency
+    speed_m_s = omega / np.median(wave_of(*moduli, omega, waves[0].motion.setup.density)[0])
     is_lost = all(
         abs(np.log(speed_m_s / wave.survey.speed_m_s)) > np.log(_SPEED_FACTOR) for wave in waves
     )

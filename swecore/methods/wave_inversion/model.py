@@ -30,7 +30,7 @@ class Model:
 
 
 # The tissue beside the plane pushes on it unseen.
-IN_PLANE = Model(True, True, 0.6 * MM, 0.04 * MM, 35.0, 2.0, 11.0)
+IN_PLANE = Model(True, True, 0.6 * MM, 0.04 * MM, 60.0, 2.0, 11.0)
 # A push that is wide across the plane, or a simulation in two dimensions.
 PLANE_STRAIN = replace(IN_PLANE, spreads=False)
 # For this the equation is exact.

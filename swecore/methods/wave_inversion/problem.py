@@ -118,7 +118,8 @@ def _snapshots(
         highest_hz = _MOST_PHASE_PER_NODE_RAD * nodes_per_s / (2 * np.pi)
         variance = _steadied(noise_level(movie).astype(float) ** 2)
         pictures = snapshots.of_pulse(movie, variance, interval_s, highest_hz)
-    return pictures, np.diff(leftover, 2)
+    # Four phases of a vibration leave room for only one difference.
+    return pictures, np.diff(leftover, min(2, leftover.shape[-1] - 1))
 
 
 def _steadied(variance: FloatArray) -> FloatArray:

@@ -1,9 +1,12 @@
 """How far each node of a solution can be believed: its confidence, and its 95% interval.
 
 The penalty flattens regions, so the scatter of a map says nothing of its error. Errors are instead
-predicted from what causes them. The factors were fitted to the errors of the tuning cases of
-`swecore validate`, and the accuracy page checks them on other cases.
+predicted from what causes them. The interval's factors are those with the best interval score on
+the tuning cases of `swecore validate`, rounded up where one kind of case fell short. The accuracy
+page checks them on other cases.
 """
+
+from collections.abc import Sequence
 
 import numpy as np
 from scipy.ndimage import maximum_filter, minimum_filter
@@ -12,6 +15,7 @@ from swecore.methods.confidence import precision
 from swecore.methods.wave_inversion.lesions import CONTRAST
 from swecore.methods.wave_inversion.solution import Solution
 from swecore.motion.survey import PLAUSIBLE_SPEEDS_M_S
+from swecore.motion.wave import Wave
 from swecore.support.arrays import FloatArray
 from swecore.support.units import MM
 
@@ -26,11 +30,15 @@ _STRUCTURE_M, _UNRESOLVED = 2 * MM, 3.0
 # An edge may be misplaced by this share of a node, but that alone never makes a hole.
 _EDGE_SHARE, _MOST_EDGE_ERROR = 0.15, 0.14
 
-# Parts of the 95% half-width, which add in quadrature: what the model leaves in uniform tissue;
-# noise; the penalty's shrinkage of what is no lesion; and an edge's misplacement.
-_FLOOR, _PER_REGIONAL_SD, _PER_DEPARTURE, _PER_JUMP = 0.04, 0.5, 0.4, 0.5
+# Parts of the 95% half-width, which add in quadrature. First, what the model leaves in uniform
+# tissue: for any source, for a comb, and for one frequency from a vibrator of unknown shape.
+_MODEL, _COMB_MODEL, _VIBRATOR_MODEL = 0.04, 0.055, 0.09
+# Viscosity, which masks μ₁; noise; the penalty's shrinkage of what is no lesion, and its blurring
+# of what the data barely resolve; and an edge's misplacement.
+_PER_LOSS_TANGENT, _PER_REGIONAL_SD, _PER_DEPARTURE = 0.12, 0.35, 0.15
+_PER_UNRESOLVED, _PER_JUMP = 1.5, 0.5
 # In a lesion: noise, and the share of its contrast that its unknown thickness may be off by.
-_PER_CONTRAST_SD, _PER_CONTRAST = 2.5, 0.08
+_PER_CONTRAST_SD, _PER_CONTRAST = 1.5, 0.1
 
 
 def confidence(solution: Solution, density_kg_m3: float) -> FloatArray:
@@ -50,13 +58,14 @@ def confidence(solution: Solution, density_kg_m3: float) -> FloatArray:
     return is_plausible * precision(np.sqrt(variance), TOLERATED_ERROR)
 
 
-def half_width(solution: Solution) -> FloatArray:
+def half_width(solution: Solution, waves: Sequence[Wave]) -> FloatArray:
     """Of the 95% interval for Young's modulus, as a share of its value."""
     squared = (
-        _FLOOR**2 * solution.excess
+        _model_error(solution, waves) ** 2 * solution.excess
+        + (_PER_LOSS_TANGENT * solution.angular_frequency * solution.tissue[1]) ** 2
         + (_PER_REGIONAL_SD * solution.regional_sd) ** 2
         + (_PER_DEPARTURE * _departure(solution)) ** 2
-        + _unresolved(solution) ** 2
+        + (_PER_UNRESOLVED * _unresolved(solution)) ** 2
         + (_PER_JUMP * _jump(solution)) ** 2
     )
     for lesion in solution.lesions:
@@ -65,6 +74,16 @@ def half_width(solution: Solution) -> FloatArray:
         )
         squared += own**2 * lesion.extent
     return np.sqrt(squared)
+
+
+def _model_error(solution: Solution, waves: Sequence[Wave]) -> float:
+    shots = [wave.survey.sources for wave in waves]
+    if not solution.model.is_in_plane:
+        return _MODEL
+    if all(source.kind == "vibrator" for sources in shots for source in sources):
+        frequencies = {wave.motion.setup.vibration_frequency_hz for wave in waves}
+        return _VIBRATOR_MODEL if len(frequencies) == 1 else _MODEL
+    return _COMB_MODEL if all(len(sources) > 1 for sources in shots) else _MODEL
 
 
 def _departure(solution: Solution) -> FloatArray:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.ndimage import binary_erosion
 from scipy.special import hankel2
 
 import swecore
@@ -66,6 +67,12 @@ def test_noise_costs_coverage_but_adds_no_bias():
     assert np.nanmedian(noisy[Quantity.ELASTICITY]) == pytest.approx(4000, rel=0.04)
 
 
+def test_a_wave_that_viscosity_carries_is_not_taken_for_a_failed_fit():
+    result = reconstruct(push(1000, 5, noise_m=0.002 * UM)[0])
+    assert result.method == "wave-inversion"
+    assert np.nanmedian(result.maps[Quantity.VISCOSITY]) == pytest.approx(5, rel=0.05)
+
+
 def test_velocity_and_a_flipped_sign_give_the_same_tissue():
     motion, _ = push(4000, 0.5, noise_m=0.02 * UM)
     motion = replace(motion, values=-motion.velocity(), signal=Signal.VELOCITY)
@@ -125,9 +132,7 @@ def test_two_pushes_at_once():
     motion, _ = push(4000, 0.5, noise_m=0.05 * UM)
     comb = motion.values[:, 28:] + motion.values[:, 28:][:, ::-1]
     values = np.pad(comb, ((0, 0), (28, 0), (0, 0)))
-    assert_inverted(
-        reconstruct(replace(motion, values=values), slice(28, None)), box(3, 9), rel=0.05
-    )
+    assert_inverted(reconstruct(replace(motion, values=values), slice(28, None)), box(3, 9))
 
 
 def test_a_wave_that_does_not_spread():
@@ -213,6 +218,17 @@ def test_auto_at_least_halves_the_published_error_on_lesions(name, published):
     assert np.nanmean(ours) < min(0.04, np.nanmean(theirs) / 2)
     sure = result.maps[Quantity.CONFIDENCE] > 0.8
     assert np.nanmean(ours[sure]) < np.nanmean(ours[~sure])
+
+
+def test_a_ball_keeps_its_contrast_and_casts_no_shadow():
+    result = swecore.reconstruct("example:two-pushes")
+    maps, truth = result.maps, result.truth.image(Quantity.YOUNGS_MODULUS).on(result.maps.grid)
+    error = truth / maps[Quantity.YOUNGS_MODULUS] - 1
+    is_ball = truth > np.sqrt(np.nanmax(truth) * np.nanmin(truth))
+    inside, outside = (binary_erosion(each, iterations=4) for each in (is_ball, ~is_ball))
+    assert abs(error[inside].mean()) < 0.08
+    assert np.nanmax(abs(error[outside])) < 0.1
+    assert np.mean((abs(error) <= maps[Quantity.MODULUS_UNCERTAINTY])[maps.valid]) > 0.9
 
 
 def test_still_clutter_in_a_shadow_is_a_hole_and_spoils_nothing_behind_it():
