@@ -156,7 +156,9 @@ class Commands(QObject):
         opening = self.new, self.open, self.open_folder, recent, examples
         files = *opening, None, self.save, self.save_as, export
         tools = *self.tools.values(), None, self.share_new
-        layout = *pictures, None, *panels, None, self.reset_layout
+        panel_menu = QMenu("Panels", bar)
+        panel_menu.addActions(panels)
+        layout = *pictures, None, panel_menu, self.reset_layout
         computing = self.resume, self.cancel
         contents: dict[str, tuple[QAction | QMenu | None, ...]] = {
             "&File": (*files, None, self.quit),

@@ -66,7 +66,9 @@ def ablation(
         if not text.startswith(_FOUND):
             return parse_roi(text, name, option)
         x_mm, z_mm = parse_numbers(text.removeprefix(_FOUND), option, f"{_FOUND}X,Z")
-        result = api.reconstruct(source, method, recipe=recipe, progress=progress, **settings)
+        result = api.reconstruct(
+            source, method, preset=None, recipe=recipe, progress=progress, **settings
+        )
         return api.outline(name, result, x_mm, z_mm, classes)
 
     with progress_bar() as progress:

@@ -261,7 +261,7 @@ EXAMPLES = {
 SCANNER_LOOP = "scanner-loop"
 
 # What can be opened as "example:NAME". The loop is painted from a phantom, and has no wave.
-BUILT_IN = EXAMPLES | {
+BUILT_IN: dict[str, Example] = EXAMPLES | {
     SCANNER_LOOP: replace(
         EXAMPLES["push-lesion"],
         title="Scanner's loop",

@@ -131,8 +131,8 @@ class AlignDialog(QDialog):
             return
         pictures = [each for entry in entries if (each := self._picture(entry))]
         is_ready = len(pictures) == 2
-        for each in (*self.views, self.fused, self.across, self.down, self.turn):
-            each.setEnabled(is_ready)
+        for control in (*self.views, self.fused, self.across, self.down, self.turn):
+            control.setEnabled(is_ready)
         if not is_ready:
             self.state.setText("Both pictures must be read before they can be aligned.")
             return

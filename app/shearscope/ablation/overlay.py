@@ -17,7 +17,7 @@ from swecore.data.grid import Image, Point
 from swecore.support.units import MM
 
 # Before is magenta and after green, which add up to white where they agree.
-_BEFORE_CHANNELS, _AFTER_CHANNELS = np.uint8([[1, 0, 1, 1], [0, 1, 0, 1]])
+_BEFORE_CHANNELS, _AFTER_CHANNELS = np.array([[1, 0, 1, 1], [0, 1, 0, 1]], np.uint8)
 # Speckle never agrees, so this share of the grey scale is left black and features stand out.
 _SPECKLE_SHARE = 0.4
 

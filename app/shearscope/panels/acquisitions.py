@@ -244,7 +244,6 @@ class _Card(QStyledItemDelegate):
         self._thumbnails: WeakKeyDictionary[object, tuple[object, QPixmap]] = WeakKeyDictionary()
         self._bold = QFont(parent.font())
         self._bold.setBold(True)
-        self._value_width = QFontMetrics(self._bold).horizontalAdvance("000.0 rad/m")
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         height = sum(each.box.height() for each in self._texts(index, 0))
@@ -289,7 +288,8 @@ class _Card(QStyledItemDelegate):
             ("" if status is Status.DONE else status, color),
         ]
         left = _THUMBNAIL + 2 * _PADDING + 4
-        room = QRect(0, 0, self._list.viewport().width() - left - self._value_width, 0)
+        value_width = QFontMetrics(self._bold).horizontalAdvance(f"  {value_of(session, entry)}  ")
+        room = QRect(0, 0, self._list.viewport().width() - left - value_width, 0)
         texts = []
         for text, color in lines:
             if text:

@@ -31,7 +31,7 @@ from swecore.support.units import DEGREE, MM
 
 _SOURCE_COLOR = "#ff6e9c"
 _LABEL_WIDTH = 150
-# A label moved further than this many lines would seem to belong to another mark.
+# A label moved past more than this many others would seem to belong to another mark.
 _MOST_SHIFTS = 2
 
 
@@ -219,8 +219,8 @@ class Marks(QWidget):
         if frame.adjusted(0, -5, 0, 5).contains(anchor):
             box.moveLeft(max(min(box.left(), frame.right() - box.width()), frame.left()))
             for _ in range(_MOST_SHIFTS):
-                if any(box.intersects(other) for other in self._labels):
-                    box.translate(0, box.height() if hangs else -box.height())
+                if other := next(filter(box.intersects, self._labels), None):
+                    box.moveTop(other.bottom() + 1 if hangs else other.top() - box.height() - 1)
             box.moveTop(max(min(box.top(), frame.bottom() - box.height()), frame.top()))
         self._labels.append(box)
         painter.fillRect(box, HALO)
