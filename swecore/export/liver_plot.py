@@ -23,7 +23,7 @@ def trend_plot(visits: Sequence[Visit]) -> Plot | None:
     is_dated = len(days) == len(readings)
     x = np.array(sorted(days) if is_dated else range(len(readings)), float)
     x -= x[0]
-    names = map(str, positions) if is_dated else (each.visit or "Unnamed" for each in readings)
+    names = map(str, positions) if is_dated else (each.visit or "Latest" for each in readings)
     kpa = [[value.youngs_modulus_pa / KPA for value in each.counted] for each in readings]
     every_x, every_kpa = x.repeat([len(each) for each in kpa]), np.concatenate(kpa)
     return Plot(

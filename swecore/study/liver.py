@@ -33,6 +33,8 @@ from swecore.support.units import KPA, MM
 # For an exam that has only typed values, and so no ROI.
 _DEFAULT_NAME = "Liver"
 _NAMED_AT_MOST = 3
+# Of an ROI. Our own limit: a few noisy pixels at a bar's end barely move a mean.
+_MOST_CLIPPED = 0.1
 
 CONFIRM_SOURCE = "Confirm that the waves come from a push: the files do not say."
 
@@ -83,7 +85,12 @@ class LiverReading:
     def needs(self) -> tuple[str, ...]:
         """What to do before the exam gets its category; empty once it has one."""
         is_push = all(each.is_source_known for each in self.counted)
-        wants = self._count_wanted(), self._depth_wanted(), self._agreement_wanted()
+        wants = (
+            self._count_wanted(),
+            self._depth_wanted(),
+            self._scale_wanted(),
+            self._agreement_wanted(),
+        )
         return tuple(filter(None, (*wants, "" if is_push else CONFIRM_SOURCE)))
 
     @property
@@ -173,6 +180,12 @@ class LiverReading:
             f"Measure at least {MIN_BELOW_CAPSULE_M / MM:g} mm below the capsule (a depth of "
             f"{least_m / MM:g} mm) in {_names(shallow)}."
         )
+
+    def _scale_wanted(self) -> str:
+        """Leaving them out would bias the median as much as counting them does."""
+        if not (clipped := [v for v in self.counted if v.clipped_share > _MOST_CLIPPED]):
+            return ""
+        return f"Widen the scanner's colour scale: the ROI reaches its end in {_names(clipped)}."
 
     def _agreement_wanted(self) -> str:
         if verdict(self.n, self.speed, self.modulus) is not Verdict.UNRELIABLE:

@@ -48,10 +48,12 @@ def liver_value(
         value = value.replace(depth_m=_depth_m(roi, recording))
         for outcome, measurement in covered:
             if basis := Basis.of(outcome.method, outcome.speed_kind):
+                clipped = measurement.statistics.get(Quantity.CLIPPED)
                 return value.replace(
                     speed_m_s=measurement[Quantity.SPEED].mean,
                     youngs_modulus_pa=measurement[Quantity.YOUNGS_MODULUS].mean,
                     basis=basis,
+                    clipped_share=clipped.mean if clipped else 0.0,
                 )
         if first.is_from_file:
             return value.replace(failure=_UNKNOWN_SPEED if covered else _too_few(first, roi))

@@ -113,6 +113,7 @@ class LiverValue:
 
     depth_m: of the ROI's centre below the probe's face.
     is_source_known: false if nothing says that the wave came from a push.
+    clipped_share: of the ROI whose colour is that of an end of a scanner's bar.
     """
 
     entry: Entry
@@ -124,6 +125,7 @@ class LiverValue:
     elasticity_pa: float = nan
     viscosity_pa_s: float = nan
     is_source_known: bool = True
+    clipped_share: float = 0.0
     failure: str | None = None
 
     def replace(self, **changes: Any) -> "LiverValue":

@@ -181,3 +181,11 @@ def test_a_scanners_pictures_make_an_exam(tmp_path):
     assert reading.modulus.median / 1e3 == pytest.approx(0.22 * HIGH_KPA, rel=0.03)
     assert (reading.n, reading.needs, reading.moduli) == (5, (), "")
     assert "read from its picture" in reading.method
+
+
+def test_a_liver_beyond_the_scanners_scale_gets_no_category(tmp_path):
+    file = save_dicom(tmp_path / "a.dcm", Scan(shares=(0.7, 1.3)))
+    study = swecore.new_study([], [swecore.circle("Liver", 30, 16, 8)], liver_exam=True)
+    study = study.adding(Input(path=str(file), recipe=RECIPE)).adding_typed([58] * 4)
+    (need,) = reading_of(study).needs
+    assert need.startswith("Widen the scanner's colour scale")
