@@ -16,6 +16,7 @@ from pathlib import Path
 
 import PIL.Image
 from PySide6.QtCore import QSettings
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
 import swecore
@@ -25,10 +26,14 @@ from shearscope.inspector.wave_view import ARRIVAL
 from shearscope.inspector.window import Inspector
 from shearscope.panels.compare import ComparePanel
 from shearscope.panels.summary import SummaryPanel
+from shearscope.pictures.dialog import PictureDialog
+from shearscope.pictures.loop import LoopPanel
 from shearscope.session import Session
 from shearscope.window import DEFAULT_SIZE, MainWindow
 from swecore.maps import Quantity
+from swecore.simulation.acquiring import truth_of
 from swecore.simulation.examples import EXAMPLES
+from swecore.simulation.scanner_loop import loop_screen
 from swecore.study.model import Study
 
 IMAGES = Path(__file__).parent / "images"
@@ -107,6 +112,23 @@ def liver_exam(window: MainWindow) -> None:
     shrink(picture.with_suffix(".png"))
 
 
+def scanner_pictures(window: MainWindow) -> None:
+    window.open(["example:scanner-loop"])
+    settle(window)
+    window.workspace.open(LoopPanel)
+    photograph(window, "scanner-loop")
+    with tempfile.TemporaryDirectory() as folder:
+        screen = loop_screen(truth_of(EXAMPLES["push-lesion"].scenario), seed=1)
+        PIL.Image.fromarray(screen.frame(0)).save(path := Path(folder, "screen.png"))
+        window.open([str(path)])
+        settle(window)
+        dialog = window.findChild(PictureDialog)
+        assert dialog
+        QTest.keyClicks(dialog.form.high, "60")
+        photograph(window, "scanner-scale", dialog)
+        dialog.reject()
+
+
 def repeated(example: str, stem: str, count: int, methods: tuple[str, ...] = ()) -> Study:
     """An example with several seeds, and its ROIs."""
     sources = [f"example:{example}:{seed}" for seed in range(1, count + 1)]
@@ -148,6 +170,7 @@ SCENES: list[Callable[[MainWindow], None]] = [
     figure_preview,
     phantom_study,
     liver_exam,
+    scanner_pictures,
 ]
 
 

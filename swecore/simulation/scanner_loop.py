@@ -28,6 +28,12 @@ _BLUR_M, _ERROR, _ERROR_WIDTH_M = 0.5 * MM, 0.07, 1.5 * MM
 
 
 def scanner_loop(truth: Maps, seed: int, recipe: Recipe | None, progress: Progress) -> Acquisition:
+    recipe = (recipe or Recipe()).replace(holds=Content.ELASTOGRAM, scale=_SCALE)
+    found = read_picture(loop_screen(truth, seed), recipe, progress)
+    return replace(found, truth=truth, provenance=replace(found.provenance, is_simulated=True))
+
+
+def loop_screen(truth: Maps, seed: int) -> Screen:
     rows, columns = (np.arange(count) * _PIXEL_M for count in _SHAPE)
     grid = CartesianGrid(rows + MM, columns - columns[-1] / 2)
     z, x = grid.positions
@@ -59,7 +65,4 @@ def scanner_loop(truth: Maps, seed: int, recipe: Recipe | None, progress: Progre
     pane = Box.whole(_SHAPE).moved(*_DISPLAY.pane)
     region = Region(pane, (float(grid.z_m[0]), float(grid.x_m[0])), (_PIXEL_M, _PIXEL_M))
     t_s = np.arange(_FRAMES) * _FRAME_S
-    screen = Screen("Simulated loop", Box.whole(_DISPLAY.size), _FRAMES, pixels, (region,), t_s)
-    recipe = (recipe or Recipe()).replace(holds=Content.ELASTOGRAM, scale=_SCALE)
-    found = read_picture(screen, recipe, progress)
-    return replace(found, truth=truth, provenance=replace(found.provenance, is_simulated=True))
+    return Screen("Simulated loop", Box.whole(_DISPLAY.size), _FRAMES, pixels, (region,), t_s)

@@ -19,10 +19,15 @@ from shearscope.exporting.report_preview import ReportPreview
 from shearscope.liver.panel import LiverPanel
 from shearscope.measuring import unfinished
 from shearscope.panels.acquisitions import AcquisitionPanel
+from shearscope.pictures.dialog import PictureDialog
+from shearscope.pictures.loop import LoopPanel, is_loop
+from swecore.io.inputs import Input
 from swecore.maps import Quantity
 from swecore.pipeline import Pipeline
+from swecore.study.links import entries_reading
 from swecore.support.units import si_per
 from tests.app.acquisitions import write_pulse
+from tests.io.pictures.screens import RECIPE, Scan, box, save_dicom
 
 ACTIONS = int(os.environ.get("SHEARSCOPE_RANDOM_ACTIONS", 400))
 METHODS = "cross-correlation", "particle-filter", "ekf"
@@ -30,6 +35,10 @@ METHODS = "cross-correlation", "particle-filter", "ekf"
 
 def actions(user, rng, paths):
     window, session, commands = user.window, user.session, user.window.commands
+
+    scan = Scan(shape=(200, 260)).shown(size=(320, 460), bar=box(100, 380, 150, 12))
+    frames = [scan.image(number, number // 2) for number in range(4)]
+    loop_path = save_dicom(paths[0].with_name("loop"), scan, frames)
 
     def place():
         return rng.uniform(-15, 15), rng.uniform(0, 30)
@@ -65,6 +74,22 @@ def actions(user, rng, paths):
             window.exports["report"].trigger()
             QApplication.processEvents()
             user.dialog(ReportPreview).reject()
+
+    def use_a_loop():
+        """Without the questions, whose dialogs would take the other actions' clicks."""
+        if not is_loop(session):
+            source = Input(path=str(loop_path), recipe=RECIPE)
+            if not entries_reading(session.study, source):
+                session.edit("Open", session.study.adding(source))
+            session.show_entry(entries_reading(session.study, source)[0].id)
+        panel = user.panel(LoopPanel)
+        panel.slider.setValue(rng.randint(1, 4))
+        rng.choice([panel.play, panel.this_frame, panel.this_range]).click()
+
+    def glance_at_a_picture():
+        if is_loop(session):
+            commands.import_settings.trigger()
+            user.dialog(PictureDialog).reject()
 
     def detach():
         rng.choice(list(window.workspace.docks.values())).detach_button.click()
@@ -110,6 +135,8 @@ def actions(user, rng, paths):
         lambda: user.views.greys.contrast.setValue(rng.randint(-100, 100)),
         lambda: rng.random() < 0.3 and detach(),
         on_picture(fill_in),
+        use_a_loop,
+        glance_at_a_picture,
         on_picture(type_a_visit),
         on_picture(glance_at_the_report),
         style_the_figure,

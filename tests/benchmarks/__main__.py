@@ -14,6 +14,7 @@ PARTS = {
     "peers": "Against peers",
     "starting": "Starting",
     "maps": "From file to map",
+    "pictures": "A scanner's loop",
     "window": "In the window",
     "scaling": "Ten times the data",
 }

@@ -14,7 +14,7 @@ from scipy import ndimage
 
 from swecore.io.pictures import masks
 from swecore.io.pictures.box import Box
-from swecore.io.pictures.matching import bends, empty_memory, match_colours
+from swecore.io.pictures.matching import bends, empty_memory, match_colours, read_off
 from swecore.io.pictures.palette import KNOTS, Palette
 from swecore.io.pictures.tint import COLOURED, chroma, direction
 from swecore.support.arrays import Array, FloatArray, Mask
@@ -68,11 +68,12 @@ class Decoder:
         along = direction(blend.tint)
         shrink = 1 - _NOISE / np.hypot(_NOISE, doubt)
         self._weights = (np.eye(3) - shrink * np.outer(along, along)).astype(np.float32)
-        self._knots = np.float32(blend.opacity) * palette.colours @ self._weights
+        knots = np.float32(blend.opacity) * palette.colours @ self._weights
         # Chords over several knots are steadier than the curve's own, noisy steps.
-        chords = ndimage.uniform_filter1d(np.gradient(self._knots, axis=0), 5, 0, mode="nearest")
+        chords = ndimage.uniform_filter1d(np.gradient(knots, axis=0), 5, 0, mode="nearest")
         speed = np.linalg.norm(chords, axis=1).clip(1e-3)
-        self._steps = (chords / speed[:, None] ** 2).astype(np.float32)
+        self._curve = np.stack([knots, chords, chords / speed[:, None] ** 2], 1, dtype=np.float32)
+        self._end_knots_per_level = float(1 / speed[[0, -1]].min())
         self._share_per_level = ndimage.uniform_filter1d(np.gradient(palette.shares), 5) / speed
         self._knots_per_level = float(1 / speed.mean())
         self._nearest = empty_memory()
@@ -82,7 +83,8 @@ class Decoder:
         """For (row, column, RGB) bytes: the nearest place among the knots, the distance to it, the
         distance to the tint, and the three parts of W(p − (1 − a)·b̂), each (row, column)."""
         if plain is None:
-            plain = np.rint(_TYPICAL_GREY * np.array([[self.blend.tint]])).astype(np.uint8)
+            typical = np.rint(_TYPICAL_GREY * np.array(self.blend.tint)).clip(0, 255)
+            plain = np.tile(typical, (1, pixels.shape[1], 1))
         found = np.empty((6, *pixels.shape[:2]), np.float32)
         match_colours(
             _owned(pixels),
@@ -90,8 +92,7 @@ class Decoder:
             1 - self.blend.opacity,
             direction(self.blend.tint),
             self._weights,
-            self._knots,
-            self._steps,
+            self._curve,
             self._nearest,
             found,
         )
@@ -102,12 +103,9 @@ class Decoder:
         found = self.match(pixels, plain)
         place, distance, colour = found[:3]
         is_coloured = (colour > np.maximum(COLOURED, distance)) & ~hidden
-        sample = distance[::3, ::3][is_coloured[::3, ::3]]
-        noise = float(np.median(sample)) if sample.size else 0.0
+        noise = _quantile(distance, is_coloured, 0.5)
         tolerance = np.float32(np.clip(_TOLERANCE * noise, *_TOLERANCE_LIMITS))
-        knot = np.minimum(place.astype(np.intp), KNOTS - 2)
         vagueness = (max(noise, 0.5) * self._share_per_level / _VAGUEST).astype(np.float32)
-        confidence = 1 / (1 + np.square(distance / tolerance) + np.square(vagueness)[knot])
         fits = distance < tolerance
         painted = fits & is_coloured
         bent = _unusual(bends(found, self._knots_per_level), painted)
@@ -118,13 +116,15 @@ class Decoder:
         keep = masks.opened(sound, 2)
         for _ in range(2):
             keep = sound & masks.dilated(keep, 1)
-        shares = self.palette.shares
-        between = shares[knot] + (place - knot.astype(np.float32)) * np.diff(shares)[knot]
-        if self.blend.opacity < 1:
-            between = _averaged(between)
-        slack = max(2 * noise, 1) * float(np.linalg.norm(self._steps[[0, -1]], axis=1).max())
+        # A translucent map's colours are rounded more coarsely than its bar's, and differently over
+        # each grain of speckle. Their mean over far less than a scanner resolves is the truer.
+        is_averaged = self.blend.opacity < 1
+        shares, confidence = read_off(
+            found, keep, self.palette.shares, vagueness, float(tolerance), is_averaged
+        )
+        slack = max(2 * noise, 1) * self._end_knots_per_level
         is_at_end = np.abs(place - (KNOTS - 1) / 2) >= (KNOTS - 1) / 2 - min(slack, 3)
-        return Reading(box, np.where(keep, between, np.nan), confidence * keep, is_at_end & keep)
+        return Reading(box, shares, confidence, is_at_end & keep)
 
     def _painted_greys(
         self,
@@ -183,22 +183,15 @@ class Decoder:
 
 def _owned(pixels: Array) -> Array:
     """In the one layout for which the kernel is compiled."""
-    return np.require(pixels, np.uint8, ["C", "W"])
-
-
-def _averaged(values: FloatArray) -> FloatArray:
-    """The mean of 3 × 3 pixels, far finer than any scanner's map resolves.
-
-    A translucent map's colours are rounded more coarsely than its bar's, and differently over each
-    grain of speckle, so their mean is nearer the value that was painted.
-    """
-    rows = values[:-2] + values[1:-1] + values[2:]
-    values[1:-1, 1:-1] = (rows[:, :-2] + rows[:, 1:-1] + rows[:, 2:]) / 9
-    return values
+    return np.require(pixels, np.uint8, ["C", "W"]).reshape(len(pixels), -1)
 
 
 def _unusual(bend: FloatArray, painted: Mask) -> Mask:
     """Where the map has a step or a ridge, as ink in one of the bar's own colours makes."""
-    sample = bend[::3, ::3][painted[::3, ::3]]
-    usual = np.quantile(sample, 0.75) if sample.size else 0
-    return bend > max(_SHARPEST_BEND * KNOTS, 4 * usual)
+    return bend > max(_SHARPEST_BEND * KNOTS, 4 * _quantile(bend, painted, 0.75))
+
+
+def _quantile(values: FloatArray, among: Mask, share: float) -> float:
+    """From every third row and column, which is out of step with the blocks of JPEG."""
+    sample = np.sort(values[::3, ::3][among[::3, ::3]])
+    return float(sample[int(share * sample.size)]) if sample.size else 0.0

@@ -16,14 +16,18 @@ from swecore.io.pictures.panes import banner_end, tissue_in
 from swecore.support.arrays import Array, Mask
 from swecore.support.errors import InputError
 
-# Pixels from the bar within which its labels lie, and gaps that a label may leave, down and across.
-REACH = 80
+# Pixels from the bar within which its labels start and end, and gaps that a label may leave, down
+# and across.
+_NEAREST, REACH = 36, 80
 _GAPS = 12, 14
-# Grey levels by which print stands out from a plain background, and from speckle.
-_PRINT, _PRINT_ON_TISSUE = 70, 190
+# Grey levels by which print stands out from a plain background, near speckle, and on it.
+_PRINT, _PRINT_NEAR_TISSUE, _PRINT_ON_TISSUE = 40, 70, 190
 # Of the print's contrast. JPEG at quality 60 moves a stroke's pixels by up to 0.3, and changing an
 # 8 to a 6 or a 3 in 11-pixel type moves two or more by over 0.45.
 _CHANGE, _LEAST_CHANGED = 0.4, 2
+# What is dimmer may have been taken for print in only one of two like pictures.
+_SURE_PRINT = 56
+_TISSUE_REACH = 16
 _MOST_PIXELS = 4_000_000
 
 
@@ -41,8 +45,10 @@ def _labels(pixels: Array, box: Box) -> tuple[Array, Mask]:
     near = surroundings(box, Box.whole(pixels.shape))
     levels, own = _levels(pixels[near.slices]), box.within(near)
     contrast = np.abs(levels - np.median(levels)).astype(np.uint8)
-    on_tissue = masks.dilated(masks.opened(tissue_in(pixels[near.slices]), 16), 3)
-    ink = np.where(on_tissue, levels > _PRINT_ON_TISSUE, contrast > _PRINT)
+    on_tissue = _tissue_near(pixels, box, near)
+    near_tissue = masks.dilated(on_tissue, 12)
+    least = np.where(near_tissue, _PRINT_NEAR_TISSUE, _PRINT)
+    ink = np.where(on_tissue, levels > _PRINT_ON_TISSUE, contrast > least)
     # A legend is saved, so it must not take in a name from the banner just above the labels.
     if near.top < (end := banner_end(pixels)) < box.top:
         ink[: end - near.top] = contrast[: end - near.top] = 0
@@ -53,7 +59,18 @@ def _labels(pixels: Array, box: Box) -> tuple[Array, Mask]:
     ink &= ~lines
     ink[own.slices] = True
     joined, _ = ndimage.label(masks.dilated(ink, *(gap // 2 + 3 for gap in _GAPS)))
-    return contrast, masks.dilated(ink & (joined == joined[own.top, own.left]), 2)
+    close = own.grown(_NEAREST, Box.whole(ink.shape)).slices
+    wanted = np.append(joined[close][(ink & ~near_tissue)[close]], joined[own.top, own.left])
+    return contrast, masks.dilated(ink & np.isin(joined, np.unique(wanted)), 2)
+
+
+def _tissue_near(pixels: Array, box: Box, near: Box) -> Mask:
+    """Speckle too wide to be print or bars, sought beyond `near`, which may only graze it."""
+    wider = near.grown(2 * _TISSUE_REACH, Box.whole(pixels.shape))
+    tissue = tissue_in(pixels[wider.slices])
+    is_within = masks.eroded(tissue, _TISSUE_REACH)
+    is_within[box.grown(_TISSUE_REACH, wider).within(wider).slices] = False
+    return masks.dilated(is_within, _TISSUE_REACH + 3)[near.within(wider).slices]
 
 
 def labels_box(pixels: Array, box: Box) -> Box:
@@ -66,8 +83,8 @@ def labels_box(pixels: Array, box: Box) -> Box:
 def legend_of(pixels: Array, box: Box) -> str:
     contrast, where = _labels(pixels, box)
     file = BytesIO()
-    # Sixteen levels keep the text short.
-    Image.fromarray(contrast * where & 0xF0).save(file, "PNG", optimize=True)
+    # Thirty-two levels keep the text short.
+    Image.fromarray(contrast * where & 0xF8).save(file, "PNG", optimize=True)
     return base64.b64encode(file.getvalue()).decode()
 
 
@@ -95,10 +112,11 @@ def _picture(legend: str) -> Array:
 
 
 def _differ(levels: Array, others: Array) -> bool:
-    lit = levels[levels > _PRINT]
-    contrast = np.quantile(lit, 0.9) if lit.size else 255
-    changed = np.abs(levels.astype(np.int16) - others) > _CHANGE * contrast
-    return int(changed.sum()) >= _LEAST_CHANGED
+    """Each stroke is judged by its own contrast, since labels may be far dimmer than their bar."""
+    brighter = np.maximum(levels, others)
+    change = (brighter - np.minimum(levels, others)) * (brighter >= _SURE_PRINT)
+    contrast = ndimage.maximum_filter(brighter, 9)
+    return int(np.sum(change > _CHANGE * contrast)) >= _LEAST_CHANGED
 
 
 class Watch:
@@ -107,8 +125,8 @@ class Watch:
     def __init__(self, pixels: Array, bar: Box) -> None:
         self.box = surroundings(bar, Box.whole(pixels.shape))
         self._where = _labels(pixels, bar)[1]
-        self._levels = _levels(pixels[self.box.slices])[self._where]
+        self._levels = _levels(pixels[self.box.slices]) * self._where
 
     def is_unchanged(self, pixels: Array) -> bool:
         """`pixels` covers `box`."""
-        return not _differ(self._levels, _levels(pixels)[self._where])
+        return not _differ(self._levels, _levels(pixels) * self._where)

@@ -9,11 +9,15 @@ from swecore.support.arrays import IntArray, Mask
 
 def dilated(mask: Mask, down: int, across: int | None = None) -> Mask:
     """Spread by this many pixels each way, `across` being as `down` unless given."""
-    spread = mask.copy()
-    for lines, reach in ((spread, down), (spread.T, down if across is None else across)):
-        for _ in range(reach):
-            lines[1:] |= lines[:-1].copy()
-            lines[:-1] |= lines[1:].copy()
+    tall = _spread_down(np.ascontiguousarray(mask), down)
+    return _spread_down(tall.T, down if across is None else across).T
+
+
+def _spread_down(mask: Mask, reach: int) -> Mask:
+    spread = mask.copy(order="K")
+    for shift in range(1, reach + 1):
+        spread[shift:] |= mask[:-shift]
+        spread[:-shift] |= mask[shift:]
     return spread
 
 

@@ -1,14 +1,20 @@
-"""The nearest point of a curve in RGB to each pixel."""
+"""The nearest point of a curve in RGB to each pixel.
+
+Each kernel walks flat arrays, and keeps its arithmetic apart from its look-ups, so that the
+arithmetic is compiled to vector instructions.
+"""
 
 from typing import Any
 
 import numpy as np
 
-from swecore.support.arrays import Array, FloatArray
+from swecore.support.arrays import Array, FloatArray, Mask
 from swecore.support.kernel import inner_kernel, kernel
 
-# The side, in levels, of the cubes of RGB whose nearest knot is remembered, from −256 to 256.
-_CELL, _CELLS = 4, 128
+# The side, in levels, of the cubes of colour whose nearest knot is remembered, from −256 to 256.
+_CELL, _CELLS = 2, 256
+# In knots: half a cube's diagonal, on the shortest curve that is still read.
+_FARTHEST_SLIDE = 4
 
 
 def empty_memory() -> Array:
@@ -23,59 +29,102 @@ def match_colours(
     clearness: float,
     tint: FloatArray,
     weights: FloatArray,
-    knots: FloatArray,
-    steps: FloatArray,
+    curve: FloatArray,
     nearest: Array,
     found: FloatArray,
 ) -> None:
-    """Start from the knot remembered for the pixel's cube of RGB, and slide along the curve.
+    """Start from the knot remembered for the pixel's cube of colour, and slide along the curve.
 
-    `plain` may be one pixel, which serves for all. Threads may fill `nearest` together, since
-    each writes the same value. `steps` is the curve's direction over its speed at each knot.
-    `found` gets what `Decoder.match` returns.
+    pixels, plain: (row, 3 × column) bytes. One row of `plain` may serve for all.
+    curve: (knot, 3, 3): its place, the chord to the next, and that chord over its squared length.
+    nearest: threads may fill it together, since each writes the same value.
+    found: gets what `Decoder.match` returns.
     """
-    last, each = np.float32(len(knots) - 1), 1 if plain.size > 3 else 0
-    clear = np.float32(clearness)
-    for row in range(pixels.shape[0]):
-        for column in range(pixels.shape[1]):
-            red, green, blue = _rgb(pixels, row, column)
-            under = _rgb(plain, row * each, column * each)
-            r = red - clear * under[0]
-            g = green - clear * under[1]
-            b = blue - clear * under[2]
-            i, j, k = int(r + 256) // _CELL, int(g + 256) // _CELL, int(b + 256) // _CELL
-            cell = (i * _CELLS + j) * _CELLS + k
-            if nearest[cell] == 0:
-                centre = np.float32(_CELL / 2 - 256)
-                u, v, w = _weighed(
-                    weights, centre + i * _CELL, centre + j * _CELL, centre + k * _CELL
-                )
-                best, least = 0, np.inf
-                for at in range(len(knots)):
-                    gap = (u - knots[at, 0]) ** 2 + (v - knots[at, 1]) ** 2
-                    gap += (w - knots[at, 2]) ** 2
-                    if gap < least:
-                        best, least = at, gap
-                nearest[cell] = best + 1
-            u, v, w = _weighed(weights, r, g, b)
-            at = nearest[cell] - 1
-            for _ in range(2):
-                du, dv, dw = u - knots[at, 0], v - knots[at, 1], w - knots[at, 2]
-                slide = du * steps[at, 0] + dv * steps[at, 1] + dw * steps[at, 2]
-                slide = min(max(slide, np.float32(-4)), np.float32(4))
-                place = min(max(np.float32(at) + slide, np.float32(0)), last)
-                at = int(place + np.float32(0.5))
-            at = min(int(place), len(knots) - 2)
-            part = place - np.float32(at)
-            du = u - knots[at, 0] - part * (knots[at + 1, 0] - knots[at, 0])
-            dv = v - knots[at, 1] - part * (knots[at + 1, 1] - knots[at, 1])
-            dw = w - knots[at, 2] - part * (knots[at + 1, 2] - knots[at, 2])
-            along = red * tint[0] + green * tint[1] + blue * tint[2]
-            off_tint = red * red + green * green + blue * blue - along * along
-            found[0, row, column] = place
-            found[1, row, column] = np.sqrt(du * du + dv * dv + dw * dw)
-            found[2, row, column] = np.sqrt(max(off_tint, np.float32(0)))
-            found[3, row, column], found[4, row, column], found[5, row, column] = u, v, w
+    cells = np.empty(found.shape[2], np.uint32)
+    for row in range(len(pixels)):
+        u, v, w = found[3, row], found[4, row], found[5, row]
+        under = plain[row if len(plain) > 1 else 0]
+        _weigh(pixels[row], under, np.float32(clearness), weights, u, v, w)
+        _off_tint(pixels[row], tint, found[2, row])
+        for at in range(len(cells)):
+            cells[at] = (_cell(u[at]) * _CELLS + _cell(v[at])) * _CELLS + _cell(w[at])
+        _slide(u, v, w, cells, curve.reshape(-1), nearest, found[0, row], found[1, row])
+
+
+@inner_kernel
+def _weigh(
+    pixels: Array,
+    plain: Array,
+    clear: Any,
+    weights: FloatArray,
+    u: FloatArray,
+    v: FloatArray,
+    w: FloatArray,
+) -> None:
+    rr, rg, rb = weights[0, 0], weights[0, 1], weights[0, 2]
+    gg, gb, bb = weights[1, 1], weights[1, 2], weights[2, 2]
+    for at in range(len(u)):
+        r = np.float32(pixels[3 * at]) - clear * np.float32(plain[3 * at])
+        g = np.float32(pixels[3 * at + 1]) - clear * np.float32(plain[3 * at + 1])
+        b = np.float32(pixels[3 * at + 2]) - clear * np.float32(plain[3 * at + 2])
+        u[at] = rr * r + rg * g + rb * b
+        v[at] = rg * r + gg * g + gb * b
+        w[at] = rb * r + gb * g + bb * b
+
+
+@inner_kernel
+def _off_tint(pixels: Array, tint: FloatArray, out: FloatArray) -> None:
+    red, green, blue = tint[0], tint[1], tint[2]
+    for at in range(len(out)):
+        r, g = np.float32(pixels[3 * at]), np.float32(pixels[3 * at + 1])
+        b = np.float32(pixels[3 * at + 2])
+        along = r * red + g * green + b * blue
+        out[at] = np.sqrt(abs(r * r + g * g + b * b - along * along))
+
+
+@inner_kernel
+def _cell(level: Any) -> Any:
+    return min(max(np.int32(level * np.float32(1 / _CELL) + np.float32(_CELLS / 2)), 0), _CELLS - 1)
+
+
+@inner_kernel
+def _slide(
+    u: FloatArray,
+    v: FloatArray,
+    w: FloatArray,
+    cells: Array,
+    curve: FloatArray,
+    nearest: Array,
+    place: FloatArray,
+    distance: FloatArray,
+) -> None:
+    last, farthest = np.float32(len(curve) // 9 - 1), np.float32(_FARTHEST_SLIDE)
+    for at in range(len(u)):
+        if nearest[cells[at]] == 0:
+            nearest[cells[at]] = _nearest_knot(cells[at], curve) + 1
+    for at in range(len(u)):
+        knot = (np.int64(nearest[cells[at]]) - 1) & 255
+        k, start = 9 * knot, np.float32(knot)
+        du, dv, dw = u[at] - curve[k], v[at] - curve[k + 1], w[at] - curve[k + 2]
+        slide = du * curve[k + 6] + dv * curve[k + 7] + dw * curve[k + 8]
+        slide = min(max(slide, -min(farthest, start)), min(farthest, last - start))
+        du, dv, dw = du - slide * curve[k + 3], dv - slide * curve[k + 4], dw - slide * curve[k + 5]
+        place[at], distance[at] = start + slide, np.sqrt(du * du + dv * dv + dw * dw)
+
+
+@inner_kernel
+def _nearest_knot(cell: Any, curve: FloatArray) -> int:
+    centre = _CELL * (1 - _CELLS) / 2
+    u = np.float32(centre + _CELL * (cell // _CELLS**2))
+    v = np.float32(centre + _CELL * (cell // _CELLS % _CELLS))
+    w = np.float32(centre + _CELL * (cell % _CELLS))
+    best, least = 0, np.float32(np.inf)
+    for knot in range(len(curve) // 9):
+        du, dv, dw = u - curve[9 * knot], v - curve[9 * knot + 1], w - curve[9 * knot + 2]
+        gap = du * du + dv * dv + dw * dw
+        if gap < least:
+            best, least = knot, gap
+    return best
 
 
 @kernel
@@ -85,38 +134,67 @@ def bends(found: FloatArray, knots_per_level: float) -> FloatArray:
     It is the lesser of that in its place on the curve, which leaps where a colour lies inside a
     corner of the curve, and that in its colour, which is large where the map rounds a corner.
     """
-    place, u, v, w = found[0], found[3], found[4], found[5]
-    out = np.zeros(place.shape, np.float32)
-    scale = np.float32(knots_per_level)
-    for row in range(1, place.shape[0] - 1):
-        for column in range(1, place.shape[1] - 1):
-            most = np.float32(0)
-            for down in range(2):
-                at = row, column, down, 1 - down
-                colour = _second(u, at) ** 2 + _second(v, at) ** 2 + _second(w, at) ** 2
-                most = max(most, min(abs(_second(place, at)), scale * np.sqrt(colour)))
-            out[row, column] = most
+    width, flat = found.shape[2], found.reshape(6, -1)
+    out = np.zeros(found.shape[1:], np.float32)
+    inner, scale = out.reshape(-1)[width:-width], np.float32(knots_per_level)
+    place, u, v, w = flat[0], flat[3], flat[4], flat[5]
+    for step in (1, width):
+        stencil = np.uint64(width - step), np.uint64(width), np.uint64(width + step)
+        for at in range(len(inner)):
+            du, dv, dw = _second(u, at, stencil), _second(v, at, stencil), _second(w, at, stencil)
+            colour = scale * np.sqrt(du * du + dv * dv + dw * dw)
+            inner[at] = max(inner[at], min(abs(_second(place, at, stencil)), colour))
+    out[:, 0] = out[:, -1] = 0
     return out
 
 
 @inner_kernel
-def _second(values: FloatArray, at: tuple[int, int, int, int]) -> Any:
-    row, column, down, across = at
-    sides = values[row - down, column - across] + values[row + down, column + across]
-    return sides - values[row, column] - values[row, column]
+def _second(values: FloatArray, at: int, stencil: tuple[Any, Any, Any]) -> Any:
+    """Unsigned indices need no check for a count from the end."""
+    start = np.uint64(at)
+    middle = values[start + stencil[1]]
+    return values[start + stencil[0]] + values[start + stencil[2]] - middle - middle
 
 
-@inner_kernel
-def _rgb(pixels: Array, row: int, column: int) -> tuple[Any, Any, Any]:
-    red, green, blue = pixels[row, column, 0], pixels[row, column, 1], pixels[row, column, 2]
-    return np.float32(red), np.float32(green), np.float32(blue)
+@kernel
+def read_off(
+    found: FloatArray,
+    keep: Mask,
+    shares: FloatArray,
+    vagueness: FloatArray,
+    tolerance: float,
+    is_averaged: bool,
+) -> FloatArray:
+    """Each pixel's share of the bar and its confidence, which are NaN and 0 where it is not kept.
+
+    shares, vagueness: for each knot. is_averaged: whether a share is the mean of 3 × 3 pixels.
+    """
+    out = np.empty((2, *keep.shape), np.float32)
+    place, distance, kept = found[0].ravel(), found[1].ravel(), keep.ravel()
+    value, confidence = out[0].reshape(-1), out[1].reshape(-1)
+    for at in range(len(value)):
+        knot = min(np.int32(place[at]), len(shares) - 2) & 255
+        part = place[at] - np.float32(knot)
+        value[at] = shares[knot] + part * (shares[knot + 1] - shares[knot])
+        confidence[at] = vagueness[knot]
+    if is_averaged:
+        _average(out[0])
+    one, per_level = np.float32(1), np.float32(1 / tolerance)
+    for at in range(len(value)):
+        misfit, vague = distance[at] * per_level, confidence[at]
+        confidence[at] = np.float32(kept[at]) / (one + misfit * misfit + vague * vague)
+        value[at] = value[at] if kept[at] else np.float32(np.nan)
+    return out
 
 
-@inner_kernel
-def _weighed(weights: FloatArray, red: Any, green: Any, blue: Any) -> tuple[Any, Any, Any]:
-    r, g, b = np.float32(red), np.float32(green), np.float32(blue)
-    return (
-        weights[0, 0] * r + weights[0, 1] * g + weights[0, 2] * b,
-        weights[1, 0] * r + weights[1, 1] * g + weights[1, 2] * b,
-        weights[2, 0] * r + weights[2, 1] * g + weights[2, 2] * b,
-    )
+@kernel
+def _average(values: FloatArray) -> None:
+    """Replace all but the rim by the mean of 3 × 3 pixels."""
+    above, sums = values[0].copy(), np.empty(values.shape[1], np.float32)
+    for row in range(1, len(values) - 1):
+        own, below = values[row], values[row + 1]
+        for at in range(len(sums)):
+            sums[at] = above[at] + own[at] + below[at]
+            above[at] = own[at]
+        for at in range(len(sums) - 2):
+            own[at + 1] = (sums[at] + sums[at + 1] + sums[at + 2]) * np.float32(1 / 9)

@@ -16,7 +16,7 @@ from tests.io.pictures.screens import Scan, jpeg
 
 def comparisons():
     for opacity in (1.0, 0.5):
-        yield from _at(opacity)
+        yield _at(opacity)
 
 
 def _at(opacity):
@@ -42,15 +42,10 @@ def _at(opacity):
     def error(shares):
         return 100 * np.nanmedian(np.abs(shares / truth - 1))
 
-    def matched():
-        return decoder.palette.shares[np.rint(decoder.match(pixels, None)[0]).astype(np.intp)]
+    def ours():
+        return decoder.read(field, pixels, None, nothing).shares
 
-    size = f"{field.shape[0]} × {field.shape[1]}, opacity {opacity:g}"
-    for work, ours in (
-        (f"Elastogram's colours to values, {size}", matched),
-        (
-            "The same, with our holes and confidence",
-            lambda: decoder.read(field, pixels, None, nothing).shares,
-        ),
-    ):
-        yield Comparison(work, "SciPy `KDTree`", peer, ours, error, "% a pixel", 10)
+    work = f"Elastogram with holes and confidence, {field.shape[0]} × {field.shape[1]}"
+    return Comparison(
+        f"{work}, opacity {opacity:g}", "SciPy `KDTree`", peer, ours, error, "% a pixel", 10
+    )

@@ -1,10 +1,12 @@
 """Loops, folders, and one scale for many pictures."""
 
 from dataclasses import replace
+from io import BytesIO
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from PIL import Image, ImageDraw, ImageFont
 
 import swecore
 from swecore.export.batch import applied_to
@@ -12,6 +14,7 @@ from swecore.io.inputs import Input
 from swecore.io.pictures.answers import answered, layout_of, with_legends
 from swecore.io.pictures.files import folder_of
 from swecore.io.pictures.folders import list_exams
+from swecore.io.pictures.legend import are_alike, legend_of
 from swecore.support.errors import InputError
 from swecore.support.progress import SILENT
 from tests.io.pictures.screens import (
@@ -19,6 +22,7 @@ from tests.io.pictures.screens import (
     RECIPE,
     Scan,
     box,
+    jpeg,
     opened,
     save_dicom,
     scores,
@@ -114,6 +118,19 @@ def test_a_batch_takes_its_scale_from_the_studys_own_pictures(folder, tmp_path):
     study = swecore.Study().adding(first.replace(recipe=with_legends(RECIPE, layout_of(first))))
     entries = applied_to(study, [folder], tmp_path / "out").entries
     assert [bool(each.input.recipe) for each in entries] == [True, True, False]
+
+
+@pytest.mark.parametrize(("size", "level", "gap"), [(13, 90, 4), (10, 255, 30), (18, 130, 16)])
+def test_one_digit_of_a_dim_or_distant_label_tells_two_scales_apart(size, level, gap):
+    scan = SCAN.shown(labels=(), bar=box(120, 355, 150, 12))  # The pane is just within reach.
+
+    def legend(text, frame, quality):
+        image, font = scan.image(frame), ImageFont.load_default(size)
+        ImageDraw.Draw(image).text((350, 120 - gap), text, (level,) * 3, font, "ls")
+        return legend_of(np.asarray(Image.open(BytesIO(jpeg(image, quality)))), scan.display.bar)
+
+    assert are_alike(legend("60 kPa", 0, 75), legend("60 kPa", 1, 90))
+    assert not are_alike(legend("60 kPa", 0, 90), legend("80 kPa", 0, 90))
 
 
 def test_a_saved_answer_holds_nothing_of_a_banner_beside_the_bar(tmp_path):
