@@ -98,8 +98,7 @@ def phantom_study(window: MainWindow) -> None:
 
 
 def liver_exam(window: MainWindow) -> None:
-    study = repeated("push-liver", "liver", 5).replace(title="Liver exam", liver_exam=True)
-    study = study.with_entry(study.entries[2].id, rejection="Poor wave")
+    study = swecore.load_study("example:liver-exam")
     window.session.document.reset(study)
     window.workspace.open(SummaryPanel)
     photograph(window, "liver-exam")
