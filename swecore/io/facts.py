@@ -41,7 +41,9 @@ def facts_of(acquisition: Acquisition) -> list[tuple[str, str]]:
         facts += acquisition.picture.facts
     if main := frames or maps or acquisition.bmode:
         pixels = [("Size", f"{dimensions(main.grid.shape)} pixels, not calibrated")]
-        facts += _axes(main.grid) if acquisition.calibrated else pixels
+        axes = _axes(main.grid) if acquisition.calibrated else pixels
+        # The depths of a plane's band are not the file's.
+        facts += axes[1:] if acquisition.is_plane else axes
     if frames:
         facts.append(("Time", _timing(acquisition.t_s)))
     if acquisition.line_delay_s is not None:

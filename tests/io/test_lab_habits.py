@@ -69,6 +69,10 @@ def test_repeats_are_an_acquisition_each(four_axes, tmp_path):
     save_recipe(tmp_path / "r.json", Recipe(**recipe("repeat")))
     facts = swecore_command("info", path, "--recipe", tmp_path / "r.json").out
     assert facts.split()[-2:] == ["Repeats", "3"]
+    swecore.save_study(swecore.new_study([], methods="piecewise-linear"), tmp_path / "a.shearscope")
+    arguments = "--recipe", tmp_path / "r.json", "--jobs", 1, "-o", tmp_path / "out"
+    run = swecore_command("batch", tmp_path / "a.shearscope", path, *arguments)
+    assert "3 computed" in run.errors
 
 
 def test_angles_one_to_a_frame_give_a_pulses_map():
