@@ -195,12 +195,14 @@ class Pipeline:
         self, source: Input, settings: Settings, recording: Recording, progress: Progress
     ) -> tuple[tuple[Wave, ...], tuple[Finding, ...]]:
         """The usable shots, and what the user should know of all."""
-        attempts: list[Wave | InputError] = []
-        for shot in range(len(recording.shots) or 1):
+
+        def attempt(shot: int) -> Wave | InputError:
             try:
-                attempts.append(self._wave(source, settings, recording, shot, progress))
+                return self._wave(source, settings, recording, shot, progress)
             except InputError as error:
-                attempts.append(error)
+                return error
+
+        attempts = progress.unseen().map(attempt, range(len(recording.shots) or 1))
         return usable(recording, attempts, source.title)
 
     def _choose(

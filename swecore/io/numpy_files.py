@@ -3,7 +3,9 @@
 import math
 import re
 import zipfile
+from collections import deque
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -16,14 +18,14 @@ from swecore.io.errors import COPY_AGAIN, parsing
 from swecore.io.variables import Group, Variable
 from swecore.support.arrays import Array
 from swecore.support.errors import InputError
-from swecore.support.progress import Progress, chunks
+from swecore.support.progress import Progress, chunks, thread_pool
 
 # What the one array of a .npy file is called in a recipe.
 NPY_VARIABLE = "array"
 
 # Small enough to stay in the processor's cache between reading, checksum and copy.
-_PIECE_BYTES = 2**18
-_PIECES_PER_REPORT = 16
+_PIECE_BYTES = 2**20
+_PIECES_PER_REPORT, _PIECES_WAITING = 4, 3
 # How the pickle ends that NumPy makes of None: a list, the opcode for None, and the closing ones.
 _PICKLED_NONE = re.compile(rb"\](\x94|q.)Nat(\x94|q.)b\.\Z", re.DOTALL)
 _PICKLED_NONE_BYTES = 512
@@ -69,10 +71,16 @@ def _variable(name: str, opened: Callable[[], IO[bytes]], size_bytes: int) -> Va
             _header(stream)
             values = np.empty(math.prod(shape), dtype)
             raw = values.view(np.uint8)
-            for number, piece in enumerate(chunks(raw.size, _PIECE_BYTES)):
-                if number % _PIECES_PER_REPORT == 0:
-                    progress.report(piece.start / raw.size)
-                raw[piece] = np.frombuffer(stream.read(piece.stop - piece.start), np.uint8)
+            # New memory is as slow to fill as the file is to read and check, so a thread fills it.
+            with thread_pool() as pool:
+                copying: deque[Future[None]] = deque()
+                for number, piece in enumerate(chunks(raw.size, _PIECE_BYTES)):
+                    if number % _PIECES_PER_REPORT == 0:
+                        progress.report(piece.start / raw.size)
+                    data = np.frombuffer(stream.read(piece.stop - piece.start), np.uint8)
+                    copying.append(pool.submit(np.copyto, raw[piece], data))
+                    while len(copying) > (_PIECES_WAITING if piece.stop < raw.size else 0):
+                        copying.popleft().result()
             return values.reshape(shape, order="F" if is_fortran else "C")
 
     return Variable.stored(name, shape, dtype, load)

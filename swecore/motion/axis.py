@@ -13,6 +13,7 @@ from swecore.data.motion import Motion
 from swecore.motion.drift import MAD_TO_SD
 from swecore.motion.onset import Onset, onsets_of
 from swecore.support.arrays import FloatArray
+from swecore.support.progress import SILENT
 from swecore.support.units import DEGREE, MM
 
 _TRIAL_ANGLES = np.arange(-57, 58, 3) * DEGREE
@@ -21,7 +22,8 @@ _OUTFLOW_AT_M = 1.5 * MM
 _MIRROR_REACH_M = 2.7 * MM
 _SEGMENT_M = 2 * MM
 # A close view parts the pushes of a comb, and a wide one finds a slow or faint source.
-_ZOOMS = 0.7, 1.0, 1.6, 2.5
+# Each group is tried only if those before it found nothing.
+_ZOOMS = (0.7, 1.0), (1.6,), (2.5,)
 _MOST_AXES = 8
 # Against the strongest outflow, the least that a comb's push may have; against the strongest flux
 # anywhere, the least that any source may have; and the least share of the flux beside an axis that
@@ -47,11 +49,10 @@ class Axis(NamedTuple):
 
 def find_axes(motion: Motion, speed_m_s: float) -> list[Axis]:
     """Every axis in the picture, from left to right."""
-    found: list[Axis] = []
-    for onset in onsets_of(motion, speed_m_s, _ZOOMS):
-        axes = _axes_in(motion, onset)
-        found = max(found, axes, key=lambda each: sum(axis.symmetry for axis in each))
-        if found and onset.zoom >= 1:
+    onset_at = onsets_of(motion, speed_m_s)
+    for zooms in _ZOOMS:
+        views = SILENT.map(lambda zoom: _axes_in(motion, onset_at(zoom)), zooms)
+        if found := max(views, key=lambda each: sum(axis.symmetry for axis in each)):
             break
     return found
 

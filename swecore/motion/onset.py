@@ -1,8 +1,8 @@
 """A few pictures of the wave as it leaves its source, and the flow of energy in them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from scipy.ndimage import gaussian_filter, gaussian_filter1d
@@ -122,28 +122,30 @@ def _outflow(
                     line[n] = own
 
 
-def onsets_of(motion: Motion, speed_m_s: float, zooms: Sequence[float]) -> Iterator[Onset]:
-    """At each zoom: a vibration's two phases, a quarter period apart, or a pulse's start."""
+def onsets_of(motion: Motion, speed_m_s: float) -> Callable[[float], Onset]:
+    """For any zoom: a vibration's two phases, a quarter period apart, or a pulse's start."""
     values, weights, grid = coarsened(motion)
-    if frequency_hz := motion.setup.vibration_frequency_hz:
-        phasor = fit_phasor(values, motion.t_s, frequency_hz).amplitude
-        movie = np.stack([phasor.real, -phasor.imag], axis=-1)
-    else:
-        shear_rate, drift = _shear_rate(values, weights), _drift(values, weights)
-    for zoom in zooms:
-        if not frequency_hz:
-            first, last = _launch(
-                shear_rate, zoom**2 * _RUN_M / speed_m_s / motion.frame_interval_s
-            )
-            spans = np.array_split(np.arange(first, last), min(_INTERVALS, last - first))
-            means = np.stack([values[..., span].mean(axis=-1) for span in spans], axis=-1)
-            movie = np.diff(means) / np.diff([span.mean() for span in spans]) - drift
+
+    def smoothed(movie: FloatArray, zoom: float) -> Onset:
         sds = [max(zoom * _SMOOTHING_M / step(axis), 0.5) for axis in grid.axes.values()]
         share = gaussian_filter(weights, sds, mode="nearest")
         pictures = np.ascontiguousarray(np.moveaxis(movie, -1, 0) * weights, float)
         pictures = gaussian_filter(pictures, (0, *sds), mode="nearest")
         pictures /= np.where(share > 0.7, share, np.nan)
-        yield Onset(pictures / (np.abs(np.nan_to_num(pictures)).max() or 1), grid, zoom)
+        return Onset(pictures / (np.abs(np.nan_to_num(pictures)).max() or 1), grid, zoom)
+
+    if frequency_hz := motion.setup.vibration_frequency_hz:
+        phasor = fit_phasor(values, motion.t_s, frequency_hz).amplitude
+        return partial(smoothed, np.stack([phasor.real, -phasor.imag], axis=-1))
+    shear_rate = _shear_rate(values, weights)
+
+    def of_pulse(zoom: float) -> Onset:
+        first, last = _launch(shear_rate, zoom**2 * _RUN_M / speed_m_s / motion.frame_interval_s)
+        spans = np.array_split(np.arange(first, last), min(_INTERVALS, last - first))
+        means = np.stack([values[..., span].mean(axis=-1) for span in spans], axis=-1)
+        return smoothed(np.diff(means) / np.diff([span.mean() for span in spans]), zoom)
+
+    return of_pulse
 
 
 def coarsened(motion: Motion) -> tuple[FloatArray, FloatArray, CartesianGrid]:

@@ -15,6 +15,7 @@ from scipy.ndimage import median_filter, uniform_filter1d
 from swecore.data.acquisition import Signal
 from swecore.data.grid import usual_step
 from swecore.data.motion import POOR_QUALITY
+from swecore.motion.drift import median
 from swecore.motion.flux import find_flow, in_bands
 from swecore.motion.tracking import Tracked
 from swecore.support.arrays import FloatArray, IntArray
@@ -117,7 +118,7 @@ class _Record:
         is_calm = ~is_blank
         for start, stop in breaks:
             is_calm[start:stop] = False
-        velocity = (velocity - np.median(velocity, axis=1, keepdims=True)) * is_calm
+        velocity = (velocity - median(velocity.swapaxes(1, 2))[:, None]) * is_calm
         # The fourth power follows the wave's crest, which fades faster than its energy.
         smooth = uniform_filter1d(velocity[..., is_calm], 3)
         level = np.square(np.square(smooth)).mean(axis=(0, 1)) ** 0.25

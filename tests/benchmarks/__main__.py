@@ -15,6 +15,7 @@ PARTS = {
     "starting": "Starting",
     "maps": "From file to map",
     "pictures": "A scanner's loop",
+    "redrawing": "Beside the last release, and further maps",
     "window": "In the window",
     "scaling": "Ten times the data",
 }

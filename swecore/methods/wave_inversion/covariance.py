@@ -13,6 +13,7 @@ from swecore.methods.wave_inversion.stencils import KINDS
 from swecore.support.arrays import FloatArray, IntArray
 from swecore.support.kernel import inner_kernel, kernel
 from swecore.support.lanes import load, row_sums, store, tiled, zeros
+from swecore.support.progress import SILENT
 
 # A band's covariance is a sum of products, one for each of a stencil's kinds as the right factor.
 # All are worked on at once, one to a lane.
@@ -20,6 +21,8 @@ _LANES = BANDS * KINDS
 _PAIR = 2 * _LANES
 # The side of every stencil is a multiple of this.
 _RUN = 3
+# A band of this many elements takes a few milliseconds.
+_WORTH_SHARING = 50_000
 
 
 class _Products(NamedTuple):
@@ -67,7 +70,12 @@ class Covariance:
             products = _Products(
                 mixtures.reshape(_LANES, -1).T.copy(), *scales.transpose(0, 2, 3, 1).copy()
             )
-            _add_products(panels, stencils, products, equations.numbers, lags, equations.is_summed)
+            given = panels, stencils, products, equations.numbers, lags, equations.is_summed
+            if panels[0].size < _WORTH_SHARING:
+                _add_products(*given, 0, 1)
+            else:
+                # Each pair of equations is added by one of the two, so no two threads meet.
+                SILENT.map(lambda first: _add_products(*given, first, 2), range(2))
 
         # Three errors are independent: that of u, which brings −ω² times itself to ü; that of u̇;
         # and the rest of that of ü.
@@ -126,8 +134,10 @@ def _add_products(
     numbers: IntArray,
     lags: tuple[FloatArray, FloatArray],
     is_summed: bool,
+    part: int,
+    parts: int,
 ) -> None:
-    """Add left · correlation · rightᵀ, which must be symmetric once a band's lanes are added.
+    """Add a part of left · correlation · rightᵀ, which must be symmetric in each band.
 
     Each equation's errors are spread to the potential once, and the equations in its own column
     and further right are applied to that. A flux is constant beyond what feeds it, so for those far
@@ -135,7 +145,9 @@ def _add_products(
     """
     side, below, beside = stencils.shape[1], len(lags[0]) - 1, len(lags[1]) - 1
     work = np.zeros((3, side + 2 * below, numbers.shape[1] + side + 2 * beside, _LANES))
-    _add_pairs(panels, stencils, products, _row_totals(stencils), numbers, lags, is_summed, work)
+    nodes = part * numbers.size // parts, (part + 1) * numbers.size // parts
+    totals = _row_totals(stencils)
+    _add_pairs(panels, stencils, products, totals, numbers, nodes, lags, is_summed, work)
 
 
 @inner_kernel
@@ -145,6 +157,7 @@ def _add_pairs(
     products: _Products,
     row_totals: FloatArray,
     numbers: IntArray,
+    nodes: tuple[int, int],
     lags: tuple[FloatArray, FloatArray],
     is_summed: bool,
     work: FloatArray,
@@ -152,7 +165,7 @@ def _add_pairs(
     (rows, columns), spread, sums = numbers.shape, work[2], work[0, 0, 0]
     side, below, beside = stencils.shape[1], len(lags[0]) - 1, len(lags[1]) - 1
     reach = side // 2
-    for node in range(numbers.size):
+    for node in range(*nodes):
         i, j = divmod(node, columns)
         e = numbers[i, j]
         if e < 0:

@@ -102,11 +102,16 @@ class Objective:
         changes = [self._as_tissue(each) for each in basis]
 
         def responses(misfit: Misfit) -> FloatArray:
-            out = np.stack([misfit.response(_part(each, misfit)) for each in changes])
-            out[roundness] = [misfit.whiten(each) for each in self._thickness[misfit]]
-            return out
+            def respond(n: int) -> FloatArray:
+                if n in forces:
+                    return misfit.whiten(forces[n])
+                return misfit.response(_part(changes[n], misfit))
 
-        response = dict(zip(self._problem.misfits, self._each(responses), strict=True))
+            self._progress.check()
+            forces = dict(zip(roundness, self._thickness[misfit], strict=True))
+            return self._in_halves(lambda part: np.stack([*map(respond, part)]), len(changes))
+
+        response = {misfit: responses(misfit) for misfit in self._problem.misfits}
         mean, sd = np.hstack([*(each.prior() for each in lesions), [[0, 0], [1, 1]]])
         values = np.r_[*(each.parameters for each in lesions), 0, 0]
         hessian, slope = np.diag(sd**-2), np.tensordot(basis, gradient, 3) + (values - mean) / sd**2
@@ -140,8 +145,7 @@ class Objective:
                     gradient[..., misfit.domain.columns] += misfit.gradient_of(noise)
             return self._by_unknowns(gradients)
 
-        halves = range(count // 2), range(count // 2, count)
-        return np.concatenate(list(self._pool.map(draw, halves)))
+        return self._in_halves(draw, count)
 
     def excess(self) -> FloatArray:
         """At each node, by how much the residuals' variance is too large, over all shots."""
@@ -167,6 +171,11 @@ class Objective:
         self._progress.check()
         misfits = self._problem.misfits
         return list((self._pool.map if len(misfits) > 1 else map)(work, misfits))
+
+    def _in_halves(self, work: Callable[[range], FloatArray], count: int) -> FloatArray:
+        """For work of many like parts, which shares out more evenly than the misfits do."""
+        halves = range(count // 2), range(count // 2, count)
+        return np.concatenate(list(self._pool.map(work, halves)))
 
     def _summed(self, gradient_of: Callable[[Misfit], FloatArray]) -> FloatArray:
         """Add up the misfits' gradients, and express the sum by the unknowns."""
