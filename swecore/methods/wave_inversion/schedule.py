@@ -19,6 +19,7 @@ class Step:
     reweighs: first trust the data less wherever the residuals were too large.
     finds_lesions: first look for lesions among what the penalty acts on.
     fits_balls: first work out anew what the lesions' thickness does.
+    settling: the steps that follow if a new lesion was found, which the rest are too few to fit.
     """
 
     flat_per_mm: float
@@ -29,6 +30,7 @@ class Step:
     reweighs: bool = False
     finds_lesions: bool = False
     fits_balls: bool = False
+    settling: tuple["Step", ...] = ()
 
 
 COARSE = (
@@ -37,10 +39,11 @@ COARSE = (
     Step(0.004, fits_balls=True),
     Step(0.004),
 )
+_SETTLING = (Step(0.004), Step(0.004, fits_balls=True)) * 2
 FINE = (
     Step(0.02, fits_balls=True),
     Step(0.008, reweighs=True),
-    Step(0.004, momentum=0.5, finds_lesions=True, fits_balls=True),
+    Step(0.004, momentum=0.5, finds_lesions=True, fits_balls=True, settling=_SETTLING),
     Step(0.002, momentum=0.5, reweighs=True),
     Step(0.002, momentum=0.5, linearises=False),
 )

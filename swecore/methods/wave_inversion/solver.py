@@ -93,6 +93,8 @@ class _Descent:
         # Until a new lesion has settled, the rest would only take up what it gets wrong.
         if len(self._lesions) > len(kept):
             self._change = np.zeros_like(self._rest)
+            for further in step.settling:
+                self.take(further, number)
         else:
             self._move_rest(step)
 

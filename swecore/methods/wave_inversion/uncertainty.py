@@ -32,11 +32,11 @@ _EDGE_SHARE, _MOST_EDGE_ERROR = 0.15, 0.14
 
 # Parts of the 95% half-width, which add in quadrature. First, what the model leaves in uniform
 # tissue: for any source, for a comb, and for one frequency from a vibrator of unknown shape.
-_MODEL, _COMB_MODEL, _VIBRATOR_MODEL = 0.04, 0.055, 0.09
+_MODEL, _COMB_MODEL, _VIBRATOR_MODEL = 0.04, 0.055, 0.08
 # Viscosity, which masks μ₁; noise; the penalty's shrinkage of what is no lesion, and its blurring
 # of what the data barely resolve; and an edge's misplacement.
-_PER_LOSS_TANGENT, _PER_REGIONAL_SD, _PER_DEPARTURE = 0.12, 0.35, 0.15
-_PER_UNRESOLVED, _PER_JUMP = 1.5, 0.5
+_PER_LOSS_TANGENT, _PER_REGIONAL_SD, _PER_DEPARTURE = 0.1, 0.28, 0.5
+_PER_UNRESOLVED, _PER_JUMP = 1.0, 0.5
 # In a lesion: noise, and the share of its contrast that its unknown thickness may be off by.
 _PER_CONTRAST_SD, _PER_CONTRAST = 1.5, 0.1
 

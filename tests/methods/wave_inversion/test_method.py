@@ -15,6 +15,7 @@ from swecore.data.motion import Motion
 from swecore.data.setup import Setup
 from swecore.io.inputs import Input
 from swecore.maps import Quantity
+from swecore.methods.wave_inversion import schedule
 from swecore.methods.wave_inversion.method import METHOD, WaveInversionParameters, estimate
 from swecore.motion.survey import survey
 from swecore.motion.wave import Wave
@@ -220,8 +221,12 @@ def test_auto_at_least_halves_the_published_error_on_lesions(name, published):
     assert np.nanmean(ours[sure]) < np.nanmean(ours[~sure])
 
 
-def test_a_ball_keeps_its_contrast_and_casts_no_shadow():
-    result = swecore.reconstruct("example:two-pushes")
+@pytest.mark.parametrize("is_found_late", [False, True])
+def test_a_ball_keeps_its_contrast_and_casts_no_shadow(is_found_late, monkeypatch):
+    if is_found_late:
+        blind = tuple(replace(step, finds_lesions=False) for step in schedule.COARSE)
+        monkeypatch.setattr(schedule, "COARSE", blind)
+    result = Pipeline().result(Input(path="example:two-pushes"), Settings())
     maps, truth = result.maps, result.truth.image(Quantity.YOUNGS_MODULUS).on(result.maps.grid)
     error = truth / maps[Quantity.YOUNGS_MODULUS] - 1
     is_ball = truth > np.sqrt(np.nanmax(truth) * np.nanmin(truth))
