@@ -86,7 +86,7 @@ def _place_labels(axes: Axes) -> int:
 
 def _least_shift(box: Bbox, room: Bbox, taken: list[Bbox], marks: list[Bbox]) -> FloatArray | None:
     """In pixels, to where the box is inside the room and clear of those taken."""
-    least, most = room.min - box.min, room.max - box.max
+    least, most = np.subtract(room.min, box.min), np.subtract(room.max, box.max)
     if (least > most).any():
         return None
     tried = np.vstack([np.linspace(least, most, _PLACES), np.clip(0, least, most)])
@@ -104,7 +104,7 @@ def _least_shift(box: Bbox, room: Bbox, taken: list[Bbox], marks: list[Bbox]) ->
 
 
 def _draw_leader(axes: Axes, label: Bbox, mark: Bbox, color: str) -> None:
-    start = np.clip((mark.min + mark.max) / 2, label.min, label.max)
+    start = np.clip(mark.get_points().mean(axis=0), label.min, label.max)
     end = np.clip(start, mark.min, mark.max)
     x, z = axes.transData.inverted().transform([start, end]).T
     axes.add_artist(Line2D(x, z, color=color, linewidth=0.6, path_effects=HALO))

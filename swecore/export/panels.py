@@ -121,7 +121,7 @@ class _Sheet:
             room = max(self._side * self._aspect, _SHORTEST_LINE * self._em)
             self._fit(bar.ax.yaxis.label, label, room)
         reach = [(axes.get_tightbbox() or axes.bbox, axes.bbox) for axes in self.figure.axes]
-        beyond = [[*(inner.min - outer.min), *(outer.max - inner.max)] for outer, inner in reach]
+        beyond = [np.abs(np.subtract(outer.extents, inner.extents)) for outer, inner in reach]
         self._overhangs = np.divide(beyond, self.figure.dpi)
 
     def _fit(self, artist: Text, text: str, room: float) -> None:

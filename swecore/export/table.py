@@ -85,6 +85,9 @@ class Table:
         aligned = ("  ".join(map(format, line, formats)).rstrip() for line in lines)
         return "\n".join([*aligned, *map(one_line, self.notes)])
 
+    def __repr__(self) -> str:
+        return str(self)
+
     def _repr_html_(self) -> str:
         """The main columns, for Jupyter, which is told not to read a $ as mathematics."""
         table = self.brief()

@@ -47,6 +47,7 @@ _CLIPPED_NOTE = (
     "Clipped values lie at an end of the scanner's colour bar. They count as that end's value, "
     "and may be beyond it."
 )
+_SD_NOTE = "An SD is that of the ROI's pixels, and says nothing of the mean's precision."
 _STATISTICS = {
     "mean": "mean",
     _MARGIN: "margin",
@@ -95,7 +96,7 @@ def measurement_table(measured: Measured) -> Table:
                 row[Column("Clipped (%)", 0)] = 100 * each.clipped_share if each else nan
             row[Column("Status")] = status
             rows.append(row | {Column("Diagnosis", is_detail=True): " ".join(outcome.notes)})
-    notes = [_MARGIN_NOTE] if _MARGIN in spreads else []
+    notes = [_MARGIN_NOTE] * (_MARGIN in spreads) + [_SD_NOTE] * (len(spreads) > 1)
     notes += [_CLIPPED_NOTE] * (Quantity.CLIPPED in found)
     return Table.of("Measurements", rows, (*simulation_notes(measured), *notes))
 
@@ -109,9 +110,11 @@ def _measurement_row(
         Column("ROI"): each.roi.name if each else "",
         Column("Kind of speed", is_detail=True): outcome.speed_kind.value if each else "",
     }
+    # A page has no room for both kinds beside the speed too.
+    of_speed = spreads if len(spreads) == 1 else ()
     for quantity in quantities:
         statistics = (each.statistics if each else {}).get(quantity, Statistics())
-        main = {SPEED: ("mean", *spreads), MODULUS: ("mean", *spreads, "median")}.get(quantity, ())
+        main = {SPEED: ("mean", *of_speed), MODULUS: ("mean", *spreads, "median")}.get(quantity, ())
         for label, field in _STATISTICS.items():
             if label == _MARGIN and not (_MARGIN in spreads and quantity in WITH_INTERVALS):
                 continue
