@@ -127,7 +127,8 @@ def _set_up(study: "Study", methods: list[str], preset: str | None, assignments:
     from swecore.api import settings_from
     from swecore.study.respacing import following_the_tissue
 
-    first, *others = [study.settings.updated({"method": m}).method for m in methods] or [None]
+    names = [study.settings.updated({"method": m}).method for m in methods]
+    first, others = next(iter(names), None), names[1:]
     changed = study.replace(
         settings=settings_from(study.settings, first, preset, parse_assignments(assignments)),
         extra_methods=others if methods else study.extra_methods,

@@ -173,7 +173,7 @@ def read_off(
     place, distance, kept = found[0].ravel(), found[1].ravel(), keep.ravel()
     value, confidence = out[0].reshape(-1), out[1].reshape(-1)
     for at in range(len(value)):
-        knot = min(np.int32(place[at]), len(shares) - 2) & 255
+        knot = min(int(np.int32(place[at])), len(shares) - 2) & 255
         part = place[at] - np.float32(knot)
         value[at] = shares[knot] + part * (shares[knot + 1] - shares[knot])
         confidence[at] = vagueness[knot]
