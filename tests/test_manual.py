@@ -62,6 +62,10 @@ def test_the_motion_page(tmp_path, monkeypatch):
     assert names["speeds"]["Speed (m/s)"][0] == pytest.approx(2, rel=0.02)
 
 
+def test_the_scanners_loop():
+    assert run_python("scanner-pictures.md")["table"]["Map"][-1] == "Median of 8"
+
+
 def test_the_threshold_sweep(capsys):
     run_python("methods/kalman-filter.md")
     assert float(capsys.readouterr().out.split()[0]) < 0.027

@@ -55,7 +55,7 @@ class FolderDialog(QDialog):
         super().done(result)
 
     def _lay_out(self) -> None:
-        self.resize(1000, 620)
+        self.resize(QSize(1000, 620).boundedTo(self.screen().availableSize() * 0.95))
         self.exams.setFixedWidth(280)
         self.exams.setWordWrap(True)
         self.exams.setSpacing(3)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 from pydantic import ValidationError
+from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHBoxLayout, QVBoxLayout, QWidget
 
 from shearscope import theme
@@ -76,7 +77,7 @@ class PictureDialog(QDialog):
 
     def _lay_out(self) -> None:
         self.setWindowTitle("Scanner's picture")
-        self.resize(1180, 680)
+        self.resize(QSize(1180, 680).boundedTo(self.screen().availableSize() * 0.95))
         buttons, role = QDialogButtonBox(), QDialogButtonBox.ButtonRole
         self.load = buttons.addButton("Load recipe…", role.ResetRole)
         self.save = buttons.addButton("Save recipe…", role.ResetRole)

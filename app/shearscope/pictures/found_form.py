@@ -49,6 +49,7 @@ class FoundForm(QWidget):
         self.opacity.setRange(10, 100)
         self.opacity.setTracking(False)
         self.opacity_text = theme.label(role="muted")
+        self.opacity_text.setIndent(6)
         self.opacity_reset = tool_button("restore", "Find the opacity again")
         self.depths = QWidget()
         self._lay_out()

@@ -92,11 +92,15 @@ def _upright_strips(pixels: Array, vivid: Array) -> list[Box]:
 
 
 def _strip_through(pixels: Array, rows: Array, column: int) -> Box | None:
+    if len(rows) == 0:
+        return None
     left, right = _sides(pixels, rows, column)
     margin = (right - left) // 3
     across = pixels[:, left + margin : right - margin].astype(np.float32)
     colours = np.median(across, axis=1)
     beside = [at for at in (left - 3, right + 2) if 0 <= at < pixels.shape[1]]
+    if not beside:
+        return None
     start = int(rows[len(rows) // 2])
     top = start + 1 - _reach(colours[start::-1], pixels[start::-1, beside])
     bottom = start + _reach(colours[start:], pixels[start:, beside])
@@ -165,6 +169,8 @@ def _is_band(colours: FloatArray, steps: FloatArray, is_background: Array, row: 
     after = steps[row + 2 : row + 5].max()
     is_near = _norm(colours[row + 2] - colours[max(row - 3, 0)]) < _BAND
     is_vivid = np.ptp(colours[row + 3]) > _VIVID
+    if is_vivid and steps[row - 1 : row + 5].max() < 2 * _GRADUAL:
+        return True  # A steep stretch of a short bar.
     is_stepped = max(before, after) < _FLAT
     return bool(
         after < _GRADUAL and ((is_near and is_vivid) or (is_stepped and (is_near or is_vivid)))

@@ -7,6 +7,7 @@ from PIL import ImageDraw
 from scipy.spatial import KDTree
 
 import swecore
+from swecore.io.pictures.bar import find_bars
 from swecore.io.pictures.choices import Scale
 from swecore.io.pictures.decoding import Blend, Decoder
 from swecore.io.pictures.palette import Palette
@@ -89,6 +90,11 @@ def test_ticks_across_the_bar_do_not_cut_it_short(tmp_path):
     for row, colour in ((140, "white"), (180, "black"), (220, "white"), (260, "black")):
         ImageDraw.Draw(image).line((820, row, 833, row), colour)
     assert scores(opened(save_dicom(tmp_path / "a", Scan(), [image])), Scan())["pixel"] < 1
+
+
+def test_a_steep_stretch_does_not_cut_a_short_bar():
+    scan = Scan().shown(bar=box(100, 820, 70, 14), palette=palette("nipy_spectral")[5:-6])
+    assert find_bars(np.asarray(scan.image()), (1, 1, 1))[0].box == scan.display.bar
 
 
 def test_matching_agrees_with_a_search_of_the_whole_bar():
