@@ -15,10 +15,14 @@ from shearscope.editing.editor import Tool
 from shearscope.editing.settings import change_settings
 from shearscope.exporting.details import DetailsPanel
 from shearscope.exporting.figure_preview import FigurePreview
+from shearscope.exporting.plots import PlotMenu
 from shearscope.exporting.report_preview import ReportPreview
+from shearscope.inspector.window import Inspector
 from shearscope.liver.panel import LiverPanel
 from shearscope.measuring import unfinished
+from shearscope.panels.accuracy import AccuracyPanel
 from shearscope.panels.acquisitions import AcquisitionPanel
+from shearscope.panels.series import SeriesPanel
 from shearscope.pictures.dialog import PictureDialog
 from shearscope.pictures.loop import LoopPanel, is_loop
 from swecore.io.inputs import Input
@@ -91,6 +95,25 @@ def actions(user, rng, paths):
             commands.import_settings.trigger()
             user.dialog(PictureDialog).reject()
 
+    def ask_the_study():
+        panel = user.panel(rng.choice([SeriesPanel, AccuracyPanel]))
+        sheet, text = panel.sheet, rng.choice(["", "30", "45.5", "x", "2026-03-04"])
+        if sheet.rowCount():
+            cell = rng.randrange(sheet.rowCount()), rng.randrange(1, sheet.columnCount())
+            sheet.item(*cell).setText(text)
+        panel.answers.tabs.setCurrentIndex(rng.randrange(3))
+        if isinstance(panel, SeriesPanel) and rng.random() < 0.3:
+            panel.from_names.click()
+
+    def copy_a_plot():
+        if menus := window.findChildren(PlotMenu):
+            rng.choice(menus).copy_numbers.trigger()
+
+    def choose_frequencies():
+        frequencies = user.panel(Inspector).roi_page.frequencies
+        rng.choice(list(frequencies.fields.values())).entered.emit(rng.choice([None, 150.0, 1e6]))
+        frequencies.map_button.click()
+
     def detach():
         rng.choice(list(window.workspace.docks.values())).detach_button.click()
 
@@ -134,6 +157,9 @@ def actions(user, rng, paths):
         lambda: rng.choice(list(commands.jobs.values())).trigger(),
         lambda: user.views.greys.contrast.setValue(rng.randint(-100, 100)),
         lambda: rng.random() < 0.3 and detach(),
+        ask_the_study,
+        copy_a_plot,
+        on_picture(choose_frequencies),
         on_picture(fill_in),
         use_a_loop,
         glance_at_a_picture,

@@ -6,7 +6,7 @@ from string import ascii_uppercase
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtCore import QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QGridLayout
 
@@ -82,6 +82,10 @@ class ThresholdsPlot(pg.PlotWidget):
         self._shade(thresholds)
         self._place_handles(cuts)
         self._cuts = cuts
+
+    def sizeHint(self) -> QSize:
+        """Low enough to leave the classes in view beneath it."""
+        return QSize(200, 160)
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)

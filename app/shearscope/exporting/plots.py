@@ -139,7 +139,7 @@ class PlotView(Chart):
         self.menu.button.setEnabled(plot is not None)
         entries = [
             f"<nobr><font color='{plot_items.color_of(curve.shade)}'>"
-            f"{_SAMPLES.get(curve.style, '━')}</font> {html.escape(curve.name)}</nobr>"
+            f"{_SAMPLES.get(curve.style, '━')}</font> {_unbroken(curve.name)}</nobr>"
             for curve in (plot.legend if plot else ())
         ]
         self.legend.setText(" &nbsp; ".join(entries))
@@ -149,3 +149,8 @@ class PlotView(Chart):
             self.key.show_bar(raster.label, raster.limits, plot_items.colormap_of(raster))
         else:
             self.key.clear()
+
+
+def _unbroken(name: str) -> str:
+    """Markup in which a line does not break at a slash or a dash, as it would even in <nobr>."""
+    return re.sub("([/–-])", "\\1\N{WORD JOINER}", html.escape(name))

@@ -19,6 +19,7 @@ _WIDTHS = {Style.THIN: 1, Style.JOINED_DOTS: 1}
 _MANY_DOTS = 60
 # A curve narrower than this share of the plot has no room for its caption.
 _CAPTIONED_SHARE = 0.06
+_CAPTION_WIDTH_SHARE = 0.35
 
 
 def color_of(shade: Shade) -> str:
@@ -70,7 +71,7 @@ def captions(curves: tuple[Curve, ...], x_limits: list[float]) -> Iterator[pg.Te
         x, y = curve.points
         if np.ptp(x) >= _CAPTIONED_SHARE * width:
             # Below is also outwards, where the plot's edge may leave no room.
-            has_room = np.abs(x_limits - x.mean()).min() > 2 * _CAPTIONED_SHARE * width
+            has_room = np.abs(x_limits - x.mean()).min() > _CAPTION_WIDTH_SHARE * width
             side = index % 2 if has_room else 0
             anchor = (1 - side if x[-1] > x[0] else side, 1 - side)
             label = pg.TextItem(curve.caption, color_of(curve.shade), anchor=anchor)

@@ -31,7 +31,7 @@ def test_a_pasted_column_of_angles_gives_the_ellipse(user, session, panel):
     user.wait()
     assert panel.answers.shown.x_label == "Angle (°)"
     panel.answers.tabs.setCurrentIndex(1)
-    assert "4.00 along, 2.00 m/s across, fibres at 60°" in panel.answers.chart.legend.text()
+    assert "4.00 along, 2.00 m/s across, fibres at 60°" in panel.answers.shown.curves[1].name
     for _ in range(2):
         session.document.undo_stack.undo()
     assert (places(session), panel.sheet.item(1, 2).text()) == ([(None, None)] * 6, "")
