@@ -35,6 +35,9 @@ from swecore.support.progress import Progress
 _SLOW_PULSE_RAD_S = 2 * np.pi * 60
 # The first stage's cells are this many times as wide, and it takes this share of the time.
 _COARSENING, _COARSE_SHARE = 1.7, 0.25
+# A right model leaves about 1. Where waves are too short for coarse cells, every model leaves far
+# more, and only fine cells can choose among them.
+_POOR_CHI_SQUARE = 5.0
 
 
 class WaveInversionParameters(Parameters):
@@ -95,31 +98,32 @@ def _solve(
     early = progress.part(0, 1 if parameters.draft else _COARSE_SHARE)
     likeliest, unseen = _models(waves[0])[0], progress.unseen()
 
-    def coarse() -> Solution | None:
-        return keep("coarse", partial(_coarse_solution, waves, lost, early))
+    def coarse() -> list[Solution]:
+        return keep("coarse", partial(_coarse_solutions, waves, lost, early))
 
     def fine(model: Model) -> Problem | None:
         return keep(model, partial(pose, waves, lost, model, 1, unseen))
 
-    if parameters.draft and (start := coarse()):
-        return start
+    if parameters.draft and (starts := coarse()):
+        return starts[0]
     # The coarse stage is too small to keep the cores busy by itself.
     stages: list[Callable[[], Any]] = [coarse, partial(fine, likeliest)]
-    start, problem = unseen.map(call, stages)
-    if start and start.model != likeliest:
-        problem = fine(start.model)
-    if not problem:
-        return None
-    # A picture too small for coarse cells takes both stages on fine ones.
-    steps = schedule.FINE if start else schedule.COARSE + schedule.FINE
-    late = progress.part(_COARSE_SHARE, 1)
-    return solver.solve(problem, steps, start, parameters.smoothing, late)
+    starts, posed = unseen.map(call, stages)
+    if starts and starts[0].chi_square < _POOR_CHI_SQUARE:
+        starts = starts[:1]
+    solutions, late = [], progress.part(_COARSE_SHARE, 1)
+    for start in starts or [None]:
+        if problem := fine(start.model) if start and start.model != likeliest else posed:
+            # A picture too small for coarse cells takes both stages on fine ones.
+            steps = schedule.FINE if start else schedule.COARSE + schedule.FINE
+            solutions.append(solver.solve(problem, steps, start, parameters.smoothing, late))
+    return min(solutions, key=lambda each: np.log(each.excess).mean(), default=None)
 
 
-def _coarse_solution(
+def _coarse_solutions(
     waves: Sequence[Wave], lost: Sequence[Mask], progress: Progress
-) -> Solution | None:
-    """With the model that fits best."""
+) -> list[Solution]:
+    """One for each model that may hold, with the best fit first."""
 
     def solved(model: Model) -> list[Solution]:
         problem = pose(waves, lost, model, _COARSENING, progress.part(0, 0))
@@ -129,7 +133,7 @@ def _coarse_solution(
     starts = solved(first) + [start for model in others for start in solved(model)]
     if first is IN_PLANE and starts and mismatch.is_undamped(starts[0]):
         starts += solved(PLANE_STRAIN)
-    return min(starts, key=lambda each: each.chi_square, default=None)
+    return sorted(starts, key=lambda each: each.chi_square)
 
 
 @cache

@@ -136,6 +136,13 @@ def test_two_pushes_at_once():
     assert_inverted(reconstruct(replace(motion, values=values), slice(28, None)), box(3, 9))
 
 
+def test_waves_too_short_for_coarse_cells_still_find_their_model(shared_data):
+    path = shared_data / "vibrator-fem" / "200-hz.npz"
+    speed = swecore.reconstruct(path).maps[Quantity.SPEED]
+    assert np.isfinite(speed).mean() > 0.8
+    assert np.nanmean(abs(speed / np.load(path)["truth_swv_m_s"] - 1)) < 0.04
+
+
 def test_a_wave_that_does_not_spread():
     motion, _ = push(4000)
     delay_s = 2e-3 + np.abs(GRID.positions[1])[..., None] / 2
