@@ -35,6 +35,7 @@ _SAMPLES = np.array([-0.375, -0.125, 0.125, 0.375])[:, None, None]
 # The places of a lesion's parameters. The rest are its outline's harmonics, in mean radii.
 CONTRAST, ANGLE, ROUNDNESS, LOG_EDGE, LOG_RADIUS = range(5)
 _SHARPEST_EDGE_CELLS = 0.15
+_NEGLIGIBLE = 1e-7
 # The prior's means, and its SDs. Those of the harmonics fall as the order to the power 1.5.
 _PRIOR_MEANS, _PRIOR_SDS = (0, 0, 0.7, np.log(0.2 * MM)), (1.0, 0.5, 0.4, 0.5)
 _SHIFT_SD, _HARMONIC_SD = 0.2, 0.16
@@ -87,13 +88,13 @@ class Lesion:
 
     def template(self) -> FloatArray:
         """What the lesion adds to the solver's unknowns, (2, rows, columns)."""
-        inside, weights = self._samples()[:2]
+        inside, weights = self._samples[:2]
         softness = np.exp(-self.parameters[CONTRAST] * inside).mean(axis=0)
         return np.stack([-np.log(softness), self.parameters[ANGLE] * np.sum(weights * inside, 0)])
 
     def derivatives(self) -> FloatArray:
         """Of `template` by each parameter, (parameters, 2, rows, columns)."""
-        inside, weights, place, edge_m = self._samples()
+        inside, weights, place, edge_m = self._samples
         bell = weights * np.exp(-(place**2) / 2) / np.sqrt(2 * np.pi)
         steps, share = self.parameters[:2, None, None], np.sum(weights * inside, axis=0)
         by_depth = steps * bell.sum(axis=0) / edge_m
@@ -103,7 +104,8 @@ class Lesion:
         out[LOG_EDGE] = -steps * np.sum(bell * place, axis=0)
         out[LOG_RADIUS] = by_depth * (self.depth_m + abs(self.offsets_m))
         out[5:] = by_depth * self.radius_m * np.moveaxis(waves, -1, 0)[:, None]
-        return out
+        # The Jacobian skips zeros, and would be slow on the denormal numbers of the edge's tails.
+        return np.where(abs(out) < _NEGLIGIBLE, 0, out)
 
     def prior(self) -> tuple[FloatArray, FloatArray]:
         """The mean and the SD of each parameter."""
@@ -122,6 +124,7 @@ class Lesion:
         parameters[[LOG_EDGE, LOG_RADIUS]] = np.maximum(parameters[[LOG_EDGE, LOG_RADIUS]], least)
         return replace(self, parameters=parameters, contrast_sd=float(sd[CONTRAST]))
 
+    @cached_property
     def _samples(self) -> tuple[FloatArray, FloatArray, FloatArray, float]:
         """Across each cell: the share of lesion, its weight in the compliance, and depth in SDs."""
         edge_m = float(np.exp(self.parameters[LOG_EDGE]))
