@@ -8,7 +8,7 @@ import random
 
 import numpy as np
 from PySide6.QtCore import QItemSelectionModel
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QInputDialog, QLineEdit
 
 from shearscope.editing import entries
 from shearscope.editing.editor import Tool
@@ -124,6 +124,11 @@ def actions(user, rng, paths):
     simple += " hide_marks"
     simple += " move_up move_down sort ungroup crop clear_crop"
 
+    def name_a_group():
+        select_several()
+        commands.group.trigger()
+        user.type(user.dialog(QInputDialog).findChild(QLineEdit), rng.choice(["A", "B", ""]))
+
     def select_several():
         listed = user.panel(AcquisitionPanel).list
         for row in range(listed.entries.rowCount()):
@@ -134,7 +139,8 @@ def actions(user, rng, paths):
         return listed.selected_ids
 
     return [
-        lambda: entries.set_group(session, select_several(), rng.choice("AB")),
+        on_picture(name_a_group),
+        lambda: user.panel(Inspector).player.leave_out.click(),
         lambda: entries.move(session, select_several(), rng.randrange(4)),
         lambda: change(frames_left_out=rng.choice(["", "3", "1-2, 9"])),
         lambda: change(band_high_hz=rng.choice([None, 800])),
