@@ -21,6 +21,8 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 import swecore
 from shearscope import theme
+from shearscope.ablation.aligning import AlignDialog
+from shearscope.ablation.panel import AblationPanel
 from shearscope.classes.panel import ThresholdsPanel
 from shearscope.inspector.wave_view import ARRIVAL
 from shearscope.inspector.window import Inspector
@@ -29,7 +31,9 @@ from shearscope.panels.summary import SummaryPanel
 from shearscope.pictures.dialog import PictureDialog
 from shearscope.pictures.loop import LoopPanel
 from shearscope.session import Session
+from shearscope.shell.layout import Place
 from shearscope.window import DEFAULT_SIZE, MainWindow
+from swecore.data.grid import Point
 from swecore.maps import Quantity
 from swecore.simulation.acquiring import truth_of
 from swecore.simulation.examples import EXAMPLES
@@ -43,7 +47,7 @@ PAPER_METHODS = "particle-filter", "piecewise-linear"
 def main_window(window: MainWindow) -> None:
     window.open(["example:needle-phantom"])
     settle(window)
-    window.status.show_point((4.8e-3, 23.5e-3))
+    window.status.show_point(Point(4.8e-3, 23.5e-3))
     photograph(window, "window")
 
 
@@ -61,12 +65,13 @@ def thresholds(window: MainWindow) -> None:
 def inspector(window: MainWindow) -> None:
     window.open(["example:needle-phantom"])
     settle(window)
-    window.session.pick(z_m=22e-3, x_m=-12e-3)
+    window.session.pick(Point(-12e-3, 22e-3))
     shown = window.workspace.open(Inspector)
     settle(window)
     shown.view.layer.show_value(ARRIVAL)
     shown.view.contours.setChecked(True)
-    photograph(window, "inspector")
+    window.workspace.docks[Place.BOTTOM].detach_button.click()
+    photograph(window, "inspector", shown.window())
 
 
 def figure_preview(window: MainWindow) -> None:
@@ -87,8 +92,9 @@ def phantom_study(window: MainWindow) -> None:
     window.session.document.reset(study)
     window.session.show_quantity(Quantity.SPEED)
     window.commands.share_new.setChecked(True)
-    window.workspace.open(SummaryPanel)
-    window.workspace.panel(SummaryPanel).view.show_value("Methods")
+    view = window.workspace.open(SummaryPanel).view
+    view.show_value("Methods")
+    view.activated.emit(view.currentIndex())
     photograph(window, "phantom-study")
     window.workspace.open(ComparePanel)
     photograph(window, "compare")
@@ -126,6 +132,18 @@ def scanner_pictures(window: MainWindow) -> None:
         QTest.keyClicks(dialog.form.high, "60")
         photograph(window, "scanner-scale", dialog)
         dialog.reject()
+
+
+def ablation(window: MainWindow) -> None:
+    window.open(["example:ablation"])
+    photograph(window, "ablation")
+    window.workspace.open(AblationPanel).align()
+    dialog = window.findChild(AlignDialog)
+    assert dialog
+    photograph(window, "aligning", dialog)
+    dialog.close()
+    window.exports["report"].trigger()
+    photograph(window, "report-preview", QApplication.activeModalWidget())
 
 
 def repeated(example: str, stem: str, count: int, methods: tuple[str, ...] = ()) -> Study:
@@ -169,6 +187,7 @@ SCENES: list[Callable[[MainWindow], None]] = [
     figure_preview,
     phantom_study,
     liver_exam,
+    ablation,
     scanner_pictures,
 ]
 

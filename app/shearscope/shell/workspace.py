@@ -27,6 +27,8 @@ Content = TypeVar("Content", bound=QWidget)
 _COLUMN_WIDTH = 334
 # Shares of the workspace's height, until the user drags a size.
 _SHARES = {"list": 0.36, "bottom": 0.26, "tall": 0.52}
+# In pixels. A short list leaves the rest of its share to the side panel.
+_LIST_HEAD, _LIST_ROW, _LEAST_ROWS = 70, 36, 2
 
 
 class Workspace(QWidget):
@@ -52,6 +54,7 @@ class Workspace(QWidget):
         for place, action in commands.docks.items():
             action.triggered.connect(self.docks[Place(place)].unfold)
         session.study_changed.connect(self._follow_job)
+        session.study_changed.connect(self._resize_docks)
         self._has_shown_plane = False
         session.scene_changed.connect(self._inspect_first_plane)
         session.scene_changed.connect(self._offer_tabs)
@@ -146,6 +149,8 @@ class Workspace(QWidget):
             action.setChecked(not docks[Place(place)].isHidden())
         room = self._whole.size()
         usual = {name: round(share * room.height()) for name, share in _SHARES.items()}
+        rows = max(len(self._session.study.entries), _LEAST_ROWS)
+        usual["list"] = min(usual["list"], _LIST_HEAD + rows * _LIST_ROW)
         sizes = usual | {"column": _COLUMN_WIDTH} | self._sizes
         for splitter, (name, part) in self._splits().items():
             length = room.width() if splitter is self._whole else room.height()
