@@ -5,8 +5,11 @@
 It needs no screen. The report's picture needs Poppler's `pdftoppm`.
 """
 
+import contextlib
 import gc
 import os
+import re
+import runpy
 import subprocess
 import sys
 import tempfile
@@ -26,7 +29,9 @@ from shearscope.ablation.panel import AblationPanel
 from shearscope.classes.panel import ThresholdsPanel
 from shearscope.inspector.wave_view import ARRIVAL
 from shearscope.inspector.window import Inspector
+from shearscope.panels.accuracy import AccuracyPanel
 from shearscope.panels.compare import ComparePanel
+from shearscope.panels.series import SeriesPanel
 from shearscope.panels.summary import SummaryPanel
 from shearscope.pictures.dialog import PictureDialog
 from shearscope.pictures.loop import LoopPanel
@@ -40,7 +45,8 @@ from swecore.simulation.examples import EXAMPLES
 from swecore.simulation.scanner_loop import loop_screen
 from swecore.study.model import Study
 
-IMAGES = Path(__file__).parent / "images"
+DOCS = Path(__file__).absolute().parent
+IMAGES = DOCS / "images"
 PAPER_METHODS = "particle-filter", "piecewise-linear"
 
 
@@ -146,6 +152,21 @@ def ablation(window: MainWindow) -> None:
     photograph(window, "report-preview", QApplication.activeModalWidget())
 
 
+def from_matlab(window: MainWindow) -> None:
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        runpy.run_path(str(DOCS / "practice_files.py"), run_name="__main__")
+        page, made = (DOCS / "from-matlab.md").read_text("utf-8"), {}
+        exec("".join(re.findall("```python\n(.*?)```", page, re.DOTALL)), made)
+        made["phantom"].profiles_plot().save(IMAGES / "profiles.png")
+        shrink(IMAGES / "profiles.png", width=700)
+        window.session.document.reset(made["phantom"].measured.study)
+        window.workspace.open(AccuracyPanel)
+        photograph(window, "accuracy")
+        window.session.document.reset(made["study"].with_positions_from_names())
+        window.workspace.open(SeriesPanel)
+        photograph(window, "series")
+
+
 def repeated(example: str, stem: str, count: int, methods: tuple[str, ...] = ()) -> Study:
     """An example with several seeds, and its ROIs."""
     sources = [f"example:{example}:{seed}" for seed in range(1, count + 1)]
@@ -186,6 +207,7 @@ SCENES: list[Callable[[MainWindow], None]] = [
     inspector,
     figure_preview,
     phantom_study,
+    from_matlab,
     liver_exam,
     ablation,
     scanner_pictures,
