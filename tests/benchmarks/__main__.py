@@ -1,4 +1,4 @@
-"""Time ShearScope against its peers and its targets, and print Markdown tables. For Linux."""
+"""Time ShearScope and its peers, and print Markdown tables. For Linux."""
 
 import argparse
 import os
@@ -16,6 +16,7 @@ PARTS = {
     "maps": "From file to map",
     "pictures": "A scanner's loop",
     "redrawing": "Beside the last release, and further maps",
+    "features": "Whole jobs",
     "window": "In the window",
     "scaling": "Ten times the data",
 }

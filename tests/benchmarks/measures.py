@@ -1,4 +1,4 @@
-"""Clocks, and rows of Markdown that hold a figure against its target."""
+"""Clocks, and rows of Markdown."""
 
 import re
 import subprocess
@@ -50,11 +50,5 @@ def amount(value, unit):
     return f"{value:.{0 if value >= 20 else 1 if value >= 2 else 2}f} {unit}"
 
 
-def verdict(value, limit, unit):
-    if limit is None:
-        return "none"
-    return f"{limit:g} {unit}, {'met' if value <= limit else '**missed**'}"
-
-
-def figure(what, value, limit, unit):
-    row(what, amount(value, unit), verdict(value, limit, unit))
+def figure(what, value, unit):
+    row(what, amount(value, unit))

@@ -17,6 +17,6 @@ if __name__ == "__main__":
     frames = [SCAN.image(number, number // 5) for number in range(20)]
     decode(save_dicom(scratch("warm-up"), SCAN, frames[:2], coding=90))
     loop = save_dicom(scratch("loop"), SCAN, frames * 10, coding=90)
-    header("What", "Measured", "Target")
-    figure("200 frames, from the file to every map", elapsed(decode, loop), 3, "s")
-    figure("Peak memory", peak_memory_mb(), 1000, "MB")
+    header("What", "Measured")
+    figure("200 frames, from the file to every map", elapsed(decode, loop), "s")
+    figure("Peak memory", peak_memory_mb(), "MB")

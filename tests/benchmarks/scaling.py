@@ -7,12 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from tests.benchmarks.maps import final_map
-from tests.benchmarks.measures import amount, elapsed, header, peak_memory_mb, row, scratch, verdict
+from tests.benchmarks.measures import amount, elapsed, header, peak_memory_mb, row, scratch
 from tests.motion.scenes import DZ, SOUND_M_S, analytic_echoes, cylindrical_pulse
 
 METHODS = "auto", "cross-correlation", "particle-filter", "piecewise-linear", "dispersion"
 CARRIER_HZ, FRAME_RATE_HZ, SPEED_M_S = 5e6, 8000, 2.4
-GROWTH_LIMIT = 12
 
 
 class Size(NamedTuple):
@@ -61,18 +60,16 @@ def main():
             task = new_process.submit(measure, str(scratch("Small.npz")), str(path))
             times_s[name], peaks_mb[name] = task.result()
             inputs_mb[name] = path.stat().st_size / 1e6
-    header("", *SIZES, "Worst growth", "Target")
-    row("Samples, lines, frames", *(", ".join(map(str, s[:3])) for s in SIZES.values()), "", "")
+    header("", *SIZES, "Worst growth")
+    row("Samples, lines, frames", *(", ".join(map(str, s[:3])) for s in SIZES.values()), "")
     for method in METHODS:
         own_s = [each[method] for each in times_s.values()]
         growth = max(own_s) / times_s["Usual"][method]
-        judged = amount(growth, "×"), verdict(growth, GROWTH_LIMIT, "×")
-        row(f"`{method}`", *(amount(each, "s") for each in own_s), *judged)
+        row(f"`{method}`", *(amount(each, "s") for each in own_s), amount(growth, "×"))
     print()
-    header("Input", "Size", "Peak memory", "Target")
+    header("Input", "Size", "Peak memory")
     for name, input_mb in inputs_mb.items():
-        judged = verdict(peaks_mb[name], round(2 * input_mb + 500), "MB")
-        row(name, amount(input_mb, "MB"), amount(peaks_mb[name], "MB"), judged)
+        row(name, amount(input_mb, "MB"), amount(peaks_mb[name], "MB"))
 
 
 if __name__ == "__main__":

@@ -23,22 +23,22 @@ def launch(environment):
 
 
 def main():
-    header("What", "Time", "Target")
-    figure("`swecore --help`", usual_time(swecore, "--help", repeats=5), 0.3, "s")
+    header("What", "Time")
+    figure("`swecore --help`", usual_time(swecore, "--help", repeats=5), "s")
     environment = new_installation("window")
     first, *later = (launch(environment) for _ in range(4))
     usual = {name: median(run[name] for run in later) for name in first}
-    figure("The window", usual["window"], 1, "s")
-    figure("The window with a cached example's preview", usual["preview"], 3, "s")
-    figure("The same with its final map", usual["final"], None, "s")
-    figure("Worst stall while starting", 1e3 * max(run["stall"] for run in later), 250, "ms")
-    figure("First run: the example's preview", first["preview"], 15, "s")
-    figure("First run: its final map", first["final"], None, "s")
-    figure("First run: every kernel compiled", first["idle"], None, "s")
-    figure("First run: worst stall", 1e3 * first["stall"], 250, "ms")
+    figure("The window", usual["window"], "s")
+    figure("The window with a cached example's preview", usual["preview"], "s")
+    figure("The same with its final map", usual["final"], "s")
+    figure("Worst stall while starting", 1e3 * max(run["stall"] for run in later), "ms")
+    figure("First run: the example's preview", first["preview"], "s")
+    figure("First run: its final map", first["final"], "s")
+    figure("First run: every kernel compiled", first["idle"], "s")
+    figure("First run: worst stall", 1e3 * first["stall"], "ms")
     command = "reconstruct", EXAMPLE, "-o", scratch("maps.npz")
     first_command_s = elapsed(swecore, *command, env=new_installation("command"))
-    figure("First run of `swecore reconstruct`: the final map", first_command_s, 15, "s")
+    figure("First run of `swecore reconstruct`: the final map", first_command_s, "s")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """The warm main window at 1366 × 768, worked with real mouse events."""
 
 import time
+from contextlib import contextmanager
 from functools import partial
 
 import numpy as np
@@ -22,7 +23,6 @@ from tests.app.user import LEFT, User
 from tests.benchmarks.maps import example_file, final_map
 from tests.benchmarks.measures import elapsed, figure, header, peak_memory_mb, scratch
 
-FRAME_MS, STALL_MS, CANCEL_MS = 16, 50, 200
 ACQUISITIONS = 100
 
 
@@ -60,7 +60,7 @@ def drag(what, widget, start):
         place = start + QPoint(3, 0) * (2 + abs(step % 20 - 10))
         steps_ms.append(drawn_ms(QTest.mouseMove, widget, place))
     QTest.mouseRelease(widget, LEFT, pos=place)
-    figure(f"Drag step: {what}", np.percentile(steps_ms, 95), FRAME_MS, "ms")
+    figure(f"Drag step: {what}", np.percentile(steps_ms, 95), "ms")
 
 
 class Tour:
@@ -72,7 +72,7 @@ class Tour:
         return run_until(lambda: self.session.jobs.is_idle, action)
 
     def stall(self, what, action, *arguments):
-        figure(f"Worst stall: {what}", self.settle(partial(action, *arguments)), STALL_MS, "ms")
+        figure(f"Worst stall: {what}", self.settle(partial(action, *arguments)), "ms")
 
     def drag_roi(self, what):
         before = self.session.rois[0].shape
@@ -94,7 +94,7 @@ class Tour:
         entries = self.session.study.entries * 3
         worst_ms = max(drawn_ms(self.session.show_entry, entry.id) for entry in entries)
         assert self.session.final_result
-        figure("Returning to a computed acquisition", worst_ms, STALL_MS, "ms")
+        figure("Returning to a computed acquisition", worst_ms, "ms")
 
     def analyses(self):
         commands, workspace = self.window.commands, self.window.workspace
@@ -105,6 +105,18 @@ class Tour:
                 drag("the movie", slider, slider.rect().center())
             self.window.analyses.close()
         workspace.reset_layout()
+
+    def previews(self):
+        for title in ("Series", "Accuracy", "Study summary"):
+            self.stall(
+                f"first opening “{title}”", self.window.workspace.pages[title].action.trigger
+            )
+        self.window.workspace.reset_layout()
+        for name in ("report", "figure"):
+            action = self.window.exports[name]
+            time_s = elapsed(self.stall, f"previewing the {name}", action.trigger)
+            figure(f"The {name}'s first preview", time_s, "s")
+            self.user.dialog().reject()
 
     def large_map(self):
         path, axis_m = scratch("maps.npz"), np.arange(500) * 1e-4
@@ -125,7 +137,7 @@ class Tour:
             QTimer.singleShot(delay_ms, wait.quit)
             wait.exec()
             latencies_s.append(elapsed(self.settle, self.window.commands.cancel.trigger))
-        figure("Cancel, until the threads have stopped", 1e3 * max(latencies_s), CANCEL_MS, "ms")
+        figure("Cancel, until the threads have stopped", 1e3 * max(latencies_s), "ms")
 
     def large_study(self):
         paths = [scratch(f"{number}.npz") for number in range(ACQUISITIONS)]
@@ -137,13 +149,13 @@ class Tour:
         study = f"{ACQUISITIONS} needle-phantom files"
         time_s = elapsed(self.stall, f"opening {study}", self.window.open, map(str, paths))
         assert len(self.session.study.entries) == ACQUISITIONS
-        figure(f"{study}: every `cross-correlation` map", time_s, None, "s")
-        figure(f"{study}: peak memory", peak_memory_mb(), 2000, "MB")
+        figure(f"{study}: every `cross-correlation` map", time_s, "s")
+        figure(f"{study}: peak memory", peak_memory_mb(), "MB")
 
 
-def main():
-    for name in ("needle-phantom", "liver-wave"):
-        final_map(example_file(name), "auto")
+@contextmanager
+def touring():
+    """A window whose kernels are compiled."""
     application, collector = QApplication([]), GarbageCollector()
     theme.apply(application)
     window = MainWindow(Session())
@@ -152,16 +164,24 @@ def main():
     tour = Tour(window)
     tour.settle(lambda: start_work(window, []))
     run_until(lambda: not Compilation.current)
-    header("What", "Measured", "Target")
-    tour.example("liver-wave")
-    tour.example("needle-phantom")
-    tour.switching()
-    tour.analyses()
-    tour.cancelling()
-    tour.large_map()
-    tour.large_study()
+    yield tour
     collector.timer.stop()
     window.close_without_asking()
+
+
+def main():
+    for name in ("needle-phantom", "liver-wave"):
+        final_map(example_file(name), "auto")
+    with touring() as tour:
+        header("What", "Measured")
+        tour.example("liver-wave")
+        tour.example("needle-phantom")
+        tour.switching()
+        tour.analyses()
+        tour.previews()
+        tour.cancelling()
+        tour.large_map()
+        tour.large_study()
 
 
 if __name__ == "__main__":

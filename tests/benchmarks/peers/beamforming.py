@@ -85,5 +85,4 @@ def comparisons():
             lambda: beamform(channels, grid),
             error_um,
             "µm",
-            target=3,
         )

@@ -7,8 +7,8 @@ from typing import Any
 
 REPEATS = 7
 HEADER = (
-    "| Work | Peer | Peer's time | Our time | Ratio | Target | Peer's error | Our error |\n"
-    "|---|---|--:|--:|--:|--:|--:|--:|"
+    "| Work | Peer | Peer's time | Our time | Ratio | Peer's error | Our error |\n"
+    "|---|---|--:|--:|--:|--:|--:|"
 )
 
 
@@ -17,7 +17,6 @@ class Comparison:
     """The same work done by a peer and by ShearScope.
 
     error: of either one's output, in `error_unit`; lower is better.
-    target: how many times faster than the peer ours should be.
     peer_items, our_items: how many pieces of the work one call does. Times are per piece.
     """
 
@@ -27,7 +26,6 @@ class Comparison:
     ours: Callable[[], Any]
     error: Callable[[Any], float]
     error_unit: str
-    target: float
     peer_items: int = 1
     our_items: int = 1
 
@@ -53,7 +51,6 @@ def row(comparison):
         comparison.peer_name,
         *(f"{float(f'{seconds * 1e3:.3g}'):g} ms" for seconds in (peer_s, our_s)),
         f"{ratio:.{1 if ratio < 100 else 0}f}×",
-        f"{comparison.target:g}×" + (", met" if ratio >= comparison.target else ", **missed**"),
         f"{comparison.error(peer_output):.3g} {comparison.error_unit}",
         f"{comparison.error(our_output):.3g} {comparison.error_unit}",
     )

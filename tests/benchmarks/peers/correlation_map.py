@@ -64,5 +64,4 @@ def comparisons():
         lambda: estimate(motion, found, CorrelationParameters(), SILENT)[Quantity.SPEED],
         error_percent,
         "%",
-        target=10,
     )

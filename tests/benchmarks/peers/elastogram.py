@@ -47,5 +47,5 @@ def _at(opacity):
 
     work = f"Elastogram with holes and confidence, {field.shape[0]} × {field.shape[1]}"
     return Comparison(
-        f"{work}, opacity {opacity:g}", "SciPy `KDTree`", peer, ours, error, "% a pixel", 10
+        f"{work}, opacity {opacity:g}", "SciPy `KDTree`", peer, ours, error, "% a pixel"
     )

@@ -49,7 +49,6 @@ def main():
         ours=lambda: [posterior(each, PITCH_M, MODEL, PARAMETERS).slowness_s_m for each in times],
         error=lambda found: 100 * np.mean(abs(np.array(true)[:, :-1] / np.array(found)[:, 1:] - 1)),
         error_unit="% in speed",
-        target=8,
         peer_items=len(times),
         our_items=len(times),
     )

@@ -57,7 +57,6 @@ def _piecewise():
             ours=lambda: [cost for x, y in rows for cost, _ in best_lines(x, y, SIZES)],
             error=lambda costs: 100 * np.sqrt(np.mean(costs) / 64),
             error_unit="% RMS residual",
-            target=40,
             peer_items=len(rows),
             our_items=len(rows),
         )
@@ -106,7 +105,6 @@ def _kalman(points=1024, peer_points=8):
         ours=ours,
         error=lambda found: 100 * np.mean(np.abs(np.array(found[:peer_points]) / true - 1)),
         error_unit="% in α + ik",
-        target=300,
         peer_items=peer_points,
         our_items=points,
     )

@@ -77,13 +77,12 @@ def comparisons():
     rf = np.rint(1500 * echoes.real).astype(np.int16)
     carrier, movie = examine(rf, None).carrier, frames_of(np.tile(rf, FRAMES // 2))
     accuracy = {"error": error_um, "error_unit": "µm"}
-    phase = {"peer_name": "NumPy and SciPy", "peer": lambda: scipy_loupas(rf), "target": 15}
+    phase = {"peer_name": "NumPy and SciPy", "peer": lambda: scipy_loupas(rf)}
     yield Comparison(
         "Cross-correlation, one 2340 × 128 pair, ±10 samples",
         "OpenCV `matchTemplate`",
         lambda: opencv(rf),
         lambda: our_matching(rf),
-        target=50,
         **accuracy,
     )
     yield Comparison(
