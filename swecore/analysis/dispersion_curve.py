@@ -31,6 +31,9 @@ _FREQUENCIES = 32
 # The sharper the window in depth, the noisier the correction for diffraction.
 _MIN_HEIGHT_M = 6 * MM
 _POINTS_FOR_A_SLOPE = 4
+# Neighbouring frequencies share their noise. On simulated echoes, slopes scatter by this many of
+# their formal errors.
+_SLOPE_ERROR_INFLATION = 3.0
 # A reading needs a measured frequency within this many of their steps.
 _WIDEST_GAP = 1.5
 # The spectrum reaches this far past the highest frequency and wavenumber that were measured.
@@ -57,23 +60,24 @@ class DispersionCurve:
     spectrum: Spectrum
 
     @property
-    def slope_m_s_per_khz(self) -> float:
-        """The dispersion slope: of the least-squares line through the band's phase speeds.
-
-        They weigh alike, so that on a bent curve the slope depends on the band and not the noise.
-        """
+    def slope_m_s_per_khz(self) -> tuple[float, float]:
+        """The dispersion slope and its standard error, by weighted least squares in the band."""
         if self.in_band.sum() < _POINTS_FOR_A_SLOPE:
-            return np.nan
-        points = self.frequency_hz[self.in_band], self.phase_speed_m_s[self.in_band]
-        return 1000 * float(np.polyfit(*points, 1)[0])
+            return np.nan, np.nan
+        khz, speed = self.frequency_hz[self.in_band] / 1000, self.phase_speed_m_s[self.in_band]
+        weights = 1 / self.speed_error_m_s[self.in_band]
+        line, covariance = np.polyfit(khz, speed, 1, w=weights, cov="unscaled")
+        return float(line[0]), _SLOPE_ERROR_INFLATION * float(np.sqrt(covariance[0, 0]))
 
     @property
     def slope_in_words(self) -> str:
         """Empty when there is none."""
-        if np.isnan(slope := self.slope_m_s_per_khz):
+        slope, error = self.slope_m_s_per_khz
+        if np.isnan(slope):
             return ""
         low, high = self.frequency_hz[self.in_band][[0, -1]]
-        return f"Dispersion slope: {slope:z.2f} m/s/kHz, from {low:.0f} to {high:.0f} Hz."
+        value = f"{slope:z.2f} ± {error:.2f} m/s/kHz (standard error)"
+        return f"Dispersion slope: {value}, from {low:.0f} to {high:.0f} Hz."
 
     def phase_speed_at(self, frequency_hz: float) -> tuple[float, float]:
         """The speed and its standard error, between the measured ones; NaN away from them."""

@@ -62,7 +62,7 @@ def test_the_band_decides_the_fit_and_the_slope_but_not_the_points():
     fitted_hz = part.frequency_hz[part.in_band]
     assert 100 <= fitted_hz[0] < 125 < 275 < fitted_hz[-1] <= 300
     true = np.polyfit(fitted_hz / 1000, voigt_speed(2 * np.pi * fitted_hz, 3000, 2.0), 1)[0]
-    assert part.slope_m_s_per_khz == pytest.approx(true, rel=0.08)
+    assert part.slope_m_s_per_khz[0] == pytest.approx(true, rel=0.08)
     assert part.elasticity_pa == pytest.approx(3000, rel=0.04)
     assert part.elasticity_pa != whole.elasticity_pa
 
@@ -71,7 +71,7 @@ def test_nothing_is_read_outside_the_measured_frequencies():
     curve = dispersion_curve(*push(3000, 2.0, noise_m=0.01 * UM), box(3, 12), (3000, 4000))
     assert curve.phase_speed_at(150)[0] == pytest.approx(voigt_speed(300 * np.pi, 3000, 2), 0.015)
     assert np.isnan(
-        [curve.phase_speed_at(3000)[0], curve.slope_m_s_per_khz, curve.elasticity_pa]
+        [curve.phase_speed_at(3000)[0], *curve.slope_m_s_per_khz, curve.elasticity_pa]
     ).all()
 
 
@@ -81,3 +81,14 @@ def test_the_spectrums_ridge_follows_the_true_wavenumber(edges_mm):
     omega = 2 * np.pi * np.array([200.0, 300, 400])
     ridge = curve.spectrum.ridge(omega / (2 * np.pi))
     assert ridge == pytest.approx(omega / voigt_speed(omega, 3000, 0.5), rel=0.06)
+
+
+def test_the_slopes_stated_error_covers_its_scatter():
+    scores = []
+    for seed in range(12):
+        curve = dispersion_curve(*push(2000, 1.0, noise_m=0.5 * UM, seed=seed), box(3, 12))
+        speed = voigt_speed(2 * np.pi * curve.frequency_hz, 2000, 1.0)
+        true = np.polyfit(curve.frequency_hz / 1000, speed, 1, w=1 / curve.speed_error_m_s)[0]
+        slope, error = curve.slope_m_s_per_khz
+        scores.append((slope - true) / error)
+    assert 0.3 < np.sqrt(np.mean(np.square(scores))) < 1.5

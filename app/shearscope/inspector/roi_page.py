@@ -24,7 +24,7 @@ _CAPTIONS = {
     "displacement": "Group, displacement",
     "pooled": "Group, all shots",
     "phase": "Phase speed",
-    "slope": "Dispersion slope",
+    "slope": "Slope (m/s/kHz)",
     "elasticity": "Shear elasticity μ₁",
     "viscosity": "Shear viscosity μ₂",
 }
@@ -117,7 +117,8 @@ class RoiPage(QWidget):
             values["viscosity"] = curve.viscosity_pa_s, "Pa·s"
             remarks.append(_POOR_FIT if np.isnan(curve.elasticity_pa) else "")
             values["phase"] = curve.phase_speed_at(at_hz)[0], "m/s"
-            values["slope"] = curve.slope_m_s_per_khz, "m/s/kHz"
+            slope, error = curve.slope_m_s_per_khz
+            values["slope"] = slope, f"± {error:.2f}"
             for chart, plot in zip(self._charts, wave_plots(curve, at_hz), strict=True):
                 chart.show_plot(plot)
         else:
