@@ -137,13 +137,13 @@ def onsets_of(motion: Motion, speed_m_s: float) -> Callable[[float], Onset]:
     if frequency_hz := motion.setup.vibration_frequency_hz:
         phasor = fit_phasor(values, motion.t_s, frequency_hz).amplitude
         return partial(smoothed, np.stack([phasor.real, -phasor.imag], axis=-1))
-    shear_rate = _shear_rate(values, weights)
+    shear_rate, drift = _shear_rate(values, weights), _drift(values, weights)
 
     def of_pulse(zoom: float) -> Onset:
         first, last = _launch(shear_rate, zoom**2 * _RUN_M / speed_m_s / motion.frame_interval_s)
         spans = np.array_split(np.arange(first, last), min(_INTERVALS, last - first))
         means = np.stack([values[..., span].mean(axis=-1) for span in spans], axis=-1)
-        return smoothed(np.diff(means) / np.diff([span.mean() for span in spans]), zoom)
+        return smoothed(np.diff(means) / np.diff([span.mean() for span in spans]) - drift, zoom)
 
     return of_pulse
 

@@ -27,6 +27,7 @@ from swecore.simulation.acquiring import acquisition_of, observe
 from swecore.simulation.examples import EXAMPLES, SCANNER_LOOP, load_example, wave_path
 from swecore.simulation.scenario import FrameTimes, ImageScan, Scanner
 from swecore.simulation.sources import Push
+from swecore.support.compiling.background import exit_with_parent
 from swecore.support.progress import SILENT
 
 _ROWS, _LINES = 57, 64
@@ -118,14 +119,9 @@ def _estimate(motion: Motion, *names: str) -> None:
             method.estimate(motion, wave, method.parameters(), SILENT)
 
 
-def _exit_with_parent() -> None:
-    os.read(0, 1)
-    os._exit(1)
-
-
 def main(part: Part) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the parent to answer.
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    threading.Thread(target=exit_with_parent, daemon=True).start()
     part.first()
     if sys.platform != "win32":
         os.nice(_NICENESS)
