@@ -60,6 +60,7 @@ def wave_of(recording: Recording, shot: int, preparation: Preparation, progress:
     if len(recording.shots) > 1 and not own.exclusion and (grid := recording.grid):
         motion = on_grid(motion, grid)
     motion = band_passed(_cropped_about_its_source(motion, crop), filters, progress)
+    progress.check()
     # The source shows where waves part, so it is found before either way is taken out.
     seen = survey(motion)
     if filters.keep_direction != "both":
