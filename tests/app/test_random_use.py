@@ -8,8 +8,11 @@ import random
 
 import numpy as np
 from PySide6.QtCore import QItemSelectionModel
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QInputDialog, QLineEdit
 
+from shearscope.ablation.aligning import AlignDialog
+from shearscope.ablation.panel import AblationPanel
 from shearscope.editing import entries
 from shearscope.editing.editor import Tool
 from shearscope.editing.settings import change_settings
@@ -28,9 +31,11 @@ from shearscope.pictures.loop import LoopPanel, is_loop
 from swecore.io.inputs import Input
 from swecore.maps import Quantity
 from swecore.pipeline import Pipeline
+from swecore.study.exam import Job
 from swecore.study.links import entries_reading
 from swecore.support.units import si_per
 from tests.app.acquisitions import write_pulse
+from tests.app.user import LEFT
 from tests.io.pictures.screens import RECIPE, Scan, box, save_dicom
 
 ACTIONS = int(os.environ.get("SHEARSCOPE_RANDOM_ACTIONS", 400))
@@ -114,6 +119,22 @@ def actions(user, rng, paths):
         rng.choice(list(frequencies.fields.values())).entered.emit(rng.choice([None, 150.0, 1e6]))
         frequencies.map_button.click()
 
+    def ablate():
+        commands.jobs[Job.ABLATION].trigger()
+        panel = user.panel(AblationPanel)
+        for stage in rng.sample(sorted(panel.stages), 2):
+            panel.stages[stage].click()
+            panel.outliners[stage].click()
+            rng.choice([commands.next, commands.previous]).trigger()
+        user.type(panel.wanted, rng.choice(["3", "", "99"]))
+        rng.choice([panel.unmoved_button, panel.align_button]).click()
+        if (dialog := panel.findChild(AlignDialog)) and dialog.isVisible():
+            for each in (*dialog.views, dialog.fused):
+                QTest.mouseClick(each.plot.viewport(), LEFT)
+            user.type(dialog.turn, rng.choice(["15", "x"]))
+            rng.choice([dialog.remove_button, dialog.clear_button, dialog.done_button]).click()
+            dialog.close()
+
     def detach():
         rng.choice(list(window.workspace.docks.values())).detach_button.click()
 
@@ -167,6 +188,7 @@ def actions(user, rng, paths):
         copy_a_plot,
         on_picture(choose_frequencies),
         on_picture(fill_in),
+        ablate,
         use_a_loop,
         glance_at_a_picture,
         on_picture(type_a_visit),
