@@ -151,6 +151,20 @@ def test_a_screenshot_is_calibrated_and_corrected_by_dragging(user, window, tmp_
     assert load_recipe(tmp_path / "recipe.json") == recipe
 
 
+def test_an_opacity_in_doubt_is_asked_for_once(user, tmp_path):
+    liver = replace(SCAN, shares=(0.12, 0.12))
+    user.open(*(save_dicom(tmp_path / f"IM{n}", replace(liver, seed=n), coding=90) for n in (0, 1)))
+    give_scale(user)
+    dialog = user.dialog(PictureDialog)
+    assert "Give the opacity" in dialog.status.text()
+    assert not dialog.measure.isEnabled()
+    user.type(dialog.found.opacity_text, "50")
+    user.wait()
+    assert [e.input.recipe.corrections.opacity for e in user.session.study.entries] == [0.5, 0.5]
+    median_pa = np.nanmedian(user.session.maps[Quantity.YOUNGS_MODULUS])
+    assert median_pa == pytest.approx(0.12 * 60e3, rel=0.03)
+
+
 def test_a_scale_that_cannot_be_is_explained(user, tmp_path):
     user.open(save_dicom(tmp_path / "IM1", SCAN))
     for typed, complaint in (("sixty", "plain number"), ("60000", "at most 5000 kPa")):

@@ -15,6 +15,7 @@ from shearscope.pictures.canvas import Canvas, Mark
 from shearscope.pictures.found_form import FoundForm
 from shearscope.pictures.scale_form import ScaleForm
 from shearscope.widgets import prompts
+from swecore.io.errors import NeedsRecipe
 from swecore.io.pictures.answers import ruler_fits, scale_fits, with_legends
 from swecore.io.pictures.bar import snapped
 from swecore.io.pictures.box import Box
@@ -118,7 +119,7 @@ class PictureDialog(QDialog):
         found.chosen.connect(self._take)
         found.reset.connect(self._reset)
         found.no_plain_pane.clicked.connect(lambda: self._correct(plain_pane=False))
-        found.opacity.valueChanged.connect(lambda value: self._correct(opacity=value / 100))
+        found.opacity_given.connect(lambda share: self._correct(opacity=share))
         found.opacity_reset.clicked.connect(lambda: self._correct(opacity=None))
         found.pane.activated.connect(self._choose_pane)
 
@@ -209,6 +210,8 @@ class PictureDialog(QDialog):
 
     def _complain(self, error: Exception) -> None:
         self._say(str(error), theme.WARNING)
+        if isinstance(error, NeedsRecipe):
+            self.measure.setEnabled(False)
 
     def _take(self, mark: Mark) -> None:
         self.canvas.marking = mark

@@ -3,6 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QIntValidator
 from PySide6.QtWidgets import (
     QButtonGroup,
     QGridLayout,
@@ -31,6 +32,7 @@ class FoundForm(QWidget):
     chosen = Signal(object)
     reset = Signal(object)
     changed = Signal()
+    opacity_given = Signal(float)
 
     def __init__(self, ruler: DepthRuler | None) -> None:
         super().__init__()
@@ -48,8 +50,9 @@ class FoundForm(QWidget):
         self.opacity = QSlider(Qt.Orientation.Horizontal)
         self.opacity.setRange(10, 100)
         self.opacity.setTracking(False)
-        self.opacity_text = theme.label(role="muted")
-        self.opacity_text.setIndent(6)
+        self.opacity_text = QLineEdit()
+        self.opacity_text.setValidator(QIntValidator(10, 100, self))
+        self.opacity_text.setFixedWidth(46)
         self.opacity_reset = tool_button("restore", "Find the opacity again")
         self.depths = QWidget()
         self._lay_out()
@@ -66,7 +69,13 @@ class FoundForm(QWidget):
             group.addButton(tool)
         for field in (self.start, self.end):
             field.textEdited.connect(lambda: self.changed.emit())
-        self.opacity.sliderMoved.connect(lambda value: self.opacity_text.setText(f"{value}%"))
+        self.opacity.sliderMoved.connect(lambda value: self.opacity_text.setText(str(value)))
+        self.opacity.valueChanged.connect(lambda value: self.opacity_given.emit(value / 100))
+        self.opacity_text.textEdited.connect(self._take_typed_opacity)
+
+    def _take_typed_opacity(self, text: str) -> None:
+        if self.opacity_text.hasAcceptableInput():
+            self.opacity_given.emit(self.locale().toInt(text)[0] / 100)
 
     def show_ruler(self, ruler: DepthRuler | None) -> None:
         show_number(self.start, ruler.start_mm / _MM_PER_CM if ruler else 0)
@@ -105,7 +114,9 @@ class FoundForm(QWidget):
         self.pane.setVisible(len(numbers) > 1)
         self.opacity.setEnabled(layout.fit is not None)
         self.opacity_reset.setEnabled(given.opacity is not None)
-        self.opacity_text.setText(f"{layout.fit.opacity:.0%}" if layout.fit else "–")
+        self.opacity_text.setEnabled(layout.fit is not None)
+        if not self.opacity_text.hasFocus():
+            self.opacity_text.setText(f"{100 * layout.fit.opacity:.0f}" if layout.fit else "")
         self.opacity.blockSignals(True)
         self.opacity.setValue(round(100 * layout.fit.opacity) if layout.fit else 100)
         self.opacity.blockSignals(False)
@@ -130,7 +141,7 @@ class FoundForm(QWidget):
         words = [theme.label(text) for text in ("The drag ran from", "to", "cm")]
         self.depths.setLayout(_row(words[0], self.start, words[1], self.end, words[2]))
         row = grid.rowCount()
-        grid.addWidget(theme.label("Opacity"), row, 0)
+        grid.addWidget(theme.label("Opacity (%)"), row, 0)
         grid.addLayout(_row(self.opacity, self.opacity_text), row, 1)
         grid.addWidget(self.opacity_reset, row, 2)
 

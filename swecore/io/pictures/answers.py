@@ -14,6 +14,9 @@ from swecore.io.recipe import Recipe
 from swecore.support.errors import InputError
 from swecore.support.progress import SILENT, Progress
 
+# Under half of the 5% in which scanners step their opacity.
+_OPACITY_SLACK = 0.02
+
 
 def layout_of(source: Input, progress: Progress = SILENT) -> Layout:
     recipe = source.recipe or Recipe()
@@ -49,8 +52,8 @@ def ruler_fits(recipe: Recipe, layout: Layout) -> bool:
 def answered(source: Input, earlier: Iterable[Recipe | None]) -> Input:
     """A picture with no recipe, given the scale and ruler of earlier ones that look the same.
 
-    The opacity, the panes and the frame can change from one picture to the next with no sign in
-    the labels, so those are found afresh.
+    The panes, the frame and the opacity can change from one picture to the next with no sign in
+    the labels. They are found afresh, though a given opacity stands if this picture bears it out.
     """
     recipes = [each for each in dict.fromkeys(earlier) if each and (each.scale or each.ruler)]
     if source.recipe or source.example or not recipes:
@@ -64,10 +67,23 @@ def answered(source: Input, earlier: Iterable[Recipe | None]) -> Input:
             with suppress(InputError):
                 layout = layout_of(source.replace(recipe=marked))
                 if each.scale and each.scale.legend and scale_fits(each, layout):
-                    found = marked.replace(holds=each.holds, scale=each.scale, ruler=found.ruler)
+                    opacity = _borne_out(each, layout) or found.corrections.opacity
+                    found = found.replace(
+                        holds=each.holds,
+                        scale=each.scale,
+                        corrections=marked.corrections.replace(opacity=opacity),
+                    )
                 if each.ruler and each.ruler.legend and ruler_fits(each, layout):
                     found = found.replace(ruler=each.ruler)
     return source if found == Recipe() else source.replace(recipe=found)
+
+
+def _borne_out(recipe: Recipe, layout: Layout) -> float | None:
+    """The recipe's opacity, if it is among those that explain this picture's colours."""
+    given, fit = recipe.corrections.opacity, layout.fit
+    if given and fit and fit.low - _OPACITY_SLACK <= given <= fit.high + _OPACITY_SLACK:
+        return given
+    return None
 
 
 def bound_to_first(recipe: Recipe, paths: Sequence[str]) -> Recipe:
