@@ -108,7 +108,7 @@ class Misfit:
         fitted = stencils.potential_of(equations, self._fitted_field(pulls, noise))
         self._jacobian = Jacobian.of(equations, count, fitted, moduli, np.exp(-tissue[0]))
         gradient = self._jacobian.apply_transposed(multipliers)
-        gradient[0] -= self._stray_gradient(pulls[:, :, 2], stray)
+        gradient -= self._stray_gradient(tissue, pulls[:, :, 2], stray)
         return gradient
 
     def whiten(self, residuals: FloatArray) -> FloatArray:
@@ -185,11 +185,15 @@ class Misfit:
         )
         return scale**2 * smoothed(power, _STRESS_SMOOTHING)
 
-    def _stray_gradient(self, mass_pull: FloatArray, stray: FloatArray) -> FloatArray:
-        """Stray forces grow with the modulus, and so excuse more; ignoring that reads soft."""
+    def _stray_gradient(
+        self, tissue: FloatArray, mass_pull: FloatArray, stray: FloatArray
+    ) -> FloatArray:
+        """Stray forces grow with |μ₁ + iωμ₂|, and so excuse more; ignoring that reads soft."""
         pull = mass_pull * self._deviation(stray)
-        excused = np.einsum("rcm,rcm->rc", pull, self._correlated(pull))
-        return smoothed(excused.astype(float), _STRESS_SMOOTHING)
+        excused = pull * self._correlated(pull)
+        ratio, omega_squared = tissue[1][..., None], self._snapshots.moments[0][self._band_of]
+        by_ratio = excused * ratio * omega_squared / (1 + ratio**2 * omega_squared)
+        return smoothed(np.stack([excused.sum(axis=-1), by_ratio.sum(axis=-1)]), _STRESS_SMOOTHING)
 
     def _fitted_field(self, pulls: FloatArray, noise: FloatArray) -> FloatArray:
         """The stack of u and u̇, less the likeliest errors that make them obey the equations."""
