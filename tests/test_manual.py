@@ -28,13 +28,13 @@ def run_python(page):
 def test_the_python_page_then_the_command_line_page(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     write_pulse("scan.npz")
-    for folder, speeds in {"phantom": [2, 2.1], "liver": [1.5, 1.55, 1.6, 3, 1.65]}.items():
+    for folder, speeds in {"phantom": [2, 2.1], "liver": [1.5, 1.55, 1.6, 3, 1.65, 1.7]}.items():
         Path(folder).mkdir()
         for number, speed in enumerate(speeds):
             write_pulse(f"{folder}/{number}.npz", speed)
     names = run_python("python.md")
     assert np.nanmedian(names["modulus_pa"]) == pytest.approx(12e3, rel=0.02)
-    assert names["reading"].speed.median == pytest.approx(1.575, rel=0.01)
+    assert names["reading"].speed.median == pytest.approx(1.6, rel=0.01)
     assert names["reading"].category.startswith("Under 9")
 
     for line in examples("command-line.md", "sh").splitlines():
