@@ -35,10 +35,11 @@ _EDGE_SHARE, _MOST_EDGE_ERROR = 0.15, 0.14
 _MODEL, _COMB_MODEL, _VIBRATOR_MODEL = 0.04, 0.055, 0.08
 # Viscosity, which masks μ₁; noise; the penalty's shrinkage of what is no lesion, and its blurring
 # of what the data barely resolve; and an edge's misplacement.
-_PER_LOSS_TANGENT, _PER_REGIONAL_SD, _PER_DEPARTURE = 0.1, 0.28, 0.5
-_PER_UNRESOLVED, _PER_JUMP = 1.0, 0.5
+_PER_LOSS_TANGENT, _PER_REGIONAL_SD, _PER_DEPARTURE = 0.1, 0.28, 0.15
+_PER_UNRESOLVED, _PER_JUMP = 1.5, 0.5
 # In a lesion: noise, and the share of its contrast that its unknown thickness may be off by.
-_PER_CONTRAST_SD, _PER_CONTRAST = 1.5, 0.1
+# Errors grow no further beyond a threefold step.
+_PER_CONTRAST_SD, _PER_CONTRAST, _TALLEST_CONTRAST = 1.5, 0.1, 1.1
 
 
 def confidence(solution: Solution, density_kg_m3: float) -> FloatArray:
@@ -69,9 +70,8 @@ def half_width(solution: Solution, waves: Sequence[Wave]) -> FloatArray:
         + (_PER_JUMP * _jump(solution)) ** 2
     )
     for lesion in solution.lesions:
-        own = np.hypot(
-            _PER_CONTRAST_SD * lesion.contrast_sd, _PER_CONTRAST * lesion.parameters[CONTRAST]
-        )
+        contrast = min(abs(lesion.parameters[CONTRAST]), _TALLEST_CONTRAST)
+        own = np.hypot(_PER_CONTRAST_SD * lesion.contrast_sd, _PER_CONTRAST * contrast)
         squared += own**2 * lesion.extent
     return np.sqrt(squared)
 
