@@ -129,7 +129,7 @@ class Pipeline:
         findings: tuple[Finding, ...] = ()
         if acquisition.maps is not None:
             finished = _finished(acquisition.maps.noting(*provenance.findings), settings)
-            choice = auto.Choice(provenance.method, "", finished)
+            choice = auto.ChosenMethod(provenance.method, "", finished)
         else:
             waves, findings = self._sorted(source, settings, recording, early)
             findings += (_ONE_PLANE,) * acquisition.is_plane
@@ -207,7 +207,7 @@ class Pipeline:
 
     def _choose(
         self, source: Input, settings: Settings, waves: Sequence[Wave], progress: Progress
-    ) -> auto.Choice:
+    ) -> auto.ChosenMethod:
         def run(name: str) -> Maps:
             method = method_named(name)
             for wave in waves:
@@ -229,7 +229,7 @@ class Pipeline:
             )
 
         if settings.method != AUTO:
-            return auto.Choice(settings.method, "", run(settings.method))
+            return auto.ChosenMethod(settings.method, "", run(settings.method))
         return auto.choose(waves, run)
 
 

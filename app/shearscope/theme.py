@@ -65,6 +65,13 @@ def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
     return widget
 
 
+def paragraph(role: str = "") -> QLabel:
+    """An empty wrapping label, in which no long word can widen the panel that holds it."""
+    widget = label(role=role, wrap=True)
+    widget.setMinimumWidth(1)
+    return widget
+
+
 def literal(text: str) -> str:
     """Markup that shows text as it is, for tooltips, message boxes and pyqtgraph's labels."""
     return f"<span>{html.escape(text).replace(chr(10), '<br>')}</span>"

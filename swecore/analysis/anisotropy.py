@@ -58,12 +58,12 @@ def fit_ellipse(angle_rad: FloatArray, speed_m_s: FloatArray) -> Anisotropy:
     # A relative error in 1/v² is twice that in v.
     scatter = np.sqrt(np.sum((design @ fitted - 1) ** 2) / (len(design) - 3)) / 2
     covariance = (2 * max(scatter, _LEAST_SCATTER)) ** 2 * np.linalg.inv(design.T @ design)
-    swing, phase = np.hypot(b, c), np.arctan2(-c, -b)
+    amplitude, phase = np.hypot(b, c), np.arctan2(-c, -b)
 
     def error(*gradient: float) -> float:
         return float(np.sqrt(np.array(gradient) @ covariance @ gradient))
 
-    along, across = a - swing, a + swing
+    along, across = a - amplitude, a + amplitude
     along_error = error(1, np.cos(phase), np.sin(phase)) / 2
     across_error = error(1, -np.cos(phase), -np.sin(phase)) / 2
     if along_error > _MOST_ERROR * along or across_error > _MOST_ERROR * across:
@@ -76,6 +76,6 @@ def fit_ellipse(angle_rad: FloatArray, speed_m_s: FloatArray) -> Anisotropy:
         fibre_rad=float(phase / 2 % np.pi),
         along_error_m_s=float(along_error * along**-1.5),
         across_error_m_s=float(across_error * across**-1.5),
-        fibre_error_rad=error(0, np.sin(phase), -np.cos(phase)) / max(2 * float(swing), 1e-30),
+        fibre_error_rad=error(0, np.sin(phase), -np.cos(phase)) / max(2 * float(amplitude), 1e-30),
         scatter=float(scatter),
     )

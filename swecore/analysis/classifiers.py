@@ -47,7 +47,7 @@ class Interval(Model):
         return f"{quantity.label} {' and '.join(parts)}" if parts else ""
 
 
-class Rule(Model):
+class Leaf(Model):
     """One leaf of a decision tree: an interval for each quantity, and the class found there."""
 
     intervals: tuple[Interval, ...]
@@ -57,7 +57,7 @@ class Rule(Model):
 class Tree(Model):
     kind: Literal["tree"] = "tree"
     quantities: Quantities
-    rules: Annotated[tuple[Rule, ...], Field(min_length=1)]
+    rules: Annotated[tuple[Leaf, ...], Field(min_length=1)]
 
     @model_validator(mode="after")
     def _rules_match_quantities(self) -> Self:

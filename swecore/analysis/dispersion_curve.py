@@ -19,7 +19,7 @@ from swecore.methods.dispersion.kelvin_voigt import (
     push_objection,
 )
 from swecore.methods.dispersion.strips import Patches, patches_between, strip_of
-from swecore.methods.viscoelastic import wave_of
+from swecore.methods.viscoelastic import plane_wave_of
 from swecore.motion.pulse import clearance_m, comb_objection
 from swecore.motion.survey import Survey
 from swecore.motion.upright import Upright
@@ -93,7 +93,7 @@ class DispersionCurve:
     def fitted(self, frequency_hz: FloatArray) -> tuple[FloatArray, FloatArray]:
         """The fit's phase speed (m/s) and attenuation (Np/m) at these frequencies."""
         omega = 2 * np.pi * frequency_hz
-        k, alpha = wave_of(self.elasticity_pa, self.viscosity_pa_s, omega, self.density_kg_m3)
+        k, alpha = plane_wave_of(self.elasticity_pa, self.viscosity_pa_s, omega, self.density_kg_m3)
         return omega / k, alpha
 
 
@@ -126,7 +126,9 @@ def dispersion_curve(
     # The decaying time window adds σμ₂ to each modulus.
     modulus_pa = (moduli.values_pa[0] - s.real * fit.viscosity_pa_s[0])[measured]
     omega, density = s.imag[measured], motion.setup.density
-    wavenumber, attenuation = wave_of(modulus_pa.real, modulus_pa.imag / omega, omega, density)
+    wavenumber, attenuation = plane_wave_of(
+        modulus_pa.real, modulus_pa.imag / omega, omega, density
+    )
     speed = omega / wavenumber
     in_band = (s.imag >= 2 * np.pi * band_hz[0]) & (s.imag <= 2 * np.pi * band_hz[1])
     fit = fit_kelvin_voigt(replace(moduli, error=np.where(in_band, moduli.error, np.inf)))

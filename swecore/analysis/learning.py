@@ -11,7 +11,7 @@ from typing import Any, Literal
 import numpy as np
 
 from swecore.analysis.agreement import Confusion
-from swecore.analysis.classifiers import Boundary, Interval, Rule, Svm, Tree, log_features
+from swecore.analysis.classifiers import Boundary, Interval, Leaf, Svm, Tree, log_features
 from swecore.analysis.thresholds import Cuts, Thresholds, TissueClass
 from swecore.analysis.training_set import LabelledMaps, TrainingSet, training_set
 from swecore.analysis.tuning import palette
@@ -132,9 +132,9 @@ def _as_tree(model: Any, quantities: tuple[Quantity, ...]) -> Tree:
     """The leaves from low values to high, with sibling leaves of one class joined."""
     tree = model.tree_
 
-    def leaves(node: int, box: tuple[Interval, ...]) -> Iterator[Rule]:
+    def leaves(node: int, box: tuple[Interval, ...]) -> Iterator[Leaf]:
         if tree.children_left[node] < 0:
-            yield Rule(intervals=box, tissue_class=int(tree.value[node].argmax()))
+            yield Leaf(intervals=box, tissue_class=int(tree.value[node].argmax()))
             return
         axis, cut = tree.feature[node], float(tree.threshold[node])
         sides = (tree.children_left, {"up_to": cut}), (tree.children_right, {"above": cut})

@@ -9,7 +9,7 @@ from scipy.ndimage import gaussian_filter1d, uniform_filter1d
 
 from swecore.data.motion import GOOD_QUALITY, Motion
 from swecore.data.roi import Roi
-from swecore.motion.drift import MAD_TO_SD, lasting_drift
+from swecore.motion.drift import lasting_drift
 from swecore.motion.pulse import (
     SPECKLE_WIDTH_M,
     clearance_m,
@@ -22,6 +22,7 @@ from swecore.motion.upright import Upright
 from swecore.motion.wave import Wave
 from swecore.support.arrays import FloatArray, IntArray, Mask
 from swecore.support.kernel import kernel
+from swecore.support.robust import MAD_TO_SD
 from swecore.support.units import MM
 
 Basis = Literal["displacement", "velocity"]

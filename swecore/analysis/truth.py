@@ -10,7 +10,7 @@ from swecore.analysis.thresholds import Cuts, Thresholds, TissueClass, default_t
 from swecore.analysis.tuning import palette
 from swecore.data.grid import PolarGrid
 from swecore.maps import Maps, Quantity
-from swecore.methods.viscoelastic import wave_of
+from swecore.methods.viscoelastic import plane_wave_of
 from swecore.support.arrays import FloatArray
 
 SWEEP_STEPS = 10
@@ -85,7 +85,9 @@ def ray_profile(
         values = {q: source.image(q).at(z, x) for q in source.quantities}
         if frequency_hz and all(q in values for q in _MODULI):
             elasticity, viscosity = (values[q] for q in _MODULI)
-            wave = wave_of(elasticity, viscosity, 2 * np.pi * frequency_hz, source.density_kg_m3)
+            wave = plane_wave_of(
+                elasticity, viscosity, 2 * np.pi * frequency_hz, source.density_kg_m3
+            )
             values |= zip(_WAVE, wave, strict=True)
         return {q: values[q] for q in (_WAVE if is_wave else moduli_in(maps)) if q in values}
 

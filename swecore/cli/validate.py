@@ -60,7 +60,7 @@ def validate(
         case_table,
         confidence_table,
         interval_table,
-        summary_table,
+        mean_scores_table,
     )
     from swecore.validation.trials import run_trials
 
@@ -98,7 +98,11 @@ def validate(
     for table in (case_table(result) for members in sets.values() for result in members):
         print(f"{table.title}\n{table}\n")
     for title, members in sets.items():
-        for table in (summary_table(members), interval_table(members), confidence_table(members)):
+        for table in (
+            mean_scores_table(members),
+            interval_table(members),
+            confidence_table(members),
+        ):
             if table.rows:
                 print(f"{table.title}, {title} cases\n{table}\n")
     print("All of these figures come from simulation.")

@@ -27,7 +27,7 @@ from swecore.export.drawing import (
     save_figure,
 )
 from swecore.export.labels import draw_label
-from swecore.export.panels import Panel, panel_figure
+from swecore.export.panels import FigurePanel, panel_figure
 from swecore.maps import Maps, Quantity, SpeedKind
 from swecore.methods import all_methods
 from swecore.study.ablation import IN_ONE_PLANE
@@ -91,7 +91,9 @@ def maps_figure(
     )
     panels = [panel for name in dict.fromkeys(names) for panel in painter.panels(name)]
     if for_patient:
-        panels = [Panel(without_symbols(p.title), p.draw, without_symbols(p.scale)) for p in panels]
+        panels = [
+            FigurePanel(without_symbols(p.title), p.draw, without_symbols(p.scale)) for p in panels
+        ]
     foot = " ".join([statement(results, for_patient=for_patient), *painter.notes(names)]).strip()
     return panel_figure(panels, painter.bounds, chosen, foot, results[0].maps.length_unit)
 
@@ -146,23 +148,25 @@ class _Painter:
     marks: Sequence[Mark]
     bounds: Bounds
 
-    def panels(self, name: str) -> Iterator[Panel]:
+    def panels(self, name: str) -> Iterator[FigurePanel]:
         if name == BMODE:
-            yield Panel("B-mode", self._bmode)
+            yield FigurePanel("B-mode", self._bmode)
             return
         results = [
             each for each in self.results if name in panels_on_offer([each], self.thresholds)
         ]
         if name == CLASSES:
             for each in results:
-                yield Panel(f"{method_title(each.method)}\nClasses", partial(self._classes, each))
+                yield FigurePanel(
+                    f"{method_title(each.method)}\nClasses", partial(self._classes, each)
+                )
             return
         quantity = Quantity(name)
         labels = {each.maps.title(quantity) for each in results}
         scale = labels.pop() if len(labels) == 1 else _plain_title(quantity)
         for each in results:
             title = f"{method_title(each.method)}\n{_meaning(each.maps, quantity)}"
-            yield Panel(title, partial(self._map, each, quantity), scale)
+            yield FigurePanel(title, partial(self._map, each, quantity), scale)
 
     def notes(self, panels: Sequence[str]) -> list[str]:
         has_margins = any(Quantity.MODULUS_UNCERTAINTY in r.maps.layers for r in self.results)
@@ -247,9 +251,9 @@ def comparison_figure(
 
     difference = comparison.difference, comparison.difference_limits, DIFFERENCE_COLOURS, rois[0]
     panels = [
-        Panel(titles[0], partial(draw, first, shared, colors.palette, rois[0]), scale),
-        Panel(titles[1], partial(draw, second, shared, colors.palette, rois[1]), scale),
-        Panel("Difference, (b) − (a)", partial(draw, *difference), f"Δ {scale}"),
+        FigurePanel(titles[0], partial(draw, first, shared, colors.palette, rois[0]), scale),
+        FigurePanel(titles[1], partial(draw, second, shared, colors.palette, rois[1]), scale),
+        FigurePanel("Difference, (b) − (a)", partial(draw, *difference), f"Δ {scale}"),
     ]
     foot = "\n".join(filter(None, (comparison.caution, remarks)))
     return panel_figure(panels, enclosing((first, second)), DEFAULT_STYLE.updated(style), foot)

@@ -30,7 +30,7 @@ _PASSES = 2
 
 
 @dataclass(frozen=True)
-class Panel:
+class FigurePanel:
     """draw: returns the image that a colour bar should describe, if there is one.
     scale: the bar's label. Neighbours with the same label share a bar.
     """
@@ -41,7 +41,11 @@ class Panel:
 
 
 def panel_figure(
-    panels: Sequence[Panel], bounds: Bounds, style: FigureStyle, foot: str = "", unit: str = "mm"
+    panels: Sequence[FigurePanel],
+    bounds: Bounds,
+    style: FigureStyle,
+    foot: str = "",
+    unit: str = "mm",
 ) -> PaperFigure:
     """Labels for which a picture has no room are left out, and the foot says so."""
     with house_style(style.font_pt):
@@ -57,7 +61,7 @@ class _Sheet:
     """Lengths are in inches."""
 
     def __init__(
-        self, panels: Sequence[Panel], bounds: Bounds, style: FigureStyle, unit: str
+        self, panels: Sequence[FigurePanel], bounds: Bounds, style: FigureStyle, unit: str
     ) -> None:
         self.figure = PaperFigure(style.dpi)
         FigureCanvasAgg(self.figure)
@@ -85,7 +89,7 @@ class _Sheet:
         self._fit(self._foot, text, self.figure.get_figwidth() - _GAP * self._em)
         self._place()
 
-    def _fitting_columns(self, panels: Sequence[Panel], asked: int | None) -> int:
+    def _fitting_columns(self, panels: Sequence[FigurePanel], asked: int | None) -> int:
         count = len(panels)
         for columns in range(min(asked or _USUAL_COLUMNS, count), 0, -1):
             barred = {run[-1] % columns for run in _runs(panels, columns)}
@@ -98,7 +102,7 @@ class _Sheet:
             "wide. Widen it, or use a smaller font."
         )
 
-    def _draw(self, panels: Sequence[Panel], bounds: Bounds, unit: str) -> None:
+    def _draw(self, panels: Sequence[FigurePanel], bounds: Bounds, unit: str) -> None:
         drawn = []
         for index, panel in enumerate(panels):
             axes = self.figure.add_axes((0, 0, 1, 1))
@@ -157,13 +161,13 @@ class _Sheet:
             axes.set_position((x / width, y / height, side / width, tall / height))
 
 
-def _runs(panels: Sequence[Panel], columns: int) -> list[list[int]]:
+def _runs(panels: Sequence[FigurePanel], columns: int) -> list[list[int]]:
     """The neighbours in a row that share a colour bar."""
     runs = groupby(range(len(panels)), lambda index: (index // columns, panels[index].scale))
     return [list(run) for (_, scale), run in runs if scale]
 
 
-def _titles(panels: Sequence[Panel], style: FigureStyle) -> list[str]:
+def _titles(panels: Sequence[FigurePanel], style: FigureStyle) -> list[str]:
     marks = style.marks_shown(for_patient=False)
     is_lettered = Mark.LETTERS in marks and 1 < len(panels) <= len(ascii_lowercase)
     return [

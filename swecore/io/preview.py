@@ -150,8 +150,8 @@ def _drawn(acquisition: Acquisition) -> Preview:
     if frames.signal.is_echo:
         preview = replace(preview, picture=bmode_of(frames))
     else:
-        swing = brightness(np.ptp(frames.values, axis=-1).astype(float))
-        preview = replace(preview, title="Wave amplitude", picture=Image(frames.grid, swing))
+        amplitude = brightness(np.ptp(frames.values, axis=-1).astype(float))
+        preview = replace(preview, title="Wave amplitude", picture=Image(frames.grid, amplitude))
     if frames.values.shape[-1] < 3:
         return preview
     waves = _waves(frames)

@@ -32,11 +32,11 @@ class Firing:
     receive: int
     t_s: float
     clock: int
-    push: "Push | None"
+    push: "PushEvents | None"
 
 
 @dataclass(eq=False)
-class Push:
+class PushEvents:
     """Successive events that transmit and receive nothing: the foci of one push, or a comb."""
 
     transmits: list[int]
@@ -58,7 +58,7 @@ def firings_of(root: Group) -> list[Firing]:
         if receive:
             firings.append(Firing(transmit, receive, now, clock, push))
         elif transmit:
-            push = push if push and is_pushing else Push([], now, clock)
+            push = push if push and is_pushing else PushEvents([], now, clock)
             push.transmits.append(transmit)
         else:
             continue
@@ -71,7 +71,7 @@ def firings_of(root: Group) -> list[Firing]:
 
 def by_push(firings: Sequence[Firing]) -> list[list[int]]:
     """The places in `firings` of each shot. A few before the first push are its reference."""
-    by: dict[Push | None, list[int]] = {}
+    by: dict[PushEvents | None, list[int]] = {}
     for place, firing in enumerate(firings):
         by.setdefault(firing.push, []).append(place)
     shots = list(by.values())

@@ -15,27 +15,27 @@ KALMAN = "ekf"
 
 
 @dataclass(frozen=True, eq=False)
-class Choice:
+class ChosenMethod:
     method: str
     reason: str
     maps: Maps
 
 
-def choose(waves: Sequence[Wave], run: Callable[[str], Maps]) -> Choice:
+def choose(waves: Sequence[Wave], run: Callable[[str], Maps]) -> ChosenMethod:
     """Invert the wave equation where it fits, and elsewhere show only what another method can."""
     maps, motion, survey = run(INVERSION), waves[0].motion, waves[0].survey
     is_pulse = motion.setup.vibration_frequency_hz is None
     if survey.fault:
-        return Choice(INVERSION, "", maps)
+        return ChosenMethod(INVERSION, "", maps)
     if (reason := _mismatch(maps)) is None:
         kind = "A pulse" if is_pulse else "A continuous vibration"
-        return Choice(INVERSION, f"{kind} like this suits the wave equation.", maps)
+        return ChosenMethod(INVERSION, f"{kind} like this suits the wave equation.", maps)
     is_across = any(source.kind == "needle-across" for source in survey.sources)
     if is_pulse and not is_across and all_methods()[CORRELATION].objection(motion) is None:
-        return Choice(CORRELATION, reason, where_uniform(run(CORRELATION), reason))
+        return ChosenMethod(CORRELATION, reason, where_uniform(run(CORRELATION), reason))
     if not is_pulse and is_across and _mismatch(pointwise := run(KALMAN)) is None:
-        return Choice(KALMAN, reason, pointwise)
-    return Choice(INVERSION, "", maps)
+        return ChosenMethod(KALMAN, reason, pointwise)
+    return ChosenMethod(INVERSION, "", maps)
 
 
 def _mismatch(maps: Maps) -> str | None:

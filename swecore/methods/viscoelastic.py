@@ -16,7 +16,7 @@ def moduli_of(
     return scale * omega * (wavenumber**2 - attenuation**2), scale * 2 * wavenumber * attenuation
 
 
-def wave_of(
+def plane_wave_of(
     elasticity: FloatArray | float,
     viscosity: FloatArray | float,
     omega: FloatArray | float,

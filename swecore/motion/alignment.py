@@ -9,6 +9,8 @@ from scipy.ndimage import uniform_filter
 from swecore.data.grid import CartesianGrid, Image, Point, step
 from swecore.motion.regridding import common_grid, resampled
 from swecore.support.arrays import FloatArray
+from swecore.support.interpolation import parabolic_peak
+from swecore.support.robust import MAD_TO_SD
 from swecore.support.units import MM
 
 # Several grains of speckle wide, so that gain and anatomy go and the grains stay.
@@ -71,17 +73,9 @@ def _best_shift(fixed: FloatArray, moved: FloatArray) -> FloatArray | None:
     is_judged = power > 0.05 * power.max()
     products = correlation(fixed, moved)
     score = np.where(is_judged, products / np.sqrt(power.clip(1e-30)), 0)
-    chance = 1.48 * np.median(np.abs(score[is_judged]))
+    chance = MAD_TO_SD * np.median(np.abs(score[is_judged]))
     row, column = np.unravel_index(np.where(is_judged, products, 0).argmax(), score.shape)
     if not score[row, column] > _SIGNIFICANT * chance:
         return None
-    peak = _vertex(products[:, column], int(row)), _vertex(products[row], int(column))
+    peak = parabolic_peak(products[:, column], int(row)), parabolic_peak(products[row], int(column))
     return np.array([lag[0] + place for lag, place in zip(lags, peak, strict=True)])
-
-
-def _vertex(values: FloatArray, peak: int) -> float:
-    """Of the parabola through a peak and its neighbours."""
-    if not 0 < peak < len(values) - 1:
-        return peak
-    before, top, after = values[peak - 1 : peak + 2]
-    return peak + float((after - before) / (2 * (2 * top - before - after) or np.inf))

@@ -12,7 +12,7 @@ AMPLITUDE_RANGE_DB = 40
 def amplitude_image(frames: Frames) -> Image:
     """Each cell's peak-to-peak motion, as a brightness from 0 to 1."""
     highest, lowest = np.fmax.reduce(frames.values, -1), np.fmin.reduce(frames.values, -1)
-    swing = np.nan_to_num(highest.astype(np.float32) - lowest, posinf=0)
+    peak_to_peak = np.nan_to_num(highest.astype(np.float32) - lowest, posinf=0)
     with np.errstate(divide="ignore", invalid="ignore"):
-        decibels = 20 * np.log10(swing / np.percentile(swing, 99.5))
+        decibels = 20 * np.log10(peak_to_peak / np.percentile(peak_to_peak, 99.5))
     return Image(frames.grid, np.nan_to_num(1 + decibels / AMPLITUDE_RANGE_DB).clip(0, 1))

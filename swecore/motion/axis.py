@@ -10,10 +10,10 @@ import numpy as np
 
 from swecore.data.grid import step
 from swecore.data.motion import Motion
-from swecore.motion.drift import MAD_TO_SD
 from swecore.motion.onset import Onset, onsets_of
 from swecore.support.arrays import FloatArray
 from swecore.support.progress import SILENT
+from swecore.support.robust import MAD_TO_SD
 from swecore.support.units import DEGREE, MM
 
 _TRIAL_ANGLES = np.arange(-57, 58, 3) * DEGREE
@@ -34,7 +34,7 @@ _LEAST_SYMMETRY = 0.5
 _SHORTEST_M = 4 * MM
 
 
-class Axis(NamedTuple):
+class SourceAxis(NamedTuple):
     """A line through `x_m` at the picture's middle depth, with its standard errors.
 
     symmetry: the correlation of the shear on its two sides.
@@ -47,7 +47,7 @@ class Axis(NamedTuple):
     symmetry: float = 0.0
 
 
-def find_axes(motion: Motion, speed_m_s: float) -> list[Axis]:
+def find_axes(motion: Motion, speed_m_s: float) -> list[SourceAxis]:
     """Every axis in the picture, from left to right."""
     onset_at = onsets_of(motion, speed_m_s)
     for zooms in _ZOOMS:
@@ -57,7 +57,7 @@ def find_axes(motion: Motion, speed_m_s: float) -> list[Axis]:
     return found
 
 
-def _axes_in(motion: Motion, onset: Onset) -> list[Axis]:
+def _axes_in(motion: Motion, onset: Onset) -> list[SourceAxis]:
     middle_z_m, setup = float(motion.image_grid.z_m.mean()), motion.setup
     may_be_vibrator = setup.vibration_frequency_hz and setup.source is None
     least_outward = _LEAST_OUTWARD * (2 if may_be_vibrator else 1)
@@ -72,13 +72,13 @@ def _axes_in(motion: Motion, onset: Onset) -> list[Axis]:
     outflow = onset.outflow(trials_m + leans_m, depths_m, _TRIAL_ANGLES, away_m)
     # A tilted line is longer between the same depths.
     outflow /= np.cos(_TRIAL_ANGLES)[:, None, None]
-    strongest, axes = outflow.sum(axis=1).max(), list[Axis]()
+    strongest, axes = outflow.sum(axis=1).max(), list[SourceAxis]()
     for _ in range(_MOST_AXES + 2):
         scores = outflow.sum(axis=1)
         turn, trial = np.unravel_index(scores.argmax(), scores.shape)
         if scores[turn, trial] <= _WEAKEST_PUSH * strongest:
             break
-        rough = Axis(float(trials_m[trial]), float(_TRIAL_ANGLES[turn]))
+        rough = SourceAxis(float(trials_m[trial]), float(_TRIAL_ANGLES[turn]))
         axis = _mirrored(onset, rough, middle_z_m, motion.beam_angle_at(rough.x_m))
         is_new = all(abs(axis.x_m - other.x_m) > away_m for other in axes)
         if is_new and _is_source(onset, axis, middle_z_m, away_m, least_outward):
@@ -92,7 +92,7 @@ def _axes_in(motion: Motion, onset: Onset) -> list[Axis]:
 
 
 def _is_source(
-    onset: Onset, axis: Axis, middle_z_m: float, away_m: float, least_outward: float
+    onset: Onset, axis: SourceAxis, middle_z_m: float, away_m: float, least_outward: float
 ) -> bool:
     z_m = onset.grid.z_m
     x_m = axis.x_m + (z_m - middle_z_m) * np.tan(axis.angle_rad)
@@ -109,7 +109,7 @@ def _is_source(
     )
 
 
-def _mirrored(onset: Onset, rough: Axis, middle_z_m: float, beam_rad: float) -> Axis:
+def _mirrored(onset: Onset, rough: SourceAxis, middle_z_m: float, beam_rad: float) -> SourceAxis:
     """The line near a rough one about which the motion is most nearly symmetric.
 
     If the axis lies δ to the right of the line, the odd part of the motion at distance r is −δ
@@ -119,7 +119,7 @@ def _mirrored(onset: Onset, rough: Axis, middle_z_m: float, beam_rad: float) -> 
     comb's other waves pass through, for which a term in r alone is allowed.
     """
     x_m, angle = rough.x_m, rough.angle_rad
-    axis = Axis(x_m, angle)
+    axis = SourceAxis(x_m, angle)
     for attempt in range(8):
         along_m, shift_m, weight, symmetry = _segment_shifts(
             onset, x_m, angle, middle_z_m, beam_rad, allow_slope=attempt > 1
@@ -139,7 +139,7 @@ def _mirrored(onset: Onset, rough: Axis, middle_z_m: float, beam_rad: float) -> 
         turn = float(np.clip(fit[1], -0.1, 0.1))
         x_m += float(np.clip(fit[0], -MM, MM) / np.cos(angle))
         angle = float(np.clip(angle + turn, -70 * DEGREE, 70 * DEGREE))
-        axis = Axis(x_m, angle, errors[0], errors[1], symmetry)
+        axis = SourceAxis(x_m, angle, errors[0], errors[1], symmetry)
         if attempt > 2 and abs(fit[0]) < 0.005 * MM and abs(turn) < 0.03 * DEGREE:
             break
     return axis

@@ -3,17 +3,10 @@
 import numpy as np
 
 from swecore.support.arrays import FloatArray
+from swecore.support.robust import MAD_TO_SD
 
-# The SD of normal noise over its median absolute value.
-MAD_TO_SD = 1.4826
 _THIRD_DIFFERENCE_GAIN = 20**0.5
 _DRIFT_INTERVALS = 16
-
-
-def median(values: FloatArray) -> FloatArray:
-    """Along the last axis, of finite values. NumPy sorts several times as fast as it selects."""
-    ordered, count = np.sort(values), values.shape[-1]
-    return (ordered[..., (count - 1) // 2] + ordered[..., count // 2]) / 2
 
 
 def without_trend(traces: FloatArray) -> FloatArray:

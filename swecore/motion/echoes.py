@@ -6,7 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from swecore.motion.baseband import Carrier, as_single, envelope_of
-from swecore.motion.frames import echo_mismatch, sound_frames, stale_frames
+from swecore.motion.frames import clean_frames, echo_mismatch, stale_frames
 from swecore.support.arrays import Array, ComplexArray, Mask
 from swecore.support.errors import InputError
 
@@ -44,11 +44,11 @@ def examine(values: Array, stated_wavenumber: float | None) -> Echoes:
     usable = recorded & ~stale_frames(sample)
     sample = as_single(sample[..., usable], offset)
     carrier, windows = _first_look(sample, stated_wavenumber)
-    is_sound = sound_frames(echo_mismatch(windows), sample.shape[-1])
-    if not is_sound.all():
+    is_clean = clean_frames(echo_mismatch(windows), sample.shape[-1])
+    if not is_clean.all():
         # Interference has a spectrum of its own, which would shift the carrier.
-        usable[usable] = is_sound
-        sample = np.ascontiguousarray(sample[..., is_sound])
+        usable[usable] = is_clean
+        sample = np.ascontiguousarray(sample[..., is_clean])
         carrier, windows = _first_look(sample, stated_wavenumber)
     if np.iscomplexobj(sample):
         carrier = _true_carrier(sample, carrier, _is_conjugate(windows), stated_wavenumber)

@@ -1,7 +1,7 @@
 """Judge each frame of a record by its likeness to the others, for echoes and motion alike.
 
 A record is cut wherever two neighbours differ far more than those about them do. Long runs are
-sound. A short run is sound only if it matches a long one, as the frames before a push do. So
+clean. A short run is clean only if it matches a long one, as the frames before a push do. So
 interference, reverberation and whatever a moving mean has smeared them over all drop out.
 """
 
@@ -11,8 +11,8 @@ import numpy as np
 from scipy.ndimage import median_filter
 
 from swecore.data.findings import Finding, Problem
-from swecore.motion.drift import median
 from swecore.support.arrays import Array, ComplexArray, FloatArray, IntArray, Mask
+from swecore.support.robust import median
 
 # From two lists of frames to how far each pair differs in ways that motion does not explain, in
 # each band of depths: (pair, band). It is a variance, with its floor already added.
@@ -37,7 +37,7 @@ _SAMPLED_PIXELS = 48
 _SMOOTH_SHARE, _HARMLESS_HEIGHT = 0.5, 0.005
 
 
-def sound_frames(mismatch: Mismatch, count: int) -> Mask:
+def clean_frames(mismatch: Mismatch, count: int) -> Mask:
     """Which of `count` frames are free of interference."""
     frames = np.arange(count)
     if count < _FEWEST_FRAMES:
@@ -53,16 +53,16 @@ def sound_frames(mismatch: Mismatch, count: int) -> Mask:
         pair = mismatch(np.array([first]), np.array([second]))[0]
         return float((pair / usual[min(first, second)]).max())
 
-    is_sound = np.isin(frames, anchors)
-    for run in (run for run in runs if not is_sound[run[0]]):
+    is_clean = np.isin(frames, anchors)
+    for run in (run for run in runs if not is_clean[run[0]]):
         before, after = anchors[anchors < run[0]][-1:], anchors[anchors > run[-1]][:1]
         pairs = [(each, run[0]) for each in before] + [(run[-1], each) for each in after]
-        is_sound[run] = min(severity_between(*pair) for pair in pairs) <= _CUT_FACTOR
+        is_clean[run] = min(severity_between(*pair) for pair in pairs) <= _CUT_FACTOR
         if before.size and after.size:
             # Interference passes, whereas violent motion leaves the two sides unlike as well.
             worst = severity[before[0] : after[0]].max()
-            is_sound[run] |= severity_between(before[0], after[0]) > worst
-    return is_sound
+            is_clean[run] |= severity_between(before[0], after[0]) > worst
+    return is_clean
 
 
 def echo_mismatch(windows: ComplexArray) -> Mismatch:
@@ -80,7 +80,7 @@ def echo_mismatch(windows: ComplexArray) -> Mismatch:
     return mismatch
 
 
-def sound_motion_frames(values: Array, recorded: Mask) -> Mask:
+def clean_motion_frames(values: Array, recorded: Mask) -> Mask:
     """Which recorded frames of motion (row, column, time) are free of stray tracking errors.
 
     Such errors are as fine as the speckle, whereas a wave is smooth along its front at least:
@@ -106,7 +106,7 @@ def sound_motion_frames(values: Array, recorded: Mask) -> Mask:
         )
         return (roughness - _SMOOTH_SHARE * change).clip(0) + _HARMLESS_HEIGHT**2
 
-    recorded[recorded] = sound_frames(mismatch, len(sample))
+    recorded[recorded] = clean_frames(mismatch, len(sample))
     return recorded
 
 
@@ -116,8 +116,8 @@ def stale_frames(values: Array) -> Mask:
     return is_repeat & ~np.append(is_repeat[1:], True) & ~np.append([True, True], is_repeat[1:-1])
 
 
-def spoilt_frames_note(recorded: Mask, is_sound: Mask) -> tuple[Finding, ...]:
-    if not (spoilt := np.count_nonzero(recorded & ~is_sound)):
+def spoilt_frames_note(recorded: Mask, is_clean: Mask) -> tuple[Finding, ...]:
+    if not (spoilt := np.count_nonzero(recorded & ~is_clean)):
         return ()
     message = (
         f"{spoilt} of {len(recorded)} frames did not match the rest, as happens during a push, "

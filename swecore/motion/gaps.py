@@ -7,8 +7,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy.ndimage import gaussian_filter1d
 
 from swecore.data.grid import usual_step
-from swecore.motion.drift import median
 from swecore.support.arrays import Array, FloatArray, IntArray, Mask
+from swecore.support.robust import median
 
 _COARSE_CELLS = 24, 64
 # Tissue is at rest while it moves at under this share of its greatest speed after the gap.

@@ -3,7 +3,7 @@
 from swecore.data.findings import Finding, Problem
 from swecore.data.motion import Motion
 from swecore.data.source import Source
-from swecore.motion.axis import Axis, find_axes
+from swecore.motion.axis import SourceAxis, find_axes
 from swecore.motion.outside import distance_outside
 from swecore.motion.profiles import Profiles
 from swecore.support.units import DEGREE, MM
@@ -56,7 +56,7 @@ def _without_an_axis(motion: Motion, across: Profiles, speed_m_s: float) -> Loca
     if setup.vibration_frequency_hz and setup.source is None and not stated:
         return _VIBRATOR, ()
     if len(spreading_m := across.spreading_m()) > 1 and setup.source != "needle":
-        return _comb(motion, [Axis(x_m, motion.beam_angle_at(x_m)) for x_m in spreading_m])
+        return _comb(motion, [SourceAxis(x_m, motion.beam_angle_at(x_m)) for x_m in spreading_m])
     if (x_m := across.mirror_m()) is not None:
         return _reconciled(motion, _line(motion, x_m, setup.source_angle_rad), _ROUGH_TOLERANCE_M)
     if setup.vibration_frequency_hz or not (side := across.side_of_entry()):
@@ -69,7 +69,7 @@ def _without_an_axis(motion: Motion, across: Profiles, speed_m_s: float) -> Loca
     return _reconciled(motion, _line(motion, edge_m + side * distance_m, None), _ROUGH_TOLERANCE_M)
 
 
-def _comb(motion: Motion, axes: list[Axis]) -> Located:
+def _comb(motion: Motion, axes: list[SourceAxis]) -> Located:
     pushes, stated_m = tuple(_on_axis(motion, axis) for axis in axes), motion.setup.source_x_m
     if stated_m is None:
         return pushes, ()
@@ -107,7 +107,7 @@ def _told(motion: Motion, sources: tuple[Source, ...], seen: str, said: str) -> 
     return kept, (Finding(Problem.MODEL_MISMATCH, message),)
 
 
-def _on_axis(motion: Motion, axis: Axis) -> Source:
+def _on_axis(motion: Motion, axis: SourceAxis) -> Source:
     beam_rad = motion.beam_angle_at(axis.x_m)
     limit = _UPRIGHT_RAD["push" if motion.setup.source == "push" else "needle"]
     is_tilted = abs(axis.angle_rad - beam_rad) > limit + 3 * axis.angle_error_rad

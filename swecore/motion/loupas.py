@@ -39,7 +39,7 @@ _DIFFERENCE_GAIN = F32(0.55)
 _TINY = F32(1e-15)
 
 
-def follow(
+def track(
     envelope: ComplexArray, wavenumber: float, block: int
 ) -> tuple[FloatArray, FloatArray, Mask, FloatArray]:
     """Track (line, frame, depth) in blocks of `block` samples.
@@ -50,7 +50,7 @@ def follow(
     lines, frames, depths = envelope.shape
     shift = np.empty((lines, frames, depths // block), F32)
     figures = np.zeros((lines, 3, depths // block), F32)
-    _follow(envelope.view(F32), F32(wavenumber), block, shift, figures)
+    _track(envelope.view(F32), F32(wavenumber), block, shift, figures)
     correlation, lost, largest_step = figures.transpose(1, 2, 0)
     # The fit carries a slip into the neighbouring blocks.
     near_slip = lost > 0
@@ -61,7 +61,7 @@ def follow(
 
 
 @kernel
-def _follow(
+def _track(
     envelope: FloatArray, wavenumber: F32, block: int, shifts: FloatArray, figures: FloatArray
 ) -> None:
     lines, frames, blocks = shifts.shape
@@ -246,7 +246,7 @@ def _apply_fit(fit: FloatArray, evidence: FloatArray, shift: FloatArray) -> None
 
 @kernel
 def _record(seen: FloatArray, age: int, weight: F32, usual: FloatArray, figures: FloatArray) -> F32:
-    """Add one frame to a line's figures (see `follow`), and return its mean correlation.
+    """Add one frame to a line's figures (see `track`), and return its mean correlation.
 
     usual: each block's mean correlation over the `age` frames since the key frame.
     """

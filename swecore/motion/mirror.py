@@ -8,6 +8,7 @@ import numpy as np
 from swecore.motion.drift import without_trend
 from swecore.motion.flux import Flow
 from swecore.support.arrays import Array, FloatArray, Mask
+from swecore.support.interpolation import parabolic_peak
 
 # Symmetry is judged over this share of the picture's width on each side, or 4 columns if more.
 _REACH_SHARE = 1 / 16
@@ -43,7 +44,7 @@ def mirror_column(bands: FloatArray, good: Mask, flow: Flow) -> float | None:
     # Mirrored energy less unmirrored: strong motion counts, and only if it is symmetric.
     merit = np.where(is_candidate & (symmetry > _MIN_SYMMETRY), 2 * mirrored - energy, 0)
     if merit.max() > _FAINTEST * energy.max():
-        return float(first + _summit(symmetry, int(merit.argmax())) / 2)
+        return float(first + _nearest_peak(symmetry, int(merit.argmax())) / 2)
     variance = bands.var(axis=-1).sum(axis=0)
     for end, column, own in ((0, first, gram), (-1, last, gram[::-1, ::-1])):
         is_flat = own[0, 0] < _FLAT_EDGE * own.diagonal()[:reach].max()
@@ -82,11 +83,8 @@ def _mirror_sums(gram: FloatArray, reach: int) -> tuple[Array, Array]:
     return mirrored, np.bincount(place, taper * (gram[left, left] + gram[right, right]) / 2, count)
 
 
-def _summit(values: FloatArray, start: int) -> float:
+def _nearest_peak(values: FloatArray, start: int) -> float:
     """The vertex of the peak nearest to an index."""
     low = max(start - 2, 1)
     top = low + int(values[low : min(start + 3, len(values) - 1)].argmax())
-    before, peak, after = values[top - 1 : top + 2]
-    if peak <= max(before, after):
-        return top
-    return top + (after - before) / (2 * (2 * peak - before - after))
+    return parabolic_peak(values, top)

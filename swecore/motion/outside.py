@@ -10,9 +10,10 @@ from scipy.ndimage import gaussian_filter1d, minimum_filter
 
 from swecore.data.grid import step
 from swecore.data.motion import Motion
-from swecore.motion.drift import MAD_TO_SD, without_trend
+from swecore.motion.drift import without_trend
 from swecore.motion.onset import coarsened
 from swecore.support.arrays import FloatArray
+from swecore.support.robust import MAD_TO_SD
 from swecore.support.units import MM, MS
 
 _STRIP_M = 12 * MM

@@ -8,6 +8,7 @@ import numpy as np
 from swecore.data.grid import Grid, Image, step
 from swecore.data.motion import Motion
 from swecore.support.arrays import FloatArray
+from swecore.support.interpolation import cubic_taps
 
 # A position this close to a cell's centre, in cells, is that centre.
 _SAME_PLACE = 1e-3
@@ -64,17 +65,15 @@ def resampled(values: FloatArray, old: Grid, new: Grid) -> FloatArray:
 
 def _along(values: FloatArray, places: FloatArray) -> FloatArray:
     """Lagrange's polynomial through the four rows nearest each fractional row."""
-    last, taps = len(values) - 1, min(len(values), 4)
+    last = len(values) - 1
     shape = (-1,) + (1,) * (values.ndim - 1)
     if np.abs(places - np.rint(places)).max() < _SAME_PLACE:
         result = values[np.rint(places).astype(int).clip(0, last)]
     else:
-        first = (np.floor(places).astype(int) - 1).clip(0, len(values) - taps)
+        rows, weights = cubic_taps(places, len(values))
         result = np.zeros((len(places), *values.shape[1:]), np.float32)
-        for tap in range(taps):
-            factors = [(places - first - k) / (tap - k) for k in range(taps) if k != tap]
-            weights = np.prod(factors, axis=0).astype(np.float32)
-            result += weights.reshape(shape) * values[first + tap]
+        for row, weight in zip(rows.T, weights.T.astype(np.float32), strict=True):
+            result += weight.reshape(shape) * values[row]
     result[(places < -_SAME_PLACE) | (places > last + _SAME_PLACE)] = np.nan
     return result
 

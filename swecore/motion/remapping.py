@@ -4,6 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from swecore.support.arrays import FloatArray
+from swecore.support.interpolation import cubic_taps
 
 
 def remapped(
@@ -17,7 +18,8 @@ def remapped(
     depth, width = quality.shape
     is_inside = (rows >= 0) & (rows <= depth - 1) & (columns >= 0) & (columns <= width - 1)
     rows, columns = rows[is_inside], columns[is_inside]
-    (down, down_weights), (across, across_weights) = _taps(rows, depth), _taps(columns, width)
+    down, down_weights = cubic_taps(rows, depth)
+    across, across_weights = cubic_taps(columns, width)
     cells = down[:, :, None] * width + across[:, None]
     weights = (down_weights[:, :, None] * across_weights[:, None]).astype(np.float32)
     starts = np.arange(len(rows) + 1) * down.shape[1] * across.shape[1]
@@ -28,11 +30,3 @@ def remapped(
     corners = [quality[a(rows).astype(int), b(columns).astype(int)] for a in ways for b in ways]
     new_quality[is_inside] = np.min(corners, axis=0)
     return new_values, new_quality
-
-
-def _taps(places: FloatArray, count: int) -> tuple[FloatArray, FloatArray]:
-    """(place, tap): the four nearest indices, and Lagrange's weights for them."""
-    taps = np.arange(min(count, 4))
-    first = (np.floor(places).astype(int) - 1).clip(0, count - len(taps))
-    factors = [[(places - first - k) / (tap - k) for k in taps if k != tap] for tap in taps]
-    return first[:, None] + taps, np.prod(factors, axis=1).T

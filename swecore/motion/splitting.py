@@ -15,10 +15,10 @@ from scipy.ndimage import median_filter, uniform_filter1d
 from swecore.data.acquisition import Signal
 from swecore.data.grid import usual_step
 from swecore.data.motion import POOR_QUALITY
-from swecore.motion.drift import median
 from swecore.motion.flux import find_flow, in_bands
 from swecore.motion.tracking import Tracked
 from swecore.support.arrays import FloatArray, IntArray
+from swecore.support.robust import median
 
 # The fewest frames in which a pulse can be followed. Disturbances closer than this are one.
 _SHORTEST = 8

@@ -9,7 +9,7 @@ from swecore.data.grid import PolarGrid, step, usual_step
 from swecore.data.motion import POOR_QUALITY, Motion
 from swecore.data.setup import Setup
 from swecore.motion.blanks import is_whole, mended, recorded_frames
-from swecore.motion.frames import sound_motion_frames, spoilt_frames_note
+from swecore.motion.frames import clean_motion_frames, spoilt_frames_note
 from swecore.motion.gaps import coarse_traces, first_frame_after_push, with_lost_time
 from swecore.motion.phasor import vibration_basis
 from swecore.motion.tracking import Tracked
@@ -90,7 +90,7 @@ def even_motion(
         raise InputError(reason)
     if t_s is None:
         raise InputError("The file gives no frame times. Set the frame rate (frame_rate_hz).")
-    kept, t_s, findings = _sound_record(tracked, kept, t_s, setup)
+    kept, t_s, findings = _clean_record(tracked, kept, t_s, setup)
     clock = _Clock(t_s, _even_times(t_s), setup.frequencies_hz)
     is_ready = clock.is_even and kept.all() and line_delay_s is None and stored.dtype == np.float32
     # A movie that needs nothing is shared, since a copy would double the memory that it takes.
@@ -115,12 +115,12 @@ def even_motion(
     )
 
 
-def _sound_record(
+def _clean_record(
     tracked: Tracked, recorded: Mask, t_s: FloatArray, setup: Setup
 ) -> tuple[Mask, FloatArray, tuple[Finding, ...]]:
     """The frames that hold the wave, their true times, and what the user is told of the rest."""
     stored = tracked.frames.values
-    kept = recorded.copy() if tracked.is_judged else sound_motion_frames(stored, recorded)
+    kept = recorded.copy() if tracked.is_judged else clean_motion_frames(stored, recorded)
     findings = spoilt_frames_note(recorded, kept)
     kept[kept] = _main_burst(t_s[kept])
     traces = coarse_traces(stored, tracked.quality >= POOR_QUALITY, kept)

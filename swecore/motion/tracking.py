@@ -143,7 +143,7 @@ def _phase_plan(frame: Array, carrier: Carrier, parameters: TrackingParameters, 
 
     def run(echoes: Array) -> tuple[FloatArray, FloatArray, Mask, Mask]:
         envelope = envelope_of(echoes, carrier)
-        shift, correlation, lost, phase = loupas.follow(envelope, carrier.wavenumber * every, block)
+        shift, correlation, lost, phase = loupas.track(envelope, carrier.wavenumber * every, block)
         return shift[inner] * every, correlation[inner], lost[inner], phase[inner] > np.pi / 2
 
     # The outermost blocks lose their tissue over the picture's edge.

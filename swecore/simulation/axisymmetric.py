@@ -31,7 +31,7 @@ TissueAt = Callable[[FloatArray, FloatArray], Properties]
 
 
 @dataclass(frozen=True, eq=False)
-class Axis:
+class CellEdges:
     """Cell edges: even from `first` to `last`, and growing through the border beyond."""
 
     edges: FloatArray
@@ -39,12 +39,12 @@ class Axis:
     last: float
 
     @classmethod
-    def radial(cls, reach_m: float, cell_m: float) -> "Axis":
+    def radial(cls, reach_m: float, cell_m: float) -> "CellEdges":
         even = np.arange(np.ceil(reach_m / cell_m) + 1) * cell_m
         return cls(np.r_[even, even[-1] + cell_m * _RADIAL_GROWTH.cumsum()], 0.0, even[-1])
 
     @classmethod
-    def depth(cls, top_m: float, bottom_m: float, cell_m: float) -> "Axis":
+    def depth(cls, top_m: float, bottom_m: float, cell_m: float) -> "CellEdges":
         even = top_m + np.arange(np.ceil((bottom_m - top_m) / cell_m) + 1) * cell_m
         border = cell_m * _DEPTH_GROWTH.cumsum()
         return cls(np.r_[top_m - border[::-1], even, even[-1] + border], top_m, even[-1])
@@ -86,11 +86,11 @@ class Axis:
 
 
 @dataclass(frozen=True, eq=False)
-class Mesh:
+class AxisymmetricMesh:
     """Operators on ψ, which is held at every corner off the axis; on the axis it is zero."""
 
-    z: Axis
-    r: Axis
+    z: CellEdges
+    r: CellEdges
 
     @cached_property
     def u_z(self) -> sparse.csr_array:

@@ -13,7 +13,7 @@ from scipy.interpolate import make_interp_spline
 
 from swecore.data.grid import CartesianGrid
 from swecore.simulation.algebra import MAX_UNKNOWNS, energy, factorised
-from swecore.simulation.axisymmetric import Axis, Mesh, TissueAt
+from swecore.simulation.axisymmetric import AxisymmetricMesh, CellEdges, TissueAt
 from swecore.simulation.phantom import Phantom, Properties
 from swecore.simulation.scenario import FrameTimes
 from swecore.simulation.sources import Needle, Push
@@ -81,13 +81,15 @@ def _sides(phantom: Phantom, source: Needle | Push, grid: CartesianGrid) -> list
     return [(sign, columns) for sign, columns in ((1, right), (-1, ~right)) if columns.any()]
 
 
-def _mesh(source: Needle | Push, z_m: FloatArray, reach_m: float) -> Mesh:
+def _mesh(source: Needle | Push, z_m: FloatArray, reach_m: float) -> AxisymmetricMesh:
     if isinstance(source, Needle):
         # The needle's surface must pass through points at which u_z is held.
         cell_m = source.radius_m / (np.ceil(source.radius_m / _RADIAL_CELL_M - 0.51) + 0.5)
     else:
         cell_m = min(_RADIAL_CELL_M, source.radius_m / 2)
-    mesh = Mesh(Axis.depth(z_m[0], z_m[-1], _DEPTH_CELL_M), Axis.radial(reach_m, cell_m))
+    mesh = AxisymmetricMesh(
+        CellEdges.depth(z_m[0], z_m[-1], _DEPTH_CELL_M), CellEdges.radial(reach_m, cell_m)
+    )
     if mesh.u_z_volumes.size > MAX_UNKNOWNS:
         raise InputError(
             f"The wave solver would need over {MAX_UNKNOWNS:,} cells. "
@@ -105,7 +107,9 @@ def _revolved(
     return tissue_at
 
 
-def _system(mesh: Mesh, source: Needle | Push, tissue_at: TissueAt, density: float) -> _System:
+def _system(
+    mesh: AxisymmetricMesh, source: Needle | Push, tissue_at: TissueAt, density: float
+) -> _System:
     mass, damping, stiffness = mesh.matrices(tissue_at, density)
     z, r = mesh.z.edges[:, None], mesh.r.centres
     if isinstance(source, Push):

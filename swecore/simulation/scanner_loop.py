@@ -11,7 +11,7 @@ from swecore.data.grid import CartesianGrid
 from swecore.io.pictures.box import Box
 from swecore.io.pictures.choices import Scale
 from swecore.io.pictures.reading import read_picture
-from swecore.io.pictures.screen import Region, Screen
+from swecore.io.pictures.screen import CalibratedRegion, Screen
 from swecore.io.recipe import Content, Recipe
 from swecore.maps import Maps, Quantity
 from swecore.simulation.screens import Display, paint_screen
@@ -63,6 +63,6 @@ def loop_screen(truth: Maps, seed: int) -> Screen:
         return np.asarray(image)[part.slices]
 
     pane = Box.whole(_SHAPE).moved(*_DISPLAY.pane)
-    region = Region(pane, (float(grid.z_m[0]), float(grid.x_m[0])), (_PIXEL_M, _PIXEL_M))
+    region = CalibratedRegion(pane, (float(grid.z_m[0]), float(grid.x_m[0])), (_PIXEL_M, _PIXEL_M))
     t_s = np.arange(_FRAMES) * _FRAME_S
     return Screen("Simulated loop", Box.whole(_DISPLAY.size), _FRAMES, pixels, (region,), t_s)

@@ -16,7 +16,6 @@ MIN_FASTING_H = 4
 REAL_CHANGE = 0.10
 CHANGE_RULE = f"A change of over {REAL_CHANGE:.0%} is taken as real only on the same equipment."
 
-USUAL_CONFOUNDERS = ("Inflammation", "Congestion", "Cholestasis", "A recent meal")
 
 SCOPE = (
     f"{SOURCE}. It is for viral hepatitis and fatty liver disease. Inflammation, congestion, "

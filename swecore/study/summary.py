@@ -11,13 +11,14 @@ from swecore.maps import Quantity, SpeedKind
 from swecore.study.groups import Condition, conditions_of
 from swecore.study.model import Entry
 from swecore.study.outcomes import MIN_VALID_SHARE, Measured, Outcome
+from swecore.support.robust import MAD_TO_SD
 
 MIN_ACQUISITIONS = 3
 MAX_MODULUS_SPREAD = 0.30
 MAX_SPEED_SPREAD = 0.15
 
-# Iglewicz and Hoaglin's (1993) limit for the modified z-score, and their factor from MAD to SD.
-_OUTLIER_SCORE, _SD_PER_MAD = 3.5, 1 / 0.6745
+# Iglewicz and Hoaglin's (1993) limit for the modified z-score.
+_OUTLIER_SCORE = 3.5
 
 SPREAD_RULE = (
     f"IQR/median at most {MAX_MODULUS_SPREAD:.0%} in kPa and {MAX_SPEED_SPREAD:.0%} in m/s"
@@ -132,7 +133,7 @@ def are_outliers(moduli_pa: Sequence[float]) -> list[bool]:
     if len(moduli_pa) < MIN_ACQUISITIONS:
         return [False] * len(moduli_pa)
     distance = np.abs(np.log(moduli_pa) - np.median(np.log(moduli_pa)))
-    limit = max(_OUTLIER_SCORE * _SD_PER_MAD * np.median(distance), np.log1p(MAX_MODULUS_SPREAD))
+    limit = max(_OUTLIER_SCORE * MAD_TO_SD * np.median(distance), np.log1p(MAX_MODULUS_SPREAD))
     return [bool(each > limit) for each in distance]
 
 

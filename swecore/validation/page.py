@@ -17,7 +17,7 @@ from swecore.validation.tables import (
     cases_table,
     confidence_table,
     interval_table,
-    summary_table,
+    mean_scores_table,
 )
 from swecore.validation.trials import CaseResult
 
@@ -142,7 +142,9 @@ def picture_folder(page: Path) -> Path:
 
 
 def _summaries(title: str, results: Sequence[CaseResult]) -> str:
-    tables = [table for table in (summary_table(results), interval_table(results)) if table.rows]
+    tables = [
+        table for table in (mean_scores_table(results), interval_table(results)) if table.rows
+    ]
     paragraphs = f"## {title.capitalize()} cases", _SETS[title], *map(_markdown, tables)
     return "\n\n".join(paragraphs) + "\n"
 

@@ -48,7 +48,7 @@ def family(scenario: Scenario) -> str:
     return "Several pushes" if scenario.later_sources else "One push"
 
 
-def summary_table(results: Sequence[CaseResult]) -> Table:
+def mean_scores_table(results: Sequence[CaseResult]) -> Table:
     """Each method's mean score over each family of cases, and the default's over all of them."""
     groups: dict[tuple[str, str], list[Trial]] = {}
     for result in results:

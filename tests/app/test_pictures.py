@@ -10,7 +10,7 @@ from PySide6.QtTest import QTest
 from shearscope.editing.editor import Tool
 from shearscope.measuring import measuring
 from shearscope.pictures.browser import FolderDialog
-from shearscope.pictures.canvas import Mark
+from shearscope.pictures.canvas import Marking
 from shearscope.pictures.check import PicturePanel
 from shearscope.pictures.dialog import PictureDialog
 from shearscope.pictures.loop import LoopPanel
@@ -134,10 +134,10 @@ def test_a_screenshot_is_calibrated_and_corrected_by_dragging(user, window, tmp_
     dialog = user.dialog(PictureDialog)
     drag_on(dialog, (90, 300), (290, 300))
     QTest.keyClicks(dialog.found.end, "2")
-    user.press(dialog.found.tools[Mark.PANE])
+    user.press(dialog.found.tools[Marking.PANE])
     drag_on(dialog, (110, 50), (269, 269))
     user.wait()
-    user.press(dialog.found.tools[Mark.BAR])
+    user.press(dialog.found.tools[Marking.BAR])
     drag_on(dialog, (95, 375), (254, 396))
     user.wait()
     user.press(dialog.save)

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QGridLayout, QLabel, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QPushButton, QVBoxLayout, QWidget
 
 from shearscope import theme
 from shearscope.ablation.aligning import AlignDialog
@@ -30,7 +30,11 @@ class AblationPanel(QWidget):
         self._session, self._editor = session, editor
         self._numbers = StudyNumbers(session, self, ablation.read_margins)
         self._dialog: AlignDialog | None = None
-        self.headline, self.verdict, self.details = _text("figure"), _text(), _text("muted")
+        self.headline, self.verdict, self.details = (
+            theme.paragraph("figure"),
+            theme.paragraph(),
+            theme.paragraph("muted"),
+        )
         self.stages = {stage: QPushButton(stage.capitalize()) for stage in _OUTLINES}
         self.outlines = {stage: Choice(tip="The ROI that stands for it") for stage in _OUTLINES}
         self.outliners = {
@@ -179,9 +183,3 @@ def _outline(study: Study, stage: Stage) -> Marked | None:
     if stage == "before":
         return ablation.tumour_of(study)
     return next(iter(ablation.zones_of(study)), None)
-
-
-def _text(role: str = "") -> QLabel:
-    label = theme.label(role=role, wrap=True)
-    label.setMinimumWidth(1)
-    return label

@@ -29,7 +29,7 @@ class Tool(StrEnum):
     LESION = "lesion"
 
 
-class Target(StrEnum):
+class Grip(StrEnum):
     """What a press of the select tool would take hold of."""
 
     HANDLE = "handle"
@@ -79,7 +79,7 @@ class Editor(QObject):
         self.shows_marks = not is_hidden
         self.set_tool(Tool.SELECT)
 
-    def target_at(self, point: Point, reach: float) -> Target | None:
+    def target_at(self, point: Point, reach: float) -> Grip | None:
         grip = self._grip(point, reach) if self.tool is Tool.SELECT else None
         return grip[0] if grip else None
 
@@ -184,18 +184,18 @@ class Editor(QObject):
         else:
             self._extend_outline(point)
 
-    def _grip(self, point: Point, reach: float) -> tuple[Target, Drag] | None:
+    def _grip(self, point: Point, reach: float) -> tuple[Grip, Drag] | None:
         if not self.shows_marks:
             return None
         selected = self._session.roi or self._session.line
         if selected and (handle := self._handle_at(point, reach)) is not None:
-            return Target.HANDLE, partial(self._reshape, selected, handle)
+            return Grip.HANDLE, partial(self._reshape, selected, handle)
         if tilt := self.sources.handle_at(point, reach):
-            return Target.HANDLE, partial(self._drag_source, tilt)
+            return Grip.HANDLE, partial(self._drag_source, tilt)
         if mark := self._mark_at(point, reach):
-            return Target.BODY, partial(self._carry, mark)
+            return Grip.BODY, partial(self._carry, mark)
         if slide := self.sources.axis_at(point, reach):
-            return Target.SOURCE, partial(self._drag_source, slide)
+            return Grip.SOURCE, partial(self._drag_source, slide)
         return None
 
     def _handle_at(self, point: Point, reach: float) -> int | None:

@@ -1,6 +1,6 @@
 """One visit's stiffness, what its exam still needs, and the trend over visits."""
 
-from PySide6.QtWidgets import QLabel, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QPushButton, QVBoxLayout, QWidget
 
 from shearscope import theme
 from shearscope.exporting.plots import PlotView
@@ -24,10 +24,10 @@ class LiverPanel(QWidget):
         super().__init__()
         self._session = session
         self._numbers = StudyNumbers(session, self, read_liver)
-        self.caption, self.median = _text("muted"), _text("figure")
-        self.reliability, self.change = _text(), _text()
-        self.category, self.needs = _text("heading"), _text("warning")
-        self.moduli, self.caveats = _text("muted"), _text("muted")
+        self.caption, self.median = theme.paragraph("muted"), theme.paragraph("figure")
+        self.reliability, self.change = theme.paragraph(), theme.paragraph()
+        self.category, self.needs = theme.paragraph("heading"), theme.paragraph("warning")
+        self.moduli, self.caveats = theme.paragraph("muted"), theme.paragraph("muted")
         self.confirm_button = QPushButton("They are pushes")
         self.form, self.trend = VisitForm(session), PlotView(session, "Trend")
         self._words = QWidget()
@@ -110,9 +110,3 @@ def _outstanding(reading: LiverReading) -> list[str]:
         return list(reading.needs)
     commonest = max(reasons, key=reasons.count)
     return [*reading.needs, f"{reasons.count(commonest)} left out: {commonest.rstrip('.')}."]
-
-
-def _text(role: str = "") -> QLabel:
-    label = theme.label(role=role, wrap=True)
-    label.setMinimumWidth(1)  # Or one long name would push the reading out of sight.
-    return label

@@ -39,7 +39,7 @@ _TEXT_ROLES = Role.DisplayRole, Role.EditRole
 
 
 @dataclass(frozen=True)
-class Column:
+class RoiColumn:
     """`group` is written above the title, once for all the neighbours that share it."""
 
     group: str
@@ -61,7 +61,7 @@ class RoiModel(QAbstractTableModel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._session = session
-        self.columns: list[Column] = []
+        self.columns: list[RoiColumn] = []
         self._rows: list[_Row] = []
         for signal in (session.result_changed, session.quantity_changed, session.scene_changed):
             signal.connect(self._rebuild)
@@ -124,24 +124,28 @@ class RoiModel(QAbstractTableModel):
         return _Row(roi, measurement, [column.text(roi, measurement) for column in self.columns])
 
 
-def _columns(session: Session) -> list[Column]:
+def _columns(session: Session) -> list[RoiColumn]:
     unit = session.length_unit
     columns = [
-        Column(session.caveat, "ROI", "Double-click a name to change it", lambda roi, _: roi.name),
-        Column(f"({unit})", "Depth", f"Depth of the ROI's middle ({unit})", _depth),
-        Column(f"({unit}²)", "Area", f"Area of the ROI as drawn ({unit}²)", _area),
-        Column("(%)", _VALID, "Share of the ROI's area that has trusted values (%)", _valid),
+        RoiColumn(
+            session.caveat, "ROI", "Double-click a name to change it", lambda roi, _: roi.name
+        ),
+        RoiColumn(f"({unit})", "Depth", f"Depth of the ROI's middle ({unit})", _depth),
+        RoiColumn(f"({unit}²)", "Area", f"Area of the ROI as drawn ({unit}²)", _area),
+        RoiColumn("(%)", _VALID, "Share of the ROI's area that has trusted values (%)", _valid),
     ]
     is_research = session.study.job is Job.RESEARCH
     if maps := session.maps:
         if Quantity.CLIPPED in maps.layers:
             tip = "Share of the values that lie at an end of the scanner's colour bar (%)"
-            columns.append(Column("(%)", "Clipped", tip, _clipped))
+            columns.append(RoiColumn("(%)", "Clipped", tip, _clipped))
         for quantity in _tabulated(maps, session.quantity, is_research):
             title = session.worded(maps.title(quantity))
             for short, name in _statistics_of(maps, quantity, is_research).items():
                 tip = f"{title}: {_MARGIN_TIP if short == _MARGIN else short}"
-                columns.append(Column(title, short, tip, partial(_statistic, maps, quantity, name)))
+                columns.append(
+                    RoiColumn(title, short, tip, partial(_statistic, maps, quantity, name))
+                )
     return columns
 
 

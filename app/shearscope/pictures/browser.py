@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 from shearscope import theme
 from shearscope.jobs import Jobs
 from shearscope.pictures.canvas import as_image
-from swecore.io.pictures.folders import Listed, Visit, list_exams, thumbnail
+from swecore.io.pictures.folders import ExamKey, Listed, list_exams, thumbnail
 from swecore.support.arrays import Array
 from swecore.support.errors import InputError
 from swecore.support.progress import Progress
@@ -83,7 +83,7 @@ class FolderDialog(QDialog):
         whole.addLayout(lists, 1)
         whole.addLayout(foot)
 
-    def _list(self, exams: dict[Visit, list[Listed]]) -> None:
+    def _list(self, exams: dict[ExamKey, list[Listed]]) -> None:
         self._exams = list(exams.values())
         self.exams.addItems([f"{visit}\n{_pictures(len(own))}" for visit, own in exams.items()])
         self.status.setText(

@@ -16,7 +16,7 @@ _LOUPE_SIDE, _LOUPE_ZOOM = 120, 4
 _LEAST_DRAG = 10
 
 
-class Mark(Enum):
+class Marking(Enum):
     """What a drag marks: its title, colour and instruction."""
 
     RULER = "Depth ruler", theme.SERIES[4], "Drag from one mark of the depth ruler to a deeper one."
@@ -46,9 +46,9 @@ class Canvas(QWidget):
 
     def __init__(self, *, smooth: bool = True) -> None:
         super().__init__()
-        self.marking: Mark | None = None
+        self.marking: Marking | None = None
         self._smooth, self._image = smooth, QImage()
-        self._boxes: Mapping[Mark, Box | None] = {}
+        self._boxes: Mapping[Marking, Box | None] = {}
         self._ruler: QLineF | None = None
         self._drag: QLineF | None = None
         self._pointer: QPointF | None = None
@@ -60,7 +60,7 @@ class Canvas(QWidget):
         self.update()
 
     def show_marks(
-        self, boxes: Mapping[Mark, Box | None], ruler: tuple[tuple[float, float], ...] | None
+        self, boxes: Mapping[Marking, Box | None], ruler: tuple[tuple[float, float], ...] | None
     ) -> None:
         self._boxes = boxes
         ends = [QPointF(column + 0.5, row + 0.5) for row, column in ruler or ()]
@@ -122,21 +122,21 @@ class Canvas(QWidget):
             if self._drag is not None and self.marking:
                 self._draw(painter, self.marking, self._drag)
             if self._ruler is not None:
-                self._draw(painter, Mark.RULER, self._ruler)
-            if self._pointer is not None and self.marking in (Mark.RULER, Mark.BAR):
+                self._draw(painter, Marking.RULER, self._ruler)
+            if self._pointer is not None and self.marking in (Marking.RULER, Marking.BAR):
                 self._draw_loupe(painter, self._pointer)
 
-    def _draw(self, painter: QPainter, mark: Mark, line: QLineF) -> None:
+    def _draw(self, painter: QPainter, mark: Marking, line: QLineF) -> None:
         start, end = self.on_widget(line.p1()), self.on_widget(line.p2())
         painter.setPen(QPen(QColor(mark.color), 1.5))
-        if mark is Mark.RULER:
+        if mark is Marking.RULER:
             painter.drawLine(start, end)
             for each in (start, end):
                 painter.drawLine(each - QPointF(6, 0), each + QPointF(6, 0))
             return
         frame = QRectF(start, end).normalized().adjusted(-1, -1, 1, 1)
         painter.drawRect(frame)
-        if mark in (Mark.PANE, Mark.PLAIN_PANE):
+        if mark in (Marking.PANE, Marking.PLAIN_PANE):
             tag = QRectF(painter.fontMetrics().boundingRect(mark.title)).adjusted(0, 0, 10, 2)
             tag.moveBottomLeft(frame.bottomLeft())
             painter.fillRect(tag, QColor(mark.color))

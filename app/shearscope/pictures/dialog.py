@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHBoxLayout, QVBoxLayou
 
 from shearscope import theme
 from shearscope.jobs import Jobs
-from shearscope.pictures.canvas import Canvas, Mark
+from shearscope.pictures.canvas import Canvas, Marking
 from shearscope.pictures.found_form import FoundForm
 from shearscope.pictures.scale_form import ScaleForm
 from shearscope.widgets import prompts
@@ -21,7 +21,7 @@ from swecore.io.pictures.bar import snapped
 from swecore.io.pictures.box import Box
 from swecore.io.pictures.choices import DepthRuler
 from swecore.io.pictures.files import open_screen
-from swecore.io.pictures.layout import Layout, find_layout
+from swecore.io.pictures.layout import ScreenLayout, find_layout
 from swecore.io.pictures.legend import labels_box
 from swecore.io.pictures.reading import read_picture
 from swecore.io.pictures.screen import Screen
@@ -39,7 +39,12 @@ _QUESTION = (
     "such scale: open those as pictures."
 )
 _NO_BAR = "No colour bar was found. If there is one, choose Colour bar and drag a box about it."
-_FIELDS = {Mark.BAR: "bar", Mark.PANE: "pane", Mark.PLAIN_PANE: "plain_pane", Mark.TINT: "tint"}
+_FIELDS = {
+    Marking.BAR: "bar",
+    Marking.PANE: "pane",
+    Marking.PLAIN_PANE: "plain_pane",
+    Marking.TINT: "tint",
+}
 
 Place = tuple[float, float]
 
@@ -47,7 +52,7 @@ Place = tuple[float, float]
 @dataclass(frozen=True, eq=False)
 class _Found:
     screen: Screen
-    layout: Layout
+    layout: ScreenLayout
     labels: Array | None
 
 
@@ -178,17 +183,17 @@ class PictureDialog(QDialog):
             "  ·  ".join(filter(None, (self._path.name, str(found.screen.subject))))
         )
         self.canvas.show_pixels(layout.pixels)
-        boxes = {Mark.PANE: layout.pane, Mark.PLAIN_PANE: layout.plain_pane}
+        boxes = {Marking.PANE: layout.pane, Marking.PLAIN_PANE: layout.plain_pane}
         self.canvas.show_marks(
-            boxes | {Mark.BAR: layout.bar.box if layout.bar else None}, self._line
+            boxes | {Marking.BAR: layout.bar.box if layout.bar else None}, self._line
         )
         self.form.labels.show_pixels(found.labels)
         self.found.show_layout(found.screen, layout, self._base.corrections, recipe.ruler)
         self._enable(recipe)
         if is_first and not layout.region:
-            self.found.tools[Mark.RULER].click()
+            self.found.tools[Marking.RULER].click()
 
-    def _dropped_stale(self, layout: Layout) -> bool:
+    def _dropped_stale(self, layout: ScreenLayout) -> bool:
         """Empty the fields of a recipe that was made on a picture with other labels."""
         self._is_checked = True
         scale_is_own, ruler_is_own = scale_fits(self._base, layout), ruler_fits(self._base, layout)
@@ -213,7 +218,7 @@ class PictureDialog(QDialog):
         if isinstance(error, NeedsRecipe):
             self.measure.setEnabled(False)
 
-    def _take(self, mark: Mark) -> None:
+    def _take(self, mark: Marking) -> None:
         self.canvas.marking = mark
         self.hint.setText(mark.instruction)
 
@@ -221,7 +226,7 @@ class PictureDialog(QDialog):
         assert self._found
         assert self.canvas.marking
         mark, layout = self.canvas.marking, self._found.layout
-        if mark is Mark.RULER:
+        if mark is Marking.RULER:
             self._line = start, end
             self.found.depths.show()
             self.found.end.setFocus()
@@ -233,15 +238,15 @@ class PictureDialog(QDialog):
                 for ends in zip(start, end, strict=True)
             )
         )
-        if mark is Mark.TINT:
+        if mark is Marking.TINT:
             self._correct(tint=find_tint(layout.pixels[box.slices]))
-        elif mark is Mark.BAR:
+        elif mark is Marking.BAR:
             self._correct(bar=snapped(layout.pixels, layout.tint, box))
         else:
             self._correct(**{_FIELDS[mark]: box})
 
-    def _reset(self, mark: Mark) -> None:
-        if mark is Mark.RULER:
+    def _reset(self, mark: Marking) -> None:
+        if mark is Marking.RULER:
             self._line = None
             self.found.show_ruler(None)
             self._refresh()
@@ -301,7 +306,7 @@ class PictureDialog(QDialog):
         prompts.choose_file(self, "Load recipe", str(self._path.parent), "Recipe (*.json)", adopt)
 
 
-def _labels(layout: Layout) -> Array | None:
+def _labels(layout: ScreenLayout) -> Array | None:
     if layout.bar is None:
         return None
     box = labels_box(layout.pixels, layout.bar.box).grown(8, Box.whole(layout.pixels.shape))

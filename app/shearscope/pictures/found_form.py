@@ -15,11 +15,11 @@ from PySide6.QtWidgets import (
 )
 
 from shearscope import theme
-from shearscope.pictures.canvas import Mark
+from shearscope.pictures.canvas import Marking
 from shearscope.pictures.scale_form import number_in, show_number
 from shearscope.widgets.controls import Choice, tool_button
 from swecore.io.pictures.choices import Corrections, DepthRuler
-from swecore.io.pictures.layout import Layout
+from swecore.io.pictures.layout import ScreenLayout
 from swecore.io.pictures.screen import Screen
 from swecore.support.units import MM
 
@@ -27,7 +27,7 @@ _MM_PER_CM = 10
 
 
 class FoundForm(QWidget):
-    """chosen: the `Mark` that a drag is to set. reset: the `Mark` that is to be found again."""
+    """chosen: the `Marking` that a drag is to set. reset: the one that is to be found again."""
 
     chosen = Signal(object)
     reset = Signal(object)
@@ -37,12 +37,12 @@ class FoundForm(QWidget):
     def __init__(self, ruler: DepthRuler | None) -> None:
         super().__init__()
         self.tools = {
-            mark: QPushButton(theme.icon("square", mark.color), mark.title) for mark in Mark
+            mark: QPushButton(theme.icon("square", mark.color), mark.title) for mark in Marking
         }
-        self.texts = {mark: theme.label(role="muted", wrap=True) for mark in Mark}
+        self.texts = {mark: theme.label(role="muted", wrap=True) for mark in Marking}
         self.resets = {
             mark: tool_button("restore", "Undo this correction", partial(self.reset.emit, mark))
-            for mark in Mark
+            for mark in Marking
         }
         self.no_plain_pane = tool_button("close", "This picture has no plain pane")
         self.pane = Choice(tip="Which of the file's calibrated panes to read")
@@ -87,7 +87,7 @@ class FoundForm(QWidget):
         return None if end is None else (start * _MM_PER_CM, end * _MM_PER_CM)
 
     def show_layout(
-        self, screen: Screen, layout: Layout, given: Corrections, ruler: DepthRuler | None
+        self, screen: Screen, layout: ScreenLayout, given: Corrections, ruler: DepthRuler | None
     ) -> None:
         if ruler:
             calibration = f"{ruler.pixel_m / MM:.3g} mm a pixel"
@@ -96,11 +96,11 @@ class FoundForm(QWidget):
         red, green, blue = layout.tint
         is_grey = max(layout.tint) - min(layout.tint) < 0.02
         states = {
-            Mark.RULER: (calibration, ruler),
-            Mark.BAR: (_state(layout.bar, given.bar), given.bar),
-            Mark.PANE: (_state(layout.pane, given.pane), given.pane),
-            Mark.PLAIN_PANE: (_state(layout.plain_pane, given.plain_pane), given.plain_pane),
-            Mark.TINT: (
+            Marking.RULER: (calibration, ruler),
+            Marking.BAR: (_state(layout.bar, given.bar), given.bar),
+            Marking.PANE: (_state(layout.pane, given.pane), given.pane),
+            Marking.PLAIN_PANE: (_state(layout.plain_pane, given.plain_pane), given.plain_pane),
+            Marking.TINT: (
                 "Grey" if is_grey else f"RGB {red:.2f}, {green:.2f}, {blue:.2f}",
                 given.tint,
             ),
@@ -126,17 +126,17 @@ class FoundForm(QWidget):
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setVerticalSpacing(4)
         grid.setColumnStretch(1, 1)
-        extras: dict[Mark, list[QWidget]] = {
-            Mark.PANE: [self.pane],
-            Mark.PLAIN_PANE: [self.no_plain_pane],
+        extras: dict[Marking, list[QWidget]] = {
+            Marking.PANE: [self.pane],
+            Marking.PLAIN_PANE: [self.no_plain_pane],
         }
         self.pane.setFixedWidth(100)
-        for mark in Mark:
+        for mark in Marking:
             row = grid.rowCount()
             grid.addWidget(self.tools[mark], row, 0)
             grid.addLayout(_row(self.texts[mark], *extras.get(mark, ())), row, 1)
             grid.addWidget(self.resets[mark], row, 2)
-            if mark is Mark.RULER:
+            if mark is Marking.RULER:
                 grid.addWidget(self.depths, row + 1, 0, 1, 3)
         words = [theme.label(text) for text in ("The drag ran from", "to", "cm")]
         self.depths.setLayout(_row(words[0], self.start, words[1], self.end, words[2]))

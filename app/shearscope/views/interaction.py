@@ -4,7 +4,7 @@ from PySide6.QtCore import QEvent, QLineF, QObject, QPointF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 
 from shearscope.editing import edits
-from shearscope.editing.editor import Editor, Target, Tool
+from shearscope.editing.editor import Editor, Grip, Tool
 from shearscope.session import Session
 from shearscope.views.marks import Marks
 from shearscope.views.picture import PictureView
@@ -21,9 +21,9 @@ _ARROWS: dict[int, tuple[int, int]] = {
     Qt.Key.Key_Down: (0, 1),
 }
 _CURSORS = {
-    Target.HANDLE: Qt.CursorShape.CrossCursor,
-    Target.BODY: Qt.CursorShape.SizeAllCursor,
-    Target.SOURCE: Qt.CursorShape.SizeHorCursor,
+    Grip.HANDLE: Qt.CursorShape.CrossCursor,
+    Grip.BODY: Qt.CursorShape.SizeAllCursor,
+    Grip.SOURCE: Qt.CursorShape.SizeHorCursor,
     None: Qt.CursorShape.ArrowCursor,
 }
 

@@ -43,10 +43,10 @@ def _liver(measured: Measured) -> Iterator[Flowable]:
         yield page.picture(_drawn(trend))
 
 
-def _drawn(plot: Plot) -> page.Picture:
+def _drawn(plot: Plot) -> page.Illustration:
     with house_style():
         figure = Figure(figsize=(page.TEXT_WIDTH / inch, _PLOT_HEIGHT / inch), layout="constrained")
         draw_plot(axes := figure.add_subplot(), plot)
         axes.set_title(plot.detail, loc="left")
         figure.savefig(png := io.BytesIO(), format="png", dpi=_DOTS_PER_INCH)
-    return page.Picture(png.getvalue(), page.TEXT_WIDTH, _PLOT_HEIGHT)
+    return page.Illustration(png.getvalue(), page.TEXT_WIDTH, _PLOT_HEIGHT)

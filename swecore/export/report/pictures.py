@@ -22,7 +22,7 @@ from swecore.export.drawing import (
 )
 from swecore.export.figures import draw_map, method_title
 from swecore.export.labels import separate_labels
-from swecore.export.report.typesetting import TEXT_WIDTH, Picture
+from swecore.export.report.typesetting import TEXT_WIDTH, Illustration
 from swecore.maps import Quantity
 from swecore.study.ablation import coverage_in, read_margins
 from swecore.study.exam import Job
@@ -46,7 +46,7 @@ class Plate:
 
     entry: Entry
     results: Sequence[Result]
-    rows: tuple[Picture, ...]
+    rows: tuple[Illustration, ...]
     thresholds: Thresholds | None
 
 
@@ -106,7 +106,7 @@ def _plate(measured: Measured, entry: Entry, results: Sequence[Result]) -> Plate
                 axes.set(xlabel="", ylabel="" if index else depth)
             separate_labels(figure)
             figure.savefig(png := io.BytesIO(), format="png", dpi=_DOTS_PER_INCH)
-            rows.append(Picture(png.getvalue(), TEXT_WIDTH * share, height * _POINTS_PER_INCH))
+            rows.append(Illustration(png.getvalue(), TEXT_WIDTH * share, height * _POINTS_PER_INCH))
     return Plate(entry, results, tuple(rows), thresholds)
 
 

@@ -53,7 +53,7 @@ _NUMBER, _NUMBER_HEAD = _style(7.5, alignment=TA_RIGHT), _style(7.5, _GREY, alig
 _LABEL = _style(9, _GREY)
 
 
-class Picture(NamedTuple):
+class Illustration(NamedTuple):
     png: bytes
     width: float
     height: float
@@ -76,7 +76,7 @@ def heading(words: str, room: float = 70) -> Iterator[Flowable]:
     yield text(words, _HEADING)
 
 
-def picture(shown: Picture) -> Flowable:
+def picture(shown: Illustration) -> Flowable:
     return platypus.Image(io.BytesIO(shown.png), shown.width, shown.height, hAlign="LEFT")
 
 
@@ -143,10 +143,6 @@ def table(shown: Table) -> Iterator[Flowable]:
         yield platypus.LongTable(
             cells, fitted, style=commands, repeatRows=1, splitInRow=1, hAlign="LEFT", spaceAfter=6
         )
-
-
-def new_page() -> Flowable:
-    return platypus.PageBreak()
 
 
 def typeset(story: Callable[[], Iterable[Flowable]], title: str, header: str, footer: str) -> bytes:

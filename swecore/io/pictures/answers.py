@@ -8,7 +8,7 @@ from swecore.io.inputs import Input
 from swecore.io.pictures.box import Box
 from swecore.io.pictures.choices import Corrections
 from swecore.io.pictures.files import is_picture, open_screen
-from swecore.io.pictures.layout import Layout, find_layout
+from swecore.io.pictures.layout import ScreenLayout, find_layout
 from swecore.io.pictures.legend import are_alike, legend_of
 from swecore.io.recipe import Recipe
 from swecore.support.errors import InputError
@@ -18,12 +18,12 @@ from swecore.support.progress import SILENT, Progress
 _OPACITY_SLACK = 0.02
 
 
-def layout_of(source: Input, progress: Progress = SILENT) -> Layout:
+def layout_of(source: Input, progress: Progress = SILENT) -> ScreenLayout:
     recipe = source.recipe or Recipe()
     return find_layout(open_screen(Path(source.path)), recipe.corrections, recipe.pane, progress)
 
 
-def with_legends(recipe: Recipe, layout: Layout) -> Recipe:
+def with_legends(recipe: Recipe, layout: ScreenLayout) -> Recipe:
     """The recipe, bound to the labels of the screen on which it was made."""
     scale, ruler = recipe.scale, recipe.ruler
     if scale and layout.bar:
@@ -33,7 +33,7 @@ def with_legends(recipe: Recipe, layout: Layout) -> Recipe:
     return recipe.replace(scale=scale, ruler=ruler)
 
 
-def scale_fits(recipe: Recipe, layout: Layout) -> bool:
+def scale_fits(recipe: Recipe, layout: ScreenLayout) -> bool:
     """A scale with no legend, as typed by hand, is taken on trust."""
     if recipe.scale is None or recipe.scale.legend is None:
         return True
@@ -41,7 +41,7 @@ def scale_fits(recipe: Recipe, layout: Layout) -> bool:
     return bool(bar and are_alike(recipe.scale.legend, legend_of(layout.pixels, bar.box)))
 
 
-def ruler_fits(recipe: Recipe, layout: Layout) -> bool:
+def ruler_fits(recipe: Recipe, layout: ScreenLayout) -> bool:
     if (ruler := recipe.ruler) is None:
         return True
     if ruler.box & Box.whole(layout.pixels.shape) != ruler.box:
@@ -78,7 +78,7 @@ def answered(source: Input, earlier: Iterable[Recipe | None]) -> Input:
     return source if found == Recipe() else source.replace(recipe=found)
 
 
-def _borne_out(recipe: Recipe, layout: Layout) -> float | None:
+def _borne_out(recipe: Recipe, layout: ScreenLayout) -> float | None:
     """The recipe's opacity, if it is among those that explain this picture's colours."""
     given, fit = recipe.corrections.opacity, layout.fit
     if given and fit and fit.low - _OPACITY_SLACK <= given <= fit.high + _OPACITY_SLACK:

@@ -12,7 +12,7 @@ from pydicom.pixels import apply_color_lut, as_pixel_options, get_decoder
 from swecore.data.picture import Subject
 from swecore.io.errors import parsing
 from swecore.io.pictures.box import Box
-from swecore.io.pictures.screen import Region, Screen, require_screen_size
+from swecore.io.pictures.screen import CalibratedRegion, Screen, require_screen_size
 from swecore.support.arrays import Array, FloatArray
 from swecore.support.errors import InputError
 from swecore.support.units import MM, MS
@@ -116,12 +116,12 @@ def _pixels(
         return np.ascontiguousarray(part)
 
 
-def _regions(header: Dataset) -> tuple[Region, ...]:
+def _regions(header: Dataset) -> tuple[CalibratedRegion, ...]:
     screen = Box.whole((header.Rows, header.Columns))
     items = header.get("SequenceOfUltrasoundRegions") or []
     if not items and header.get("PixelSpacing"):
         dz, dx = (float(spacing) * MM for spacing in header.PixelSpacing)
-        return (Region(screen, (0.0, 0.0), (dz, dx)),) if dz and dx else ()
+        return (CalibratedRegion(screen, (0.0, 0.0), (dz, dx)),) if dz and dx else ()
     return tuple(_region(item, screen) for item in items if _is_calibrated(item, screen))
 
 
@@ -138,7 +138,7 @@ def _is_calibrated(item: Dataset, screen: Box) -> bool:
     )
 
 
-def _region(item: Dataset, screen: Box) -> Region:
+def _region(item: Dataset, screen: Box) -> CalibratedRegion:
     rows = slice(item.RegionLocationMinY0, min(item.RegionLocationMaxY1 + 1, screen.bottom))
     columns = slice(item.RegionLocationMinX0, min(item.RegionLocationMaxX1 + 1, screen.right))
     z_m, x_m = (
@@ -147,7 +147,9 @@ def _region(item: Dataset, screen: Box) -> Region:
         for axis in "YX"
     )
     step_m = _CM * item.PhysicalDeltaY, _CM * item.PhysicalDeltaX
-    return Region(Box.of(rows, columns), (z_m, x_m), step_m, item.get("RegionDataType") == _TISSUE)
+    return CalibratedRegion(
+        Box.of(rows, columns), (z_m, x_m), step_m, item.get("RegionDataType") == _TISSUE
+    )
 
 
 def _frame_times(header: Dataset, count: int) -> FloatArray | None:

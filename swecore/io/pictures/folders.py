@@ -22,7 +22,7 @@ MAX_FILES = 20_000
 
 
 @dataclass(frozen=True)
-class Visit:
+class ExamKey:
     """What the files of one exam have in common. Screenshots have only their folder."""
 
     subject: Subject = field(default_factory=Subject)
@@ -48,12 +48,12 @@ def files_under(folder: Path) -> Iterator[Path]:
             yield path
 
 
-def list_exams(folder: Path, progress: Progress = SILENT) -> dict[Visit, list[Listed]]:
+def list_exams(folder: Path, progress: Progress = SILENT) -> dict[ExamKey, list[Listed]]:
     """Ultrasound pictures in the order taken, by exam. Other and damaged files are passed over."""
     paths = sorted(islice(files_under(folder), MAX_FILES + 1))
     if len(paths) > MAX_FILES:
         raise InputError(f"{folder.name} holds over {MAX_FILES} files. Choose a folder within it.")
-    exams: dict[Visit, list[Listed]] = {}
+    exams: dict[ExamKey, list[Listed]] = {}
     for count, path in enumerate(paths):
         progress.report(count / len(paths))
         with suppress(InputError, OSError):
@@ -63,12 +63,12 @@ def list_exams(folder: Path, progress: Progress = SILENT) -> dict[Visit, list[Li
     return {visit: sorted(exams[visit], key=lambda each: each.number) for visit in in_order}
 
 
-def _listed(path: Path, folder: Path) -> tuple[Visit, Listed] | None:
+def _listed(path: Path, folder: Path) -> tuple[ExamKey, Listed] | None:
     if not (path.is_file() and is_picture(path)):
         return None
     if not is_dicom(first_bytes(path)):
         place = path.parent.relative_to(folder.parent).as_posix()
-        return Visit(description=f"Screenshots in {place}"), Listed(path)
+        return ExamKey(description=f"Screenshots in {place}"), Listed(path)
     from swecore.io.pictures.dicom import is_ultrasound, read_header, subject_of
 
     with parsing("DICOM file"):
@@ -80,7 +80,7 @@ def _listed(path: Path, folder: Path) -> tuple[Visit, Listed] | None:
             day = date.fromisoformat(str(header.get("StudyDate")))
         texts = (str(header.get(name) or "") for name in ("StudyDescription", "StudyInstanceUID"))
         counts = (int(header.get(name) or 1) for name in ("NumberOfFrames", "InstanceNumber"))
-        return Visit(subject_of(header), day, *texts), Listed(path, *counts)
+        return ExamKey(subject_of(header), day, *texts), Listed(path, *counts)
 
 
 def is_listed(path: Path) -> bool:

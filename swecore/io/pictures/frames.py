@@ -7,7 +7,7 @@ import numpy as np
 
 from swecore.io.pictures.box import Box
 from swecore.io.pictures.decoding import Blend, Decoder, Reading
-from swecore.io.pictures.layout import Layout
+from swecore.io.pictures.layout import ScreenLayout
 from swecore.io.pictures.legend import Watch
 from swecore.io.pictures.palette import Palette
 from swecore.io.pictures.panes import colour_field
@@ -29,7 +29,7 @@ class Run:
 
 
 class FrameReader:
-    def __init__(self, screen: Screen, layout: Layout, opacity: float) -> None:
+    def __init__(self, screen: Screen, layout: ScreenLayout, opacity: float) -> None:
         assert layout.bar
         self._screen, self._layout = screen, layout
         blend, has_plain = Blend(opacity, layout.tint), layout.plain_pane is not None

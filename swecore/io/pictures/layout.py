@@ -12,7 +12,7 @@ from swecore.io.pictures.box import Box
 from swecore.io.pictures.choices import Corrections
 from swecore.io.pictures.opacity import OpacityFit, fit_opacity
 from swecore.io.pictures.palette import Palette
-from swecore.io.pictures.screen import Region, Screen
+from swecore.io.pictures.screen import CalibratedRegion, Screen
 from swecore.io.pictures.tint import GREY, find_tint
 from swecore.support.arrays import Array, Mask
 from swecore.support.cache import Cache
@@ -29,7 +29,7 @@ _found = Cache(32 * 2**20)
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
+class ScreenLayout:
     """pixels: the whole of the frame in which all this was found, and `frame` its index.
 
     region: the calibration that applies to the pane, if the file has one.
@@ -41,7 +41,7 @@ class Layout:
     pixels: Array
     tint: tuple[float, float, float]
     pane: Box
-    region: Region | None = None
+    region: CalibratedRegion | None = None
     bar: Bar | None = None
     colour: Box | None = None
     plain_pane: Box | None = None
@@ -50,7 +50,7 @@ class Layout:
 
 def find_layout(
     screen: Screen, given: Corrections, pane_number: int | None, progress: Progress = SILENT
-) -> Layout:
+) -> ScreenLayout:
     """`pane_number` chooses one of the file's calibrated regions, counting from 1."""
     for name, box in given:
         if isinstance(box, Box) and (box & screen.box) != box:
@@ -72,11 +72,11 @@ def find_layout(
 
 
 def _layout_of(
-    index: int, pixels: Array, regions: tuple[Region, ...], given: Corrections
-) -> Layout:
+    index: int, pixels: Array, regions: tuple[CalibratedRegion, ...], given: Corrections
+) -> ScreenLayout:
     screen, tissue = Box.whole(pixels.shape), panes.tissue_in(pixels)
     if (pixels[..., :1] == pixels).all():
-        return Layout(index, pixels, GREY, *_pane(screen, tissue, regions, given, None, None))
+        return ScreenLayout(index, pixels, GREY, *_pane(screen, tissue, regions, given, None, None))
     tint = given.tint or find_tint(pixels)
     bars = [bar_in(pixels, given.bar)] if given.bar else find_bars(pixels, tint)[:_BARS_TRIED]
     places = [given.pane] if given.pane else [region.box for region in regions] or [screen]
@@ -86,7 +86,7 @@ def _layout_of(
     shift = panes.find_copy(pixels, colour) if colour and bars else None
     pane, region = _pane(screen, tissue, regions, given, colour, shift)
     if not (bars and colour):
-        return Layout(index, pixels, tint, pane, region, bars[0] if bars else None, colour)
+        return ScreenLayout(index, pixels, tint, pane, region, bars[0] if bars else None, colour)
     plain_pane = _plain_pane(screen, pane, shift, given)
     near = colour.grown(_RIM, pane) if colour & pane else pane
     plain = pixels[plain_pane.slices][near.within(pane).slices] if plain_pane else None
@@ -105,17 +105,17 @@ def _layout_of(
         key=lambda pair: pair[0].misfit + 3 * (pair[1] is not bars[0]),
         default=(None, bars[0]),
     )
-    return Layout(index, pixels, tint, pane, region, bar, colour, plain_pane, fit)
+    return ScreenLayout(index, pixels, tint, pane, region, bar, colour, plain_pane, fit)
 
 
 def _pane(
     screen: Box,
     tissue: Mask,
-    regions: tuple[Region, ...],
+    regions: tuple[CalibratedRegion, ...],
     given: Corrections,
     colour: Box | None,
     shift: tuple[int, int] | None,
-) -> tuple[Box, Region | None]:
+) -> tuple[Box, CalibratedRegion | None]:
     wanted = given.pane or colour
     holding = [r for r in regions if wanted and 2 * r.box.shared_area(wanted) > wanted.area]
     region = max(holding or regions, key=lambda r: (r.is_tissue, r.box.area), default=None)

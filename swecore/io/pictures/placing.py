@@ -8,8 +8,8 @@ from swecore.data.grid import CartesianGrid, step
 from swecore.io import custom
 from swecore.io.draft import Draft
 from swecore.io.pictures.box import Box
-from swecore.io.pictures.layout import Layout
-from swecore.io.pictures.screen import Region
+from swecore.io.pictures.layout import ScreenLayout
+from swecore.io.pictures.screen import CalibratedRegion
 from swecore.io.recipe import Content, Recipe
 from swecore.support.arrays import Array
 from swecore.support.units import MM
@@ -40,12 +40,12 @@ class Placement:
         return whole
 
 
-def place(layout: Layout, recipe: Recipe) -> Placement:
+def place(layout: ScreenLayout, recipe: Recipe) -> Placement:
     """Positions count from the screen or its calibrated region, so ROIs outlast a new crop."""
     screen, region = Box.whole(layout.pixels.shape), layout.region
     if ruler := recipe.ruler:
         top_m = ruler.start_mm * MM - ruler.start[0] * ruler.pixel_m
-        region = Region(screen, (top_m, 0.0), (ruler.pixel_m, ruler.pixel_m))
+        region = CalibratedRegion(screen, (top_m, 0.0), (ruler.pixel_m, ruler.pixel_m))
     box = region.box if region else screen
     stated = Draft("", Content.BMODE, np.broadcast_to(0, box.shape))
     if region:

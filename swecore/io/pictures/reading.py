@@ -15,7 +15,7 @@ from swecore.io.pictures.answers import ruler_fits, scale_fits
 from swecore.io.pictures.choices import Scale
 from swecore.io.pictures.decoding import Reading
 from swecore.io.pictures.frames import FrameReader, median_of
-from swecore.io.pictures.layout import Layout, find_layout
+from swecore.io.pictures.layout import ScreenLayout, find_layout
 from swecore.io.pictures.placing import Placement, place
 from swecore.io.pictures.screen import Screen
 from swecore.io.pictures.tint import COLOURED, chroma
@@ -73,7 +73,7 @@ def read_picture(screen: Screen, recipe: Recipe, progress: Progress = SILENT) ->
     return read.with_calibration(placement.is_calibrated)
 
 
-def _require_same_labels(layout: Layout, recipe: Recipe) -> None:
+def _require_same_labels(layout: ScreenLayout, recipe: Recipe) -> None:
     """Refuse a scale or a calibration that was read off a screen with other labels."""
     if recipe.scale and layout.bar is None:
         raise NeedsRecipe("No colour bar was found. Open the picture in the window to mark it.")
@@ -86,7 +86,7 @@ def _require_same_labels(layout: Layout, recipe: Recipe) -> None:
         raise NeedsRecipe("Its depth ruler differs from the recipe's. Calibrate it by itself.")
 
 
-def _chosen_frames(screen: Screen, layout: Layout, recipe: Recipe) -> range:
+def _chosen_frames(screen: Screen, layout: ScreenLayout, recipe: Recipe) -> range:
     """A plain B-mode is its first frame, and an elastogram its last, unless the recipe says."""
     if not screen.is_loop:
         return range(1)
@@ -102,7 +102,7 @@ def _chosen_frames(screen: Screen, layout: Layout, recipe: Recipe) -> range:
 def _with_maps(
     acquisition: Acquisition,
     screen: Screen,
-    layout: Layout,
+    layout: ScreenLayout,
     placement: Placement,
     scale: Scale,
     chosen: range,
@@ -147,7 +147,7 @@ def _with_maps(
     )
 
 
-def _require_known_opacity(screen: Screen, layout: Layout, scale: Scale) -> None:
+def _require_known_opacity(screen: Screen, layout: ScreenLayout, scale: Scale) -> None:
     """A map of one hue, in a part of the bar that only darkens, can be read at many opacities."""
     assert layout.fit
     if layout.fit.high - layout.fit.low < 0.012:
@@ -198,7 +198,7 @@ def _clipping(reading: Reading, scale: Scale) -> tuple[Finding, ...]:
 
 
 def _facts(
-    screen: Screen, layout: Layout, recipe: Recipe, chosen: range
+    screen: Screen, layout: ScreenLayout, recipe: Recipe, chosen: range
 ) -> tuple[tuple[str, str], ...]:
     facts = []
     for number, region in enumerate(screen.regions if len(screen.regions) > 1 else (), 1):

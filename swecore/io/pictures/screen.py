@@ -15,7 +15,7 @@ MAX_FRAMES = 5000
 
 
 @dataclass(frozen=True)
-class Region:
+class CalibratedRegion:
     """A part of the screen that the file calibrates.
 
     origin_m, step_m: (depth, lateral) position of its first pixel, and from one to the next.
@@ -38,7 +38,7 @@ class Screen:
     box: Box
     frame_count: int
     pixels: Callable[[int, Box], Array]
-    regions: tuple[Region, ...] = ()
+    regions: tuple[CalibratedRegion, ...] = ()
     t_s: FloatArray | None = None
     subject: Subject = field(default_factory=Subject)
 

@@ -15,10 +15,10 @@ from swecore.methods.arrival_time.time_of_flight import (
 )
 from swecore.methods.base import Method
 from swecore.methods.rows import away_from_the_source
-from swecore.motion.drift import MAD_TO_SD
 from swecore.motion.pulse import SPECKLE_WIDTH_M, pulse_objection
 from swecore.support.arrays import FloatArray
 from swecore.support.parameters import parameter
+from swecore.support.robust import MAD_TO_SD
 
 # The constants below are our own, not the paper's, and were set on simulated waves.
 # The first guess of q allows one interface in this distance.

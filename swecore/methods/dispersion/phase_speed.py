@@ -10,7 +10,7 @@ from swecore.methods.base import Method
 from swecore.methods.dispersion import method as dispersion
 from swecore.methods.dispersion.kelvin_voigt import push_objection
 from swecore.methods.rows import away_from_the_source
-from swecore.methods.viscoelastic import wave_of
+from swecore.methods.viscoelastic import plane_wave_of
 from swecore.motion.survey import Survey
 from swecore.support.parameters import parameter
 from swecore.support.progress import SILENT, Progress
@@ -53,7 +53,7 @@ def estimate(
     if Quantity.ELASTICITY not in maps.layers:
         return maps
     moduli = maps[Quantity.ELASTICITY], maps[Quantity.VISCOSITY]
-    wavenumber, attenuation = wave_of(*moduli, omega, maps.density_kg_m3)
+    wavenumber, attenuation = plane_wave_of(*moduli, omega, maps.density_kg_m3)
     layers = {
         Quantity.SPEED: omega / wavenumber,
         Quantity.WAVENUMBER: wavenumber,

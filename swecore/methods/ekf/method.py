@@ -15,7 +15,12 @@ from swecore.maps import Maps, Quantity, SpeedKind
 from swecore.methods.base import Method
 from swecore.methods.confidence import precision, ramp, tracking_trust
 from swecore.methods.ekf.filter import track_wave
-from swecore.methods.ekf.ray_model import misfit, source_exponent, unwrapped_wavenumber, wrapped
+from swecore.methods.ekf.ray_model import (
+    misfit,
+    source_exponent,
+    unwrapped_wavenumber,
+    wrapped_phase,
+)
 from swecore.methods.ekf.rays import Rays, rays_of
 from swecore.methods.rows import away_from_the_source
 from swecore.methods.viscoelastic import moduli_of
@@ -156,7 +161,7 @@ def _state_from(
     """Each cell's α + ik, from (α + ik)d with kd known only modulo 2π."""
     k = unwrapped_wavenumber(rays.along(path.imag), rays.along(d_m), rays.along(error_rad))
     k = k.ravel()[rays.nearest]
-    return path.real / d_m + 1j * (k + wrapped(path.imag - k * d_m) / d_m)
+    return path.real / d_m + 1j * (k + wrapped_phase(path.imag - k * d_m) / d_m)
 
 
 def _misfit(propagation: ComplexArray, d_m: FloatArray, rays: Rays) -> float:

@@ -19,7 +19,7 @@ _BASELINE = 3
 _JUMP_RAD = 0.5
 
 
-def wrapped(phase_rad: FloatArray) -> FloatArray:
+def wrapped_phase(phase_rad: FloatArray) -> FloatArray:
     return (phase_rad + np.pi) % (2 * np.pi) - np.pi
 
 
@@ -42,7 +42,7 @@ def source_exponent(exponent: ComplexArray, d_m: FloatArray) -> complex | None:
         # A physical wave is finite at the needle, where the model is not, and so seems to grow.
         starts, _ = _straight_lines(y, d)
     phase = np.angle(np.exp(1j * starts.imag).sum())
-    return complex(np.median(starts.real), phase + np.median(wrapped(starts.imag - phase)))
+    return complex(np.median(starts.real), phase + np.median(wrapped_phase(starts.imag - phase)))
 
 
 def _straight_lines(y: ComplexArray, d: FloatArray) -> tuple[ComplexArray, ComplexArray]:
@@ -63,17 +63,19 @@ def unwrapped_wavenumber(
     jumps by Δk·d, which can exceed π; there the slope of the phase just ahead chooses instead,
     if it is precise enough.
     """
-    advance, span_m = wrapped(np.diff(phase_rad)), np.diff(d_m)
+    advance, span_m = wrapped_phase(np.diff(phase_rad)), np.diff(d_m)
     slopes = advance / np.where(span_m > 0, span_m, np.nan)
     slopes = np.pad(slopes, [(0, 0), (0, _BASELINE)], constant_values=np.nan)
     ahead = np.median(sliding_window_view(slopes, _BASELINE, axis=1), axis=-1)
     is_precise = np.isfinite(ahead) & (error_rad * d_m < 0.5 * np.nanmedian(span_m))
     wavenumber, k = np.empty_like(d_m), np.full(len(d_m), np.nan)
     for n, (phase, d) in enumerate(zip(phase_rad.T, d_m.T, strict=True)):
-        follows = np.abs(wrapped(phase - k * d)) < _JUMP_RAD
+        follows = np.abs(wrapped_phase(phase - k * d)) < _JUMP_RAD
         restarts = ~follows & (is_precise[:, n] | np.isnan(k))
         guess = np.nan_to_num(np.where(restarts, ahead[:, n], k))
-        wavenumber[:, n] = k = np.where(np.isnan(phase), k, guess + wrapped(phase - guess * d) / d)
+        wavenumber[:, n] = k = np.where(
+            np.isnan(phase), k, guess + wrapped_phase(phase - guess * d) / d
+        )
     return wavenumber
 
 

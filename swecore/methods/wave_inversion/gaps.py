@@ -12,7 +12,7 @@ from swecore.support.units import MM
 
 # In a shadow or a vessel, clutter can track fairly well while it stands still. Such a pixel has
 # this many times its row's decorrelation, and under this share of the motion on both sides of it.
-_MURKY_FACTOR = 5.0
+_DECORRELATION_FACTOR = 5.0
 _STILL_SHARE = 0.6
 _WIDEST_SHADOW_M = 10 * MM
 _CLEAR_QUALITY = 0.95
@@ -22,12 +22,14 @@ def lost_pixels(motion: Motion) -> Mask:
     lost = motion.quality < POOR_QUALITY
     decorrelation = 1 - ndimage.median_filter(motion.quality, 3)
     usual = np.median(decorrelation, axis=1, keepdims=True)
-    is_murky = decorrelation > np.maximum(_MURKY_FACTOR * usual, 1 - _CLEAR_QUALITY)
-    if not isinstance(motion.grid, CartesianGrid) or not (is_murky & ~lost).any():
+    is_decorrelated = decorrelation > np.maximum(_DECORRELATION_FACTOR * usual, 1 - _CLEAR_QUALITY)
+    if not isinstance(motion.grid, CartesianGrid) or not (is_decorrelated & ~lost).any():
         return lost
-    swing = np.where(lost, 0, without_trend(motion.values).std(axis=-1))
-    beside = ndimage.grey_closing(swing, (1, 1 + round(_WIDEST_SHADOW_M / step(motion.grid.x_m))))
-    is_stuck = is_murky & ~lost & (swing < _STILL_SHARE * beside)
+    amplitude = np.where(lost, 0, without_trend(motion.values).std(axis=-1))
+    beside = ndimage.grey_closing(
+        amplitude, (1, 1 + round(_WIDEST_SHADOW_M / step(motion.grid.x_m)))
+    )
+    is_stuck = is_decorrelated & ~lost & (amplitude < _STILL_SHARE * beside)
     # Around them lie pixels that mix tissue and clutter.
     return lost | ndimage.binary_dilation(is_stuck, np.ones((3, 3), bool))
 

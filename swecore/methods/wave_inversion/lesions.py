@@ -42,7 +42,7 @@ _SHIFT_SD, _HARMONIC_SD = 0.2, 0.16
 
 
 @dataclass(frozen=True, eq=False)
-class Lesion:
+class LesionModel:
     """A lesion whose outline lies at R·(1 + Σ aₙ cos nθ + bₙ sin nθ) from its centre.
 
     centre_m: x + iz.
@@ -114,7 +114,7 @@ class Lesion:
         means = np.r_[_PRIOR_MEANS, self.parameters[LOG_RADIUS], 0 * orders]
         return means, np.r_[_PRIOR_SDS, 1, outline]
 
-    def moved(self, change: FloatArray, sd: FloatArray) -> "Lesion":
+    def moved(self, change: FloatArray, sd: FloatArray) -> "LesionModel":
         """With its parameters changed as far as a linear model holds, and within bounds."""
         shift_m = self.radius_m * np.linalg.norm(change[LOG_RADIUS:])
         excess = max(1, shift_m / (1.5 * self.cell_m), abs(change[CONTRAST]) / 0.5)
@@ -140,8 +140,8 @@ def _harmonics(angle_rad: FloatArray, count: int) -> FloatArray:
 
 
 def find_lesions(
-    unknowns: FloatArray, is_measured: Mask, nodes: Nodes, known: list[Lesion]
-) -> tuple[list[Lesion], FloatArray]:
+    unknowns: FloatArray, is_measured: Mask, nodes: Nodes, known: list[LesionModel]
+) -> tuple[list[LesionModel], FloatArray]:
     """The strongest regions that differ from the commonest tissue, and the tissue without them."""
     if not is_measured.any():
         return known, unknowns
@@ -173,7 +173,7 @@ def find_lesions(
     return lesions, rest
 
 
-def _outlined(core: Mask, nodes: Nodes) -> Lesion | None:
+def _outlined(core: Mask, nodes: Nodes) -> LesionModel | None:
     """A lesion of no contrast with about this region's outline, if one can have it."""
     areas = nodes.framed(nodes.grid.areas_m2)[core]
     centre_m = complex(np.average(nodes.places_m[core], weights=areas))
@@ -188,7 +188,7 @@ def _outlined(core: Mask, nodes: Nodes) -> Lesion | None:
     if mean < _LEAST_RADIUS_M:
         return None
     parameters = np.r_[_PRIOR_MEANS, np.log(mean), shape / mean]
-    lesion = Lesion(nodes, centre_m, parameters)
+    lesion = LesionModel(nodes, centre_m, parameters)
     inside = lesion.depth_m > 0
     return (
         lesion
@@ -197,7 +197,7 @@ def _outlined(core: Mask, nodes: Nodes) -> Lesion | None:
     )
 
 
-def _matched(lesion: Lesion, seen: FloatArray, where: Mask) -> Lesion | None:
+def _matched(lesion: LesionModel, seen: FloatArray, where: Mask) -> LesionModel | None:
     """With the contrast and edge that best match what was seen, if any match it well."""
     fits = []
     for edge_m in lesion.cell_m * np.array([0.4, 0.8, 1.4, 2.4]):

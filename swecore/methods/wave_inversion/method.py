@@ -23,7 +23,7 @@ from swecore.methods.wave_inversion.edges import on_pixels
 from swecore.methods.wave_inversion.gaps import lost_pixels
 from swecore.methods.wave_inversion.geometry import radius_m
 from swecore.methods.wave_inversion.model import ANTIPLANE, IN_PLANE, PLANE_STRAIN, Model
-from swecore.methods.wave_inversion.problem import Problem, pose
+from swecore.methods.wave_inversion.problem import InverseProblem, pose
 from swecore.methods.wave_inversion.solution import Solution
 from swecore.motion.survey import Survey
 from swecore.motion.wave import Wave
@@ -101,7 +101,7 @@ def _solve(
     def coarse() -> list[Solution]:
         return keep("coarse", partial(_coarse_solutions, waves, lost, early))
 
-    def fine(model: Model) -> Problem | None:
+    def fine(model: Model) -> InverseProblem | None:
         return keep(model, partial(pose, waves, lost, model, 1, unseen))
 
     if parameters.draft and (starts := coarse()):

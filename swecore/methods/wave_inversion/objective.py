@@ -6,9 +6,9 @@ from typing import TypeVar
 
 import numpy as np
 
-from swecore.methods.wave_inversion.lesions import ROUNDNESS, Lesion
+from swecore.methods.wave_inversion.lesions import ROUNDNESS, LesionModel
 from swecore.methods.wave_inversion.misfit import Misfit
-from swecore.methods.wave_inversion.problem import Problem
+from swecore.methods.wave_inversion.problem import InverseProblem
 from swecore.methods.wave_inversion.smoothing import smoothed
 from swecore.methods.wave_inversion.thickness import Ball
 from swecore.support.arrays import FloatArray
@@ -32,7 +32,7 @@ class Objective:
     first; the other methods describe the unknowns that it was last given.
     """
 
-    def __init__(self, problem: Problem, pool: Executor, progress: Progress) -> None:
+    def __init__(self, problem: InverseProblem, pool: Executor, progress: Progress) -> None:
         self._problem, self._pool, self._progress = problem, pool, progress
         self._omega = problem.angular_frequency
         self.angle_scale = max(_LEAST_ANGLE_SCALE, 1 / (self._omega * _TYPICAL_RELAXATION_S))
@@ -59,7 +59,7 @@ class Objective:
         size = unknowns[0].clip(*np.log(_MODULUS_BOUNDS_PA))
         return np.stack([size, unknowns[1].clip(*self.angle_scale * np.array(_ANGLE_BOUNDS_RAD))])
 
-    def allow_for(self, lesions: Sequence[Lesion], rest: FloatArray) -> None:
+    def allow_for(self, lesions: Sequence[LesionModel], rest: FloatArray) -> None:
         """Let these lesions end beside the plane, from the next `linearise`."""
         balls = []
         for each in lesions:
@@ -70,7 +70,7 @@ class Objective:
         forces = self._each(lambda m: np.array([*map(m.thickness_residuals, balls)]))
         self._thickness = dict(zip(self._problem.misfits, forces, strict=True))
 
-    def linearise(self, unknowns: FloatArray, lesions: Sequence[Lesion]) -> FloatArray:
+    def linearise(self, unknowns: FloatArray, lesions: Sequence[LesionModel]) -> FloatArray:
         """Half the misfit's gradient."""
         tissue = self.tissue(unknowns)
         tangent = self._omega * tissue[1]
@@ -89,8 +89,8 @@ class Objective:
         return self._summed(lambda misfit: misfit.curvature(_part(tissue, misfit)))
 
     def fit_lesions(
-        self, lesions: Sequence[Lesion], gradient: FloatArray
-    ) -> tuple[list[Lesion], FloatArray, FloatArray]:
+        self, lesions: Sequence[LesionModel], gradient: FloatArray
+    ) -> tuple[list[LesionModel], FloatArray, FloatArray]:
         """One Gauss–Newton step on the lesions' parameters and the level of all tissue.
 
         Returns the moved lesions, the change of level, and the gradient that is left.
@@ -124,7 +124,9 @@ class Objective:
         for n in roundness[values[roundness] + step[roundness] < 0]:
             step -= covariance[n] * (values[n] + step[n]) / covariance[n, n]
         *steps, level = np.split(step, ends)
-        moved = [*map(Lesion.moved, lesions, steps, np.split(np.sqrt(covariance.diagonal()), ends))]
+        moved = [
+            *map(LesionModel.moved, lesions, steps, np.split(np.sqrt(covariance.diagonal()), ends))
+        ]
         taken = np.r_[*(each.parameters for each in moved), level] - values
         left = self._summed(lambda m: m.gradient_of(np.tensordot(taken, response[m], 1)))
         return moved, level[:, None, None], gradient + left

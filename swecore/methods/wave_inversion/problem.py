@@ -33,7 +33,7 @@ _NOISE_FRAMES = 128
 
 
 @dataclass(frozen=True, eq=False)
-class Problem:
+class InverseProblem:
     """misfits: those of every domain of every shot.
     angular_frequency, modulus_pa: typical of the waves.
     """
@@ -47,7 +47,7 @@ class Problem:
 
 def pose(
     waves: Sequence[Wave], lost: Sequence[Mask], model: Model, coarsening: float, progress: Progress
-) -> Problem | None:
+) -> InverseProblem | None:
     """The problem of all shots on one set of nodes, or None if they leave no room for equations.
 
     lost: for each shot, the pixels whose motion is not the tissue's.
@@ -63,7 +63,9 @@ def pose(
     if not (misfits := tuple(misfit for each, _ in shots for misfit in each)):
         return None
     omega = float(np.mean([omega for _, omega in shots]))
-    return Problem(nodes, misfits, omega, waves[0].motion.setup.density * speed_m_s**2, model)
+    return InverseProblem(
+        nodes, misfits, omega, waves[0].motion.setup.density * speed_m_s**2, model
+    )
 
 
 def _cell_m(motions: Sequence[Motion], model: Model, speed_m_s: float) -> float:

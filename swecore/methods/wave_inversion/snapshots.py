@@ -23,7 +23,7 @@ _PADDING, _DAMPING = 1.3, 2.0
 
 
 @dataclass(frozen=True, eq=False)
-class Spectrum:
+class FourierTransform:
     """The way from snapshots to complex amplitudes at frequencies `omega`, and back.
 
     analysis: (frequencies, snapshots). synthesis: (snapshots, frequencies), whose real part counts.
@@ -34,7 +34,7 @@ class Spectrum:
     synthesis: ComplexArray
 
     @classmethod
-    def of(cls, windows: FloatArray, interval_s: float, modes: int) -> "Spectrum":
+    def of(cls, windows: FloatArray, interval_s: float, modes: int) -> "FourierTransform":
         """For orthonormal windows (snapshots, frames) made of the slowest `modes` cosines."""
         t_s, period_s = (
             np.arange(windows.shape[1]) * interval_s,
@@ -47,7 +47,7 @@ class Spectrum:
         synthesis = windows @ turns * np.where(harmonics, 2, 1) * interval_s / period_s
         return cls(omega, (windows @ (1 / turns)).T, synthesis)
 
-    def scaled(self, gain: FloatArray) -> "Spectrum":
+    def scaled(self, gain: FloatArray) -> "FourierTransform":
         """For snapshots that have each been multiplied by a gain."""
         return replace(
             self, analysis=self.analysis / gain, synthesis=self.synthesis * gain[:, None]
@@ -68,7 +68,7 @@ class Snapshots:
     bands: tuple[slice, ...]
     noise: FloatArray
     covariance: FloatArray
-    spectrum: Spectrum
+    spectrum: FourierTransform
 
     @cached_property
     def band_of(self) -> IntArray:
@@ -111,7 +111,7 @@ def of_vibration(phasor: ComplexArray, variance: FloatArray, frequency_hz: float
         (slice(0, 2),),
         variance[None],
         covariance,
-        Spectrum(np.array([omega]), np.array([[1, 1j]]), np.array([[1], [-1j]])),
+        FourierTransform(np.array([omega]), np.array([[1, 1j]]), np.array([[1], [-1j]])),
     )
 
 
@@ -151,7 +151,7 @@ def of_pulse(
         bands,
         np.stack([variance] * len(bands)),
         covariance,
-        Spectrum.of(np.concatenate(windows, axis=1)[0], interval_s, used),
+        FourierTransform.of(np.concatenate(windows, axis=1)[0], interval_s, used),
     )
 
 

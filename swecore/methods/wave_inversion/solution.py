@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from swecore.methods.wave_inversion.lesions import Lesion
+from swecore.methods.wave_inversion.lesions import LesionModel
 from swecore.methods.wave_inversion.model import Model
 from swecore.methods.wave_inversion.nodes import Nodes
 from swecore.support.arrays import FloatArray
@@ -25,7 +25,7 @@ class Solution:
     angular_frequency: float
     tissue: FloatArray
     rest: FloatArray
-    lesions: tuple[Lesion, ...]
+    lesions: tuple[LesionModel, ...]
     local_sd: FloatArray
     regional_sd: FloatArray
     excess: FloatArray

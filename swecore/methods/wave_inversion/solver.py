@@ -7,11 +7,11 @@ from dataclasses import replace
 import numpy as np
 from scipy.ndimage import rank_filter
 
-from swecore.methods.wave_inversion.lesions import Lesion, find_lesions
+from swecore.methods.wave_inversion.lesions import LesionModel, find_lesions
 from swecore.methods.wave_inversion.newton import newton_step
 from swecore.methods.wave_inversion.objective import Objective, information
 from swecore.methods.wave_inversion.penalty import total_variation
-from swecore.methods.wave_inversion.problem import Problem
+from swecore.methods.wave_inversion.problem import InverseProblem
 from swecore.methods.wave_inversion.schedule import Step
 from swecore.methods.wave_inversion.smoothing import smoothed
 from swecore.methods.wave_inversion.solution import Solution
@@ -39,7 +39,7 @@ _MEASURED_SHARE = 0.2
 
 
 def solve(
-    problem: Problem,
+    problem: InverseProblem,
     steps: Sequence[Step],
     start: Solution | None,
     smoothing: float,
@@ -63,12 +63,16 @@ def solve(
 
 class _Descent:
     def __init__(
-        self, problem: Problem, objective: Objective, start: Solution | None, smoothing: float
+        self,
+        problem: InverseProblem,
+        objective: Objective,
+        start: Solution | None,
+        smoothing: float,
     ) -> None:
         self._problem, self._objective, self._nodes = problem, objective, problem.nodes
         self._weight = problem.model.penalty_weight * smoothing
         self._patch = float(np.clip(_PATCH_M / problem.nodes.cell_m, 1.5, 5))
-        self._lesions: list[Lesion] = []
+        self._lesions: list[LesionModel] = []
         self._rest = objective.uniform()
         if start:
             rest = np.stack([start.nodes.to_nodes(each, self._nodes) for each in start.rest])

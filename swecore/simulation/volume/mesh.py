@@ -28,7 +28,7 @@ _BORDER_VISCOSITY = 0.3
 
 
 @dataclass(frozen=True, eq=False)
-class Axis:
+class MeshAxis:
     """Even cells from `first_m` to `last_m` or just past it, and this many in each border."""
 
     first_m: float
@@ -90,7 +90,7 @@ class Axis:
 
 @dataclass(frozen=True, eq=False)
 class Mesh:
-    axes: tuple[Axis, Axis, Axis]
+    axes: tuple[MeshAxis, MeshAxis, MeshAxis]
 
     @property
     def shape(self) -> tuple[int, ...]:

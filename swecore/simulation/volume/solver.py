@@ -7,7 +7,7 @@ from swecore.simulation.scenario import Scenario
 from swecore.simulation.sources import FocusedPush, Needle, NeedleAcross, Push, Vibrator
 from swecore.simulation.volume.body import Body
 from swecore.simulation.volume.drives import SWELLING_PERIODS, Drive, drive_of
-from swecore.simulation.volume.mesh import Axis, Mesh, X, Y, Z
+from swecore.simulation.volume.mesh import Mesh, MeshAxis, X, Y, Z
 from swecore.support.arrays import FloatArray, IntArray
 from swecore.support.errors import InputError
 from swecore.support.progress import Progress
@@ -59,12 +59,14 @@ def _mesh(scenario: Scenario) -> Mesh:
     far_m = max(0, *(centre + half for centre, half in solids)) + _MARGIN_M
     near_m = min(0, *(centre - half for centre, half in solids)) - _MARGIN_M
     if any(centre for centre, _ in solids):
-        elevation = Axis(near_m, far_m, cell_m, _ELEVATION_BORDER_CELLS, _ELEVATION_BORDER_CELLS)
+        elevation = MeshAxis(
+            near_m, far_m, cell_m, _ELEVATION_BORDER_CELLS, _ELEVATION_BORDER_CELLS
+        )
     else:
-        elevation = Axis(0.0, far_m, cell_m, 0, _ELEVATION_BORDER_CELLS)
+        elevation = MeshAxis(0.0, far_m, cell_m, 0, _ELEVATION_BORDER_CELLS)
     left_m, right_m = min([x.min(), *reach]) - _MARGIN_M, max([x.max(), *reach]) + _MARGIN_M
-    depth = Axis(scan.face_z_m, z.max() + _MARGIN_M, cell_m, 0, _BORDER_CELLS)
-    mesh = Mesh((elevation, depth, Axis(left_m, right_m, cell_m, _BORDER_CELLS, _BORDER_CELLS)))
+    depth = MeshAxis(scan.face_z_m, z.max() + _MARGIN_M, cell_m, 0, _BORDER_CELLS)
+    mesh = Mesh((elevation, depth, MeshAxis(left_m, right_m, cell_m, _BORDER_CELLS, _BORDER_CELLS)))
     if np.prod(mesh.shape) > MAX_CELLS:
         raise InputError(
             f"The wave solver would need over {MAX_CELLS:,} cells. "

@@ -61,9 +61,7 @@ def scipy_loupas(rf):
 def our_loupas(rf, carrier):
     every = carrier.decimation
     block = PHASE_HOP // every
-    shifts = loupas.follow(envelope_of(as_single(rf), carrier), carrier.wavenumber * every, block)[
-        0
-    ]
+    shifts = loupas.track(envelope_of(as_single(rf), carrier), carrier.wavenumber * every, block)[0]
     return (np.arange(len(shifts)) * block + (block - 1) / 2) * every, shifts[..., 1] * every
 
 

@@ -59,4 +59,4 @@ def test_a_real_child_ends_when_its_parent_dies(monkeypatch, tmp_path):
     with background._start("echoes") as child:
         child.stdin.close()
         assert child.wait(TIMEOUT_S) == 1
-    assert not list(tmp_path.rglob("*_follow*"))
+    assert not list(tmp_path.rglob("*_track*"))
