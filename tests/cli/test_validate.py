@@ -71,12 +71,12 @@ def test_a_bad_command_says_what_to_do(words, message):
         validate(*words)
 
 
-def test_a_whole_liver_exam_is_scored_against_the_wave_without_noise():
-    printed = validate("--liver-exams", "liver-7-3")
-    row = next(line for line in printed.splitlines() if line.startswith("liver-7-3")).split()
+def test_an_exam_of_a_very_viscous_liver_agrees_with_the_wave_without_noise():
+    printed = validate("--liver-exams", "liver-7-5")
+    row = next(line for line in printed.splitlines() if line.startswith("liver-7-5")).split()
     counted, true_speed, _, error = map(float, row[1:5])
     assert counted == 5
-    assert true_speed == pytest.approx(group_speed(np.array(7e3 / 3), np.array(3), 1000), rel=0.03)
+    assert true_speed == pytest.approx(group_speed(np.array(7e3 / 3), np.array(5), 1000), rel=0.03)
     assert abs(error) < 5
     with pytest.raises(InputError, match="No liver matches"):
         validate("--liver-exams", "kidney")
