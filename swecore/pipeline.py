@@ -103,9 +103,8 @@ class Pipeline:
         self, source: Input, settings: Settings, progress: Progress = SILENT
     ) -> tuple[Wave, ...]:
         """The shots that a map is made from; failing any, the first, whose survey says why."""
-        return self._sorted(source, settings, self.recording(source, settings, progress), progress)[
-            0
-        ]
+        recording = self.recording(source, settings, progress)
+        return self._usable(source, settings, recording, progress)[0]
 
     def preview(
         self, source: Input, settings: Settings, progress: Progress = SILENT
@@ -131,7 +130,7 @@ class Pipeline:
             finished = _finished(acquisition.maps.noting(*provenance.findings), settings)
             choice = auto.ChosenMethod(provenance.method, "", finished)
         else:
-            waves, findings = self._sorted(source, settings, recording, early)
+            waves, findings = self._usable(source, settings, recording, early)
             findings += (_ONE_PLANE,) * acquisition.is_plane
             choice = self._choose(source, settings, waves, late)
         setup, reporting = (
@@ -184,14 +183,14 @@ class Pipeline:
     ) -> Wave:
         def compute() -> Wave:
             with naming(source.title):
-                _require_sound(recording, settings, shot)
+                _require_motion(recording, settings, shot)
                 return wave_of(recording, shot, preparation, progress.part(1, 1))
 
         preparation = _preparation(settings, shot)
         key = _recording_key(source, settings), shot, preparation
         return self.cache.get(key, compute, progress)
 
-    def _sorted(
+    def _usable(
         self, source: Input, settings: Settings, recording: Recording, progress: Progress
     ) -> tuple[tuple[Wave, ...], tuple[Finding, ...]]:
         """The usable shots, and what the user should know of all."""
@@ -260,7 +259,7 @@ def _finished(maps: Maps, settings: Settings) -> Maps:
     return maps
 
 
-def _require_sound(recording: Recording, settings: Settings, shot: int) -> None:
+def _require_motion(recording: Recording, settings: Settings, shot: int) -> None:
     for name, fault in recording.acquisition.faults.items():
         if name not in settings.values:
             raise InputError(fault)

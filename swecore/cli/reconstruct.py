@@ -24,9 +24,10 @@ from swecore.support.errors import InputError
 from swecore.support.units import DEGREE, MM
 
 if TYPE_CHECKING:
+    from swecore.data.result import Result
     from swecore.data.source import Source
     from swecore.io.inputs import Input
-    from swecore.settings import Settings, Trust
+    from swecore.settings import Settings
     from swecore.study.model import Study
 
 
@@ -89,7 +90,7 @@ def reconstruct(
     from swecore.io.recipe import load_recipe
     from swecore.maps import Quantity
     from swecore.pipeline import Pipeline
-    from swecore.settings import Settings
+    from swecore.settings import Settings, Trust
     from swecore.study.figure_style import DEFAULT_STYLE
     from swecore.study.storage import SUFFIX
 
@@ -123,11 +124,7 @@ def reconstruct(
     if (table or loop) and not (rois or roi_file):
         option = "--table" if table else "--loop"
         raise InputError(f"{option} needs something to measure. Add --roi or --rois.")
-    _check_outputs(source.files(), output, table, picture, overwrite)
-    for each in filter(None, (loop, speeds)):
-        _check_outputs(source.files(), output, each, None, overwrite)
-    if motion:
-        _check_motion_output(source.files(), motion, output, overwrite)
+    _check_outputs(source.files(), output, [table, loop, speeds], picture, motion, overwrite)
 
     pipeline = Pipeline()
     with progress_bar() as progress:
@@ -169,13 +166,7 @@ def reconstruct(
     if table:
         measurements.save(table)
 
-    if result.reason and (result.maps.valid.any() or not result.findings):
-        note(f"auto chose {result.method}: {result.reason}")
-    for number, sources in enumerate(result.sources, 1) if len(result.sources) > 1 else ():
-        if sources:
-            note(f"Shot {number}: {'; '.join(map(_in_words, sources))}.")
-    for finding in result.findings:
-        note(finding.message)
+    _explain(result)
     if chosen and (objection := chosen.objection(result.maps)):
         note(objection)
     if rois:
@@ -188,6 +179,16 @@ def reconstruct(
         print(f"Calliper {line.name}: {line.length_m / MM:.2f} mm")
 
 
+def _explain(result: "Result") -> None:
+    if result.reason and (result.maps.valid.any() or not result.findings):
+        note(f"auto chose {result.method}: {result.reason}")
+    for number, sources in enumerate(result.sources, 1) if len(result.sources) > 1 else ():
+        if sources:
+            note(f"Shot {number}: {'; '.join(map(_in_words, sources))}.")
+    for finding in result.findings:
+        note(finding.message)
+
+
 def _in_words(source: "Source") -> str:
     place = "outside the picture" if source.x_m is None else f"at x = {source.x_m / MM:z.1f} mm"
     tilt = round(source.angle_rad / DEGREE)
@@ -195,21 +196,30 @@ def _in_words(source: "Source") -> str:
 
 
 def _check_outputs(
-    inputs: Sequence[Path], maps: Path, table: Path | None, picture: Path | None, overwrite: bool
+    inputs: Sequence[Path],
+    maps: Path,
+    tables: Sequence[Path | None],
+    picture: Path | None,
+    motion: Path | None,
+    overwrite: bool,
 ) -> None:
     """Refuse before any work is done, so that a failure leaves no part of the output."""
-    from swecore.export.formats import FIGURE, TABLE
+    from swecore.export.formats import FIGURE, MOTION, TABLE
     from swecore.export.maps import require_map_suffix
     from swecore.export.overwriting import require_replaceable
 
     require_map_suffix(maps)
-    for path, kind in ((table, TABLE), (picture, FIGURE)):
-        if path:
-            kind.require(path)
-    for path in filter(None, (maps, table, picture)):
+    others = [*((each, TABLE) for each in tables), (picture, FIGURE), (motion, MOTION)]
+    taken = set[Path]()
+    for path in [maps, *(kind.require(path) for path, kind in others if path)]:
         _check_destination(path, inputs)
+        if path.resolve() in taken:
+            raise InputError(f"{path} is named for two outputs. Give each its own name.")
+        taken.add(path.resolve())
     if not overwrite:
         require_replaceable(maps)
+        if motion:
+            require_replaceable(motion, by_frames=True)
 
 
 def _check_destination(path: Path, inputs: Sequence[Path]) -> None:
@@ -221,17 +231,6 @@ def _check_destination(path: Path, inputs: Sequence[Path]) -> None:
         raise InputError(f"{path} cannot be written: its folder is missing or read-only.")
     if os.access(path, os.F_OK) and path.is_dir():
         raise InputError(f"{path} is a folder. Give the name of a file.")
-
-
-def _check_motion_output(inputs: Sequence[Path], path: Path, maps: Path, overwrite: bool) -> None:
-    from swecore.export.formats import MOTION
-    from swecore.export.overwriting import require_replaceable
-
-    _check_destination(MOTION.require(path), inputs)
-    if path.resolve() == maps.resolve():
-        raise InputError(f"{path} is named for both the maps and the motion. Give two names.")
-    if not overwrite:
-        require_replaceable(path, by_frames=True)
 
 
 def _as_in_study(path: Path, source: "Input", changed: "Callable[[Settings], Settings]") -> "Study":

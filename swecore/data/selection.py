@@ -75,10 +75,6 @@ class Crop(Parameters):
             raise ValueError("A crop's top must be above its bottom, and its left before its right")
         return self
 
-    @classmethod
-    def to(cls, bounds: Bounds) -> Self:
-        return cls(**dict(zip(cls.model_fields, bounds, strict=True)))
-
     @property
     def bounds(self) -> Bounds:
         edges = zip((value for _, value in self), (-np.inf, np.inf) * 2, strict=True)

@@ -157,3 +157,19 @@ def test_help_loads_nothing_heavy():
         "print(*{'numpy', 'pydantic', 'PySide6'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == ""
+
+
+def test_a_loop_is_measured_map_by_map():
+    run = reconstruct("--roi", "circle:0,19,7", "--loop", "t.csv", source="example:scanner-loop")
+    moduli_kpa = [float(each) for each in table_column("E mean (kPa)") if each]
+    assert (run.status, len(moduli_kpa) > 2) == (0, True)
+    assert moduli_kpa[-1] == pytest.approx(36, rel=0.1)
+
+
+@pytest.mark.parametrize(
+    "options", [("--table", "t.csv", "--speeds", "./t.csv"), ("--motion", "out.npz")]
+)
+def test_two_outputs_cannot_share_a_name(options):
+    run = reconstruct(*QUICK, "--roi", "circle:8,20,5", *options)
+    assert (run.status, "named for two outputs" in run.errors) == (2, True)
+    assert [each.name for each in Path().iterdir()] == ["in.npz"]

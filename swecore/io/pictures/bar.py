@@ -29,10 +29,6 @@ class Bar:
     colours: FloatArray
 
     @property
-    def is_upright(self) -> bool:
-        return self.box.shape[0] >= self.box.shape[1]
-
-    @property
     def span(self) -> float:
         """The distance between its most unlike colours, short of its ends, which may be print."""
         some = self.colours[(np.linspace(0.08, 0.92, 24) * len(self.colours)).astype(int)]

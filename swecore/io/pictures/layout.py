@@ -33,7 +33,6 @@ class ScreenLayout:
     """pixels: the whole of the frame in which all this was found, and `frame` its index.
 
     region: the calibration that applies to the pane, if the file has one.
-    colour: where the map lies, if there is any colour.
     fit: its opacity, if there are both a bar and colour.
     """
 
@@ -43,7 +42,6 @@ class ScreenLayout:
     pane: Box
     region: CalibratedRegion | None = None
     bar: Bar | None = None
-    colour: Box | None = None
     plain_pane: Box | None = None
     fit: OpacityFit | None = None
 
@@ -86,7 +84,7 @@ def _layout_of(
     shift = panes.find_copy(pixels, colour) if colour and bars else None
     pane, region = _pane(screen, tissue, regions, given, colour, shift)
     if not (bars and colour):
-        return ScreenLayout(index, pixels, tint, pane, region, bars[0] if bars else None, colour)
+        return ScreenLayout(index, pixels, tint, pane, region, bars[0] if bars else None)
     plain_pane = _plain_pane(screen, pane, shift, given)
     near = colour.grown(_RIM, pane) if colour & pane else pane
     plain = pixels[plain_pane.slices][near.within(pane).slices] if plain_pane else None
@@ -105,7 +103,7 @@ def _layout_of(
         key=lambda pair: pair[0].misfit + 3 * (pair[1] is not bars[0]),
         default=(None, bars[0]),
     )
-    return ScreenLayout(index, pixels, tint, pane, region, bar, colour, plain_pane, fit)
+    return ScreenLayout(index, pixels, tint, pane, region, bar, plain_pane, fit)
 
 
 def _pane(

@@ -50,13 +50,6 @@ class Equations:
     centres: IntArray
     reach: int
 
-    def derive(self, form: Form, pictures: FloatArray) -> FloatArray:
-        """A form's field at its points, (points, ...), from pictures (..., rows, columns)."""
-        if self.flux_weights is not None:
-            pictures = np.cumsum(pictures * self.flux_weights, axis=-1)
-        potential = pictures.reshape(-1, form.field.shape[1])
-        return (form.field @ potential.T).reshape(-1, *pictures.shape[:-2])
-
     @property
     def is_summed(self) -> bool:
         return self.flux_weights is not None

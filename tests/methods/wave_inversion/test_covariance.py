@@ -8,6 +8,7 @@ from swecore.methods.wave_inversion import snapshots, stencils
 from swecore.methods.wave_inversion.covariance import Covariance
 from swecore.methods.wave_inversion.equations import antiplane, in_plane
 from swecore.methods.wave_inversion.noise import Correlation
+from tests.methods.wave_inversion.fields import field_of
 
 ROWS, COLUMNS, CELL_M, DENSITY = 27, 26, 0.6e-3, 1000
 NODES = ROWS * COLUMNS
@@ -34,9 +35,9 @@ def posed(request):
     stencils.add_form(own, equations, inertia, 0, 0, DENSITY, DENSITY)
     each_node = np.eye(NODES).reshape(NODES, ROWS, COLUMNS)
     dense = [
-        stiffness.tests @ (m[:, None] * equations.derive(stiffness, each_node)) for m in moduli
+        stiffness.tests @ (m[:, None] * field_of(equations, stiffness, each_node)) for m in moduli
     ]
-    dense.append(DENSITY * inertia.tests @ equations.derive(inertia, each_node))
+    dense.append(DENSITY * inertia.tests @ field_of(equations, inertia, each_node))
     return equations, own, np.stack(dense)
 
 

@@ -6,6 +6,7 @@ from scipy.special import hankel2, jv
 
 from swecore.data.grid import CartesianGrid, PolarGrid
 from swecore.methods.wave_inversion.equations import antiplane, in_plane
+from tests.methods.wave_inversion.fields import field_of
 
 MM, DENSITY, OMEGA = 1e-3, 1000, 2 * np.pi * 200
 MODULUS = 3000 + 1.5j * OMEGA
@@ -19,7 +20,7 @@ def axisymmetric(rows, radii, dz, dr, clearance_m):
 
 def best_modulus(equations, field):
     elastic, inertial = (
-        form.tests @ equations.derive(form, field)
+        form.tests @ field_of(equations, form, field)
         for form in (equations.stiffness, equations.inertia)
     )
     return DENSITY * OMEGA**2 * np.vdot(elastic, inertial) / np.vdot(elastic, elastic)
