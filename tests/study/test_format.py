@@ -11,6 +11,7 @@ from swecore.study.exam import Exam, Job, Patient, TypedValue
 from swecore.study.groups import PositionAxis
 
 VERSION_1 = Path(__file__).with_name("version-1.shearscope")
+VERSION_2 = VERSION_1.with_stem("version-2")
 DAY = datetime.date(2026, 3, 14)
 
 
@@ -19,6 +20,12 @@ def edited_version_1(folder, change):
     change(document["study"])
     (path := folder / "old.shearscope").write_text(json.dumps(document))
     return swecore.load_study(path)
+
+
+def without_ids(value):
+    if isinstance(value, dict):
+        return {key: without_ids(each) for key, each in value.items() if key != "id"}
+    return [*map(without_ids, value)] if isinstance(value, tuple) else value
 
 
 def test_all_that_a_clinic_or_a_lab_adds_reads_back_equal(tmp_path):
@@ -39,6 +46,8 @@ def test_all_that_a_clinic_or_a_lab_adds_reads_back_equal(tmp_path):
     swecore.save_study(study, tmp_path / "new.shearscope")
     again = swecore.load_study(tmp_path / "new.shearscope")
     assert again == study
+    kept = swecore.load_study(VERSION_2)
+    assert without_ids(kept.model_dump()) == without_ids(study.model_dump())
     assert [entry.position for entry in again.entries] == [DAY, 86400.0]
     assert again.patient.identifiers() == {"id": "7"}
     assert again.colors.bmode_limits == (0.25, 0.75)
