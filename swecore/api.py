@@ -408,8 +408,7 @@ class Analysis:
 
     def _output(self, path: str | Path) -> Path:
         """A picture can be an input too."""
-        inputs = (file for entry in self.measured.study.entries for file in entry.input.files())
-        require_not_an_input(Path(path), inputs)
+        require_not_an_input(Path(path), self.measured.study.input_files)
         return Path(path)
 
     def _entry(self, position: int | None) -> Entry:

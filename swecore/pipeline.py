@@ -158,7 +158,7 @@ class Pipeline:
             sources=tuple(sources.get(shot, ()) for shot in range(len(recording.shots))),
             source_kind=setup.source,
             provenance=None if waves else provenance,
-            is_simulated=provenance.is_simulated or acquisition.truth is not None,
+            is_simulated=acquisition.is_simulated,
         )
 
     def _tracked(self, part: Input, settings: Settings, progress: Progress) -> Recording:

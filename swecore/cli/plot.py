@@ -78,10 +78,9 @@ def plot(
     recipe: RecipeOption = None,
 ) -> None:
     """Plot a series, methods against known values, or a wave by frequency."""
-    from swecore.export.overwriting import require_not_an_input
+    from swecore.export.overwriting import require_destination
     from swecore.export.plot import PLOT
     from swecore.maps import Quantity
-    from swecore.support.files import is_writable_folder
 
     if quantity not in list(Quantity):
         raise InputError(f"There is no quantity {quantity!r}. Choose from: {', '.join(Quantity)}.")
@@ -92,11 +91,7 @@ def plot(
     if acquisition > len(study.entries):
         raise InputError(f"There is no acquisition {acquisition}: there are {len(study.entries)}.")
     for path in outputs:
-        require_not_an_input(
-            PLOT.require(path), [f for e in study.entries for f in e.input.files()]
-        )
-        if not is_writable_folder(path.parent):
-            raise InputError(f"{path} cannot be written: its folder is missing or read-only.")
+        require_destination(PLOT.require(path), study.input_files)
     with progress_bar() as progress:
         if kind in (Kind.SPECTRUM, Kind.PHASE_SPEED, Kind.ATTENUATION):
             drawn = _of_wave(kind, study, study.entries[acquisition - 1], names, progress)

@@ -1,6 +1,5 @@
 """`swecore reconstruct`: one acquisition to one result file."""
 
-import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -206,13 +205,13 @@ def _check_outputs(
     """Refuse before any work is done, so that a failure leaves no part of the output."""
     from swecore.export.formats import FIGURE, MOTION, TABLE
     from swecore.export.maps import require_map_suffix
-    from swecore.export.overwriting import require_replaceable
+    from swecore.export.overwriting import require_destination, require_replaceable
 
     require_map_suffix(maps)
     others = [*((each, TABLE) for each in tables), (picture, FIGURE), (motion, MOTION)]
     taken = set[Path]()
     for path in [maps, *(kind.require(path) for path, kind in others if path)]:
-        _check_destination(path, inputs)
+        require_destination(path, inputs)
         if path.resolve() in taken:
             raise InputError(f"{path} is named for two outputs. Give each its own name.")
         taken.add(path.resolve())
@@ -220,17 +219,6 @@ def _check_outputs(
         require_replaceable(maps)
         if motion:
             require_replaceable(motion, by_frames=True)
-
-
-def _check_destination(path: Path, inputs: Sequence[Path]) -> None:
-    from swecore.export.overwriting import require_not_an_input
-    from swecore.support.files import is_writable_folder
-
-    require_not_an_input(path, inputs)
-    if not is_writable_folder(path.parent):
-        raise InputError(f"{path} cannot be written: its folder is missing or read-only.")
-    if os.access(path, os.F_OK) and path.is_dir():
-        raise InputError(f"{path} is a folder. Give the name of a file.")
 
 
 def _as_in_study(path: Path, source: "Input", changed: "Callable[[Settings], Settings]") -> "Study":

@@ -30,14 +30,12 @@ def report(
     """Write a study's report. The study itself is not changed."""
     from swecore.api import analyse
     from swecore.export.formats import REPORT
-    from swecore.export.overwriting import require_not_an_input
+    from swecore.export.overwriting import require_destination
     from swecore.study.exam import IDENTIFIER_LABELS, with_fields
     from swecore.study.storage import load_study
 
     study, identifiers = load_study(study_file), _fields(patient)
-    require_not_an_input(
-        REPORT.require(output), [f for e in study.entries for f in e.input.files()]
-    )
+    require_destination(REPORT.require(output), study.input_files)
     ticked = () if anonymous else study.patient.disclosed
     disclosed = tuple(each for each in IDENTIFIER_LABELS if each in (*ticked, *identifiers))
     study = study.replace(

@@ -97,6 +97,10 @@ class Acquisition:
     def line_delay_s(self) -> FloatArray | None:
         return self.shots[0].line_delay_s if self.shots else None
 
+    @property
+    def is_simulated(self) -> bool:
+        return self.provenance.is_simulated or self.truth is not None
+
     def with_calibration(self, calibrated: bool) -> "Acquisition":
         maps = self.maps and replace(self.maps, length_unit="mm" if calibrated else "px")
         return replace(self, calibrated=calibrated, maps=maps)

@@ -1,6 +1,7 @@
 """Never lose a file that could not be made again: replace only what ShearScope itself wrote."""
 
 import hashlib
+import os
 from collections.abc import Iterable
 from contextlib import nullcontext, suppress
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 from swecore.io.containers import open_container
 from swecore.io.variables import Group
 from swecore.support.errors import InputError
+from swecore.support.files import is_writable_folder
 
 # In each file of arrays that ShearScope writes, a code of its variables' names. A workspace in
 # which a user saved a result beside data of their own then does not pass for a result.
@@ -45,6 +47,15 @@ def require_not_an_input(path: Path, inputs: Iterable[Path]) -> None:
         with suppress(OSError):
             if path.samefile(each):
                 raise InputError(f"{path} is an input, and would be lost. Choose another name.")
+
+
+def require_destination(path: Path, inputs: Iterable[Path]) -> None:
+    """Refuse, before any work is done, a file that could not or must not be written."""
+    require_not_an_input(path, inputs)
+    if not is_writable_folder(path.parent):
+        raise InputError(f"{path} cannot be written: its folder is missing or read-only.")
+    if os.access(path, os.F_OK) and path.is_dir():
+        raise InputError(f"{path} is a folder. Give the name of a file.")
 
 
 def require_replaceable(path: Path, *, by_frames: bool = False) -> None:

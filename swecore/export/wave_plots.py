@@ -36,7 +36,7 @@ def plots_of(
     )
     curve = dispersion_curve(wave.motion, wave.survey, roi or crossed_span(wave), band_hz)
     acquisition = pipeline.recording(source, settings).acquisition
-    notes = (SIMULATED,) * (acquisition.provenance.is_simulated or acquisition.truth is not None)
+    notes = (SIMULATED,) * acquisition.is_simulated
     return wave_plots(curve, settings.of(PhaseSpeedParameters).phase_frequency_hz, notes)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Iterable, Mapping
 from itertools import chain, count
+from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import AfterValidator, Field, ValidationError, model_validator
@@ -111,6 +112,10 @@ class Study(Model):
     @property
     def conditions(self) -> list[Condition]:
         return conditions_of(self.entries)
+
+    @property
+    def input_files(self) -> list[Path]:
+        return [file for entry in self.entries for file in entry.input.files()]
 
     @property
     def roi_names(self) -> list[str]:

@@ -55,7 +55,7 @@ class Saver(QObject):
         formats = {each: _FORMAT_NAMES.get(each, each[1:].upper()) for each in kind.suffixes}
         title = f"Save the {kind.name}"
 
-        inputs = [file for entry in self._session.study.entries for file in entry.input.files()]
+        inputs = self._session.study.input_files
 
         def guarded(path: Path, overwrite: bool, progress: Progress) -> None:
             require_not_an_input(path, inputs)

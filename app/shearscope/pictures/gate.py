@@ -77,7 +77,7 @@ class Gate:
                 if any(are_alike(each, question) for each in self._without_scale):
                     question = None
         (subject,) = subjects_in([Path(source.path)]) or [Subject()]
-        held = subjects_in(file for entry in study.entries for file in entry.input.files())
+        held = subjects_in(study.input_files)
         is_new = subject.key and subject.key not in {each.key for each in held}
         return Sighting(source, subject, tuple(held) if is_new else (), question)
 
