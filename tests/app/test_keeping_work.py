@@ -195,12 +195,15 @@ def test_marks_follow_a_spacing_corrected_before_the_file_has_been_read(user, se
 
 
 def test_new_import_settings_move_the_marks_and_make_no_second_acquisition(
-    worked, user, window, session, monkeypatch
+    worked, user, window, session, monkeypatch, qtbot
 ):
     recipe = Recipe(lateral=Ruler(unit="mm", step=0.25))
     monkeypatch.setattr(ImportDialog, "recipe", lambda _: recipe)
     window.opener.correct_import()
-    user.dialog(ImportDialog).accept()
+    dialog = user.dialog(ImportDialog)
+    qtbot.waitUntil(lambda: not dialog.is_busy, timeout=60_000)
+    dialog.accept()
+    assert not dialog.isVisible(), dialog.message.text()
     user.wait()
     user.open(session.entry.input.path)
     assert [entry.input.recipe for entry in session.study.entries] == [recipe]

@@ -13,6 +13,7 @@ def test_the_demo_prints_both_papers_results_and_saves_their_figures(tmp_path):
 
     def numbers(start):
         line = [line for line in printed.splitlines() if line.startswith(start)][-1]
+        line = re.sub(r"\[.*?\]", "", line)  # The intervals.
         return [float(number) for number in re.findall(r"(?<!± )\b\d+\.\d+", line)]
 
     assert "n is 1 data set." in printed
