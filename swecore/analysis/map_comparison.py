@@ -39,6 +39,7 @@ class Comparison:
 
 
 def compare(first: Maps, second: Maps, quantity: Quantity | str) -> Comparison:
+    """Both maps, and the second less the first on the first's grid, in SI."""
     quantity = Quantity(quantity)
     before, after = first.image(quantity), second.image(quantity)
     difference = after.on(first.grid) - before.values

@@ -95,6 +95,7 @@ def sample(maps: Maps, roi: Roi) -> Sample:
 
 
 def measure(maps: Maps, roi: Roi) -> Measurement:
+    """The statistics of each quantity, in SI, over the valid cells whose centres the ROI holds."""
     cells, bounds = sample(maps, roi), roi.shape.bounds
     valid_area, hole_area = cells.areas_m2.sum(), cells.hole_areas_m2.sum()
     valid_share = valid_area / (valid_area + hole_area) if valid_area else 0.0

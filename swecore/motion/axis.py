@@ -48,7 +48,14 @@ class SourceAxis(NamedTuple):
 
 
 def find_axes(motion: Motion, speed_m_s: float) -> list[SourceAxis]:
-    """Every axis in the picture, from left to right."""
+    """Every axis in the picture, from left to right.
+
+    Each maximises, over straight lines, the sum along the line of min(F·n, −F′·n), where n is its
+    normal and F and F′ are the energy flux −v̇∇v a little to its right and left. `_mirrored` then
+    refines it. The method is our own.
+
+    speed_m_s: the wave's rough speed, which sets how long a pulse's onset is watched.
+    """
     onset_at = onsets_of(motion, speed_m_s)
     for zooms in _ZOOMS:
         views = SILENT.map(lambda zoom: _axes_in(motion, onset_at(zoom)), zooms)

@@ -60,6 +60,9 @@ def as_single(echoes: Array, offset: complex = 0) -> Array:
 def envelope_of(echoes: Array, carrier: Carrier) -> ComplexArray:
     """(line, frame, depth) of complex64, from echoes (depth, line, frame) made by `as_single`.
 
+        s(z) = gain · exp(−i · stored · z) · (h ∗ echoes)(z)
+
+    This is quadrature demodulation, with h a windowed-sinc band-pass about the stored carrier.
     Sample n lies at input sample n · `carrier.decimation`. Tissue that moves away from the probe
     by u samples multiplies it by exp(−i · wavenumber · u).
     """

@@ -21,6 +21,10 @@ def match(
 ) -> tuple[FloatArray, FloatArray, Mask, Mask]:
     """Track (depth, line, frame) of float32, overwriting it, up to `reach` samples each way.
 
+        ρ(m) = Σ a[n] b[n + m] / √(Σ a[n]² · Σ b[n + m]²)
+
+    for successive frames a and b. The shift is the vertex of a parabola through ρ's peak.
+
     Window w starts at sample `reach` + w · `block`. Returns the displacement since the first frame
     (window, line, frame) and, as (window, line), the mean correlation, whether the track was lost,
     and whether a good match lay at the end of the search.

@@ -19,7 +19,12 @@ _MEDIAN_BELOW_WHITE_DB = 24.0
 
 
 def bmode_of(echoes: Frames) -> Image:
-    """The log-compressed envelope of one frame of RF or IQ, from 0 (black) to 1 (white)."""
+    """The log-compressed envelope of one frame of RF or IQ, from 0 (black) to 1 (white).
+
+        b = 1 + (10 log₁₀ |s|² − white) / `DYNAMIC_RANGE_DB`
+
+    for the analytic echo s (depth, line). An image of over `_MAX_ROWS` rows is averaged in depth.
+    """
     power, grid = _power(_typical_frame(echoes.values)), echoes.grid
     if isinstance(grid, CartesianGrid) and (every := -(-len(power) // _MAX_ROWS)) > 1:
         rows = len(power) // every

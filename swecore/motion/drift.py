@@ -38,6 +38,9 @@ def lasting_drift(displacement: FloatArray) -> float:
 
 
 def noise_level(traces: FloatArray) -> FloatArray:
-    """The SD of the white noise in each trace of (..., time). Waves and drift hardly move it."""
+    """The SD of the white noise in each trace of (..., time). Waves and drift hardly move it.
+
+    σ = 1.4826 · median |Δ³u| / √20, since a third difference has 1 + 9 + 9 + 1 times the variance.
+    """
     roughness = np.sort(np.abs(np.diff(traces, 3)))
     return roughness[..., roughness.shape[-1] // 2] * (MAD_TO_SD / _THIRD_DIFFERENCE_GAIN)

@@ -62,7 +62,11 @@ def in_bands(values: FloatArray, good: Mask) -> tuple[FloatArray, Mask]:
 
 
 def find_flow(bands: FloatArray, is_displacement: bool) -> Flow | None:
-    """The wave that travels along (band, column, time), or None when there is none."""
+    """The wave that travels along (band, column, time), or None when there is none.
+
+    With V(x, ω) the spectrum of the velocity and S = V(x + Δ) conj(V(x)) summed over an octave,
+    the flux is −Im S and the slowness |arg S| / (ωΔ). The motion may have any scale.
+    """
     size = -(-bands.shape[1] // _CELLS)
     count = bands.shape[1] // size
     if count < 4:

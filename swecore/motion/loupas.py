@@ -42,7 +42,12 @@ _TINY = F32(1e-15)
 def track(
     envelope: ComplexArray, wavenumber: float, block: int
 ) -> tuple[FloatArray, FloatArray, Mask, FloatArray]:
-    """Track (line, frame, depth) in blocks of `block` samples.
+    """Track a complex envelope (line, frame, depth) in blocks of `block` samples.
+
+        u = −arg Σ conj(s₀) s / k
+
+    s₀ is the key frame, s a later one, and k the mean wavenumber of the echo in the window: the
+    carrier's `wavenumber` plus the envelope's own turn (Loupas et al. 1995, doi:10.1109/58.393110).
 
     Returns the displacement since the first frame (block, line, frame) and, as (block, line), the
     mean correlation, whether the track was lost, and the largest step of phase between frames.

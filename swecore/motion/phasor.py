@@ -44,6 +44,10 @@ def vibration_basis(t_s: FloatArray, frequencies_hz: Sequence[float]) -> FloatAr
 def fit_phasor(values: FloatArray, t_s: FloatArray, frequency_hz: float) -> Phasor:
     """Fit a sinusoid, an offset and a steady drift to (..., time) by least squares.
 
+        u(t) = Re(U exp(iωt)) + a + b·t
+
+    The amplitude U is (...), in the unit of `values`, and `t_s` is (time,).
+
     Unlike a Fourier coefficient, this is exact for records that hold no whole number of cycles.
     It needs four frames or more.
     """

@@ -30,8 +30,10 @@ def are_from_one_source(first: Survey, second: Survey) -> bool:
 def speed_ratio(first: Motion, second: Motion, survey: Survey) -> float:
     """The second pulse's speed over the first's, whose survey this is; NaN if they are no repeats.
 
-    The delay between them grows with distance from the source at the difference of their
-    slownesses. Noise and a late trigger do not make it grow.
+        c₂ / c₁ = 1 / (1 + c₁ · dτ/dr)
+
+    The delay τ between them, from each column's cross-correlation, grows with the distance r from
+    the source at the difference of their slownesses. Noise and a late trigger do not make it grow.
     """
     interval_s, source = first.frame_interval_s, survey.source
     is_pulse = not (first.setup.vibration_frequency_hz or second.setup.vibration_frequency_hz)

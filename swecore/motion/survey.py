@@ -61,7 +61,11 @@ class Survey:
 
 
 def survey(motion: Motion) -> Survey:
-    """Look for a travelling wave, and check it against what the file states."""
+    """Look for a travelling wave, and check it against what the file states.
+
+    Its speed is the weighted median of those that `flux.find_flow` measures, and its sources are
+    those of `locating.located`.
+    """
     fault = above_nyquist(motion)
     found = _survey(motion if fault else at_each_frequency(motion)[0])
     if found.fault not in (_NO_WAVE, _DECORRELATED):

@@ -76,7 +76,11 @@ def even_motion(
     setup: Setup,
     progress: Progress = SILENT,
 ) -> Motion:
-    """Drop spoilt frames, bridge gaps, undo firing delays, and give blank pixels no quality."""
+    """Drop spoilt frames, bridge gaps, undo firing delays, and give blank pixels no quality.
+
+    t_s: (frame,), when each stored frame was recorded.
+    line_delay_s: (column,), how long after its frame's time each column was recorded.
+    """
     if isinstance(tracked.frames.grid, PolarGrid):
         if setup.source not in (None, "needle-across"):
             raise InputError(

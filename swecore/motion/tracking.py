@@ -95,10 +95,14 @@ class _Plan(NamedTuple):
 def track(
     echoes: Frames, setup: Setup, parameters: TrackingParameters, progress: Progress = SILENT
 ) -> Tracked:
-    """The displacement (depth, line, frame) of tissue since the first frame, away from the probe.
+    """The displacement of tissue since the first frame, in metres away from the probe.
 
-    Blank and spoilt frames are NaN. Quality is the echoes' correlation, and 0 where there are no
-    echoes or the track was lost.
+    The estimator is that of `loupas.track` or `block_matching.match`, as `parameters` choose.
+
+    echoes: (depth, line, frame) of RF or IQ, at any scale, with depth in metres.
+    setup: gives the centre frequency and the speed of sound, which only IQ needs.
+    Returns (window, line, frame), with NaN for blank and spoilt frames. Quality (window, line) is
+    the echoes' correlation, and 0 where there are no echoes or the track was lost.
     """
     (z_m, x_m), values = echoes.grid.axes.values(), echoes.values
     if len(values) < _MIN_SAMPLES:

@@ -41,6 +41,7 @@ _NO_MAP = Finding(
 
 
 def read_picture(screen: Screen, recipe: Recipe, progress: Progress = SILENT) -> Acquisition:
+    """The pane as a B-mode, with its maps if the recipe gives the bar's scale; see `decoding`."""
     if recipe.variable is not None:
         raise NeedsRecipe(f"It has no array named {recipe.variable}, which the recipe asks for.")
     layout = find_layout(screen, recipe.corrections, recipe.pane, progress)

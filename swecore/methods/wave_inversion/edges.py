@@ -20,6 +20,7 @@ _SHARP_SHARE = 0.9
 def on_pixels(
     nodes: Nodes, elasticity_pa: FloatArray, viscosity_pa_s: FloatArray
 ) -> tuple[FloatArray, FloatArray]:
+    """μ₁ and μ₂ on the pixels, from those on the nodes (rows, columns)."""
     tissue = np.stack([elasticity_pa, viscosity_pa_s])
     softest, stiffest = _extremes(tissue, reach=1)
     step = np.log(stiffest[0] / softest[0])

@@ -22,7 +22,7 @@ from swecore.methods.wave_inversion import mismatch, schedule, solver, uncertain
 from swecore.methods.wave_inversion.edges import on_pixels
 from swecore.methods.wave_inversion.gaps import lost_pixels
 from swecore.methods.wave_inversion.geometry import radius_m
-from swecore.methods.wave_inversion.model import ANTIPLANE, IN_PLANE, PLANE_STRAIN, Model
+from swecore.methods.wave_inversion.model import ANTIPLANE, IN_PLANE, PLANE_STRAIN, WaveModel
 from swecore.methods.wave_inversion.problem import InverseProblem, pose
 from swecore.methods.wave_inversion.solution import Solution
 from swecore.motion.survey import Survey
@@ -101,7 +101,7 @@ def _solve(
     def coarse() -> list[Solution]:
         return keep("coarse", partial(_coarse_solutions, waves, lost, early))
 
-    def fine(model: Model) -> InverseProblem | None:
+    def fine(model: WaveModel) -> InverseProblem | None:
         return keep(model, partial(pose, waves, lost, model, 1, unseen))
 
     if parameters.draft and (starts := coarse()):
@@ -125,7 +125,7 @@ def _coarse_solutions(
 ) -> list[Solution]:
     """One for each model that may hold, with the best fit first."""
 
-    def solved(model: Model) -> list[Solution]:
+    def solved(model: WaveModel) -> list[Solution]:
         problem = pose(waves, lost, model, _COARSENING, progress.part(0, 0))
         return [solver.solve(problem, schedule.COARSE, None, 1.0, progress)] if problem else []
 
@@ -142,7 +142,7 @@ def _libraries() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-def _models(wave: Wave) -> list[Model]:
+def _models(wave: Wave) -> list[WaveModel]:
     """Those that the source allows. A vibrator's motion in a file may lie either way."""
     kinds = {source.kind for source in wave.survey.sources}
     if "needle-across" in kinds:

@@ -15,7 +15,7 @@ from swecore.methods.wave_inversion import stencils
 from swecore.methods.wave_inversion.covariance import Covariance
 from swecore.methods.wave_inversion.geometry import Domain
 from swecore.methods.wave_inversion.jacobian import Jacobian
-from swecore.methods.wave_inversion.model import Model
+from swecore.methods.wave_inversion.model import WaveModel
 from swecore.methods.wave_inversion.noise import Correlation
 from swecore.methods.wave_inversion.smoothing import gaussian, smoothed
 from swecore.methods.wave_inversion.snapshots import Snapshots
@@ -45,7 +45,7 @@ class Misfit:
         domain: Domain,
         snapshots: Snapshots,
         correlation: Correlation,
-        model: Model,
+        model: WaveModel,
         sides_m: tuple[FloatArray, FloatArray],
         density_kg_m3: float,
     ) -> None:

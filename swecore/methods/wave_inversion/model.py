@@ -9,7 +9,7 @@ from swecore.support.units import MM
 
 
 @dataclass(frozen=True)
-class Model:
+class WaveModel:
     """is_in_plane: whether the motion lies in the image plane, as echoes show it, or across it.
     spreads: whether the wave spreads out of the plane too, about its source's axis.
     cell_m: the spacing of the nodes, unless the pixels or the wavelength call for another.
@@ -30,8 +30,8 @@ class Model:
 
 
 # The tissue beside the plane pushes on it unseen.
-IN_PLANE = Model(True, True, 0.6 * MM, 0.04 * MM, 60.0, 2.0, 11.0)
+IN_PLANE = WaveModel(True, True, 0.6 * MM, 0.04 * MM, 60.0, 2.0, 11.0)
 # A push that is wide across the plane, or a simulation in two dimensions.
 PLANE_STRAIN = replace(IN_PLANE, spreads=False)
 # For this the equation is exact.
-ANTIPLANE = Model(False, False, 0.24 * MM, 0.03 * MM, 0.0, 0.0, 12.0)
+ANTIPLANE = WaveModel(False, False, 0.24 * MM, 0.03 * MM, 0.0, 0.0, 12.0)

@@ -10,7 +10,7 @@ from swecore.data.motion import Motion
 from swecore.methods.wave_inversion import geometry, noise, snapshots
 from swecore.methods.wave_inversion.gaps import bridged
 from swecore.methods.wave_inversion.misfit import Misfit
-from swecore.methods.wave_inversion.model import Model
+from swecore.methods.wave_inversion.model import WaveModel
 from swecore.methods.wave_inversion.nodes import Nodes
 from swecore.motion.drift import noise_level
 from swecore.motion.phasor import fit_phasor
@@ -21,7 +21,7 @@ from swecore.support.progress import Progress
 # Larger pictures get wider cells, which bounds time and memory.
 _MOST_NODES = 9000
 _NODES_PER_WAVELENGTH = 8
-# Each way, by `Model.is_in_plane`. Fewer leave no room for a few test fields.
+# Each way, by `WaveModel.is_in_plane`. Fewer leave no room for a few test fields.
 _FEWEST_NODES = {True: 12, False: 6}
 # Pulses are used up to the frequency at which a wave turns by this phase from node to node.
 _MOST_PHASE_PER_NODE_RAD = 1.2
@@ -42,11 +42,15 @@ class InverseProblem:
     misfits: tuple[Misfit, ...]
     angular_frequency: float
     modulus_pa: float
-    model: Model
+    model: WaveModel
 
 
 def pose(
-    waves: Sequence[Wave], lost: Sequence[Mask], model: Model, coarsening: float, progress: Progress
+    waves: Sequence[Wave],
+    lost: Sequence[Mask],
+    model: WaveModel,
+    coarsening: float,
+    progress: Progress,
 ) -> InverseProblem | None:
     """The problem of all shots on one set of nodes, or None if they leave no room for equations.
 
@@ -68,7 +72,7 @@ def pose(
     )
 
 
-def _cell_m(motions: Sequence[Motion], model: Model, speed_m_s: float) -> float:
+def _cell_m(motions: Sequence[Motion], model: WaveModel, speed_m_s: float) -> float:
     cell_m, most_nodes = model.cell_m, _MOST_NODES
     if frequency_hz := max(each.setup.vibration_frequency_hz or 0 for each in motions):
         cell_m = min(cell_m, speed_m_s / frequency_hz / _NODES_PER_WAVELENGTH)
@@ -80,7 +84,7 @@ def _cell_m(motions: Sequence[Motion], model: Model, speed_m_s: float) -> float:
 
 
 def _misfits(
-    wave: Wave, lost: Mask, nodes: Nodes, model: Model, speed_m_s: float
+    wave: Wave, lost: Mask, nodes: Nodes, model: WaveModel, speed_m_s: float
 ) -> tuple[list[Misfit], float]:
     """One shot's misfits, and its typical angular frequency."""
     motion, sources, cells_per_s = wave.motion, wave.survey.sources, speed_m_s / nodes.cell_m

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from swecore.methods.wave_inversion.lesions import LesionModel
-from swecore.methods.wave_inversion.model import Model
+from swecore.methods.wave_inversion.model import WaveModel
 from swecore.methods.wave_inversion.nodes import Nodes
 from swecore.support.arrays import FloatArray
 
@@ -20,7 +20,7 @@ class Solution:
     chi_square: the misfit per residual.
     """
 
-    model: Model
+    model: WaveModel
     nodes: Nodes
     angular_frequency: float
     tissue: FloatArray
