@@ -135,6 +135,7 @@ def scanner_pictures(window: MainWindow) -> None:
         settle(window)
         dialog = window.findChild(PictureDialog)
         assert dialog
+        dialog.resize(1180, 680)  # As on a real screen; the off-screen one is 800 wide.
         QTest.keyClicks(dialog.form.high, "60")
         photograph(window, "scanner-scale", dialog)
         dialog.reject()

@@ -17,7 +17,7 @@ from swecore.analysis.alignment import Alignment, Landmark
 from swecore.analysis.lesion import outline_lesion
 from swecore.analysis.thresholds import Thresholds, default_thresholds
 from swecore.data.result import Result
-from swecore.data.roi import MAX_CORNERS, Line, Roi, require_few_enough
+from swecore.data.roi import MAX_CORNERS, Line, Roi, distinctly_colored, require_few_enough
 from swecore.export import accuracy, series, tables
 from swecore.export.ablation_tables import sizes_table
 from swecore.export.loop_table import measure_loop
@@ -214,7 +214,7 @@ def new_study(
         title=title,
         settings=settings_from(Settings(), names[0] if names else None, preset, settings),
         extra_methods=tuple(Settings().updated({METHOD: each}).method for each in names[1:]),
-        rois=rois,
+        rois=distinctly_colored(rois),
         job=Job.LIVER_EXAM if liver_exam else Job.RESEARCH,
     )
     listed = [sources] if isinstance(sources, str | Path) else sources

@@ -36,3 +36,10 @@ def test_a_spacing_that_throws_the_source_out_of_range_is_explained(tmp_path):
     path = write_pulse(tmp_path / "scan.npz", source_x_m=0.06)
     with pytest.raises(swecore.InputError, match="lateral_step_m, which is in metres"):
         swecore.reconstruct(path, lateral_step_m=0.01)
+
+
+def test_rois_get_colours_of_their_own_and_keep_a_stated_one():
+    first, second, third = (swecore.circle(name, 0, 20, 5) for name in "ABC")
+    stated = third.replace(color=first.color)
+    colors = [roi.color for roi in swecore.new_study([], [first, second, stated]).rois]
+    assert (len(set(colors)), colors[2]) == (3, stated.color)

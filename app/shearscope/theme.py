@@ -10,6 +10,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QIcon, QPalette
 from PySide6.QtWidgets import QApplication, QLabel
 
+from swecore.data.roi import ROI_COLORS
+
 CANVAS = "#0b0e12"
 WINDOW = "#151a21"
 PANEL = "#1b212a"
@@ -24,8 +26,8 @@ GOOD = "#5ccf9a"
 WARNING = "#f2b84b"
 ERROR = "#f47c7c"
 
-# For curves and ROIs: distinct to colour-blind readers, and visible on the canvas.
-SERIES = ("#ffd54f", "#4dd0e1", "#f48fb1", "#ff8a65", "#69f0ae", "#b39ddb", "#ffffff")
+# For curves and ROIs alike.
+SERIES = ROI_COLORS
 
 _ICONS = files("swecore.resources") / "icons"
 

@@ -1,7 +1,7 @@
 """Regions of interest, in metres, so that one ROI fits every grid."""
 
-from collections.abc import Iterator, Sized
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Sized
+from itertools import cycle, pairwise
 from typing import Annotated, Literal, Self
 from uuid import uuid4
 
@@ -17,6 +17,9 @@ Color = Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")]
 # Far beyond any picture, yet near enough that areas and cell numbers cannot overflow.
 Position = Annotated[float, Field(ge=-1e4, le=1e4)]
 Length = Annotated[float, Field(gt=0, le=1e4)]
+
+# Distinct to colour-blind readers, and visible on a dark picture.
+ROI_COLORS = "#ffd54f", "#4dd0e1", "#f48fb1", "#ff8a65", "#69f0ae", "#b39ddb", "#ffffff"
 
 # Edges move by a nanometre, so that rounding cannot decide a cell whose centre lies on one.
 _NUDGE_M = 1e-9
@@ -189,7 +192,7 @@ class Roi(Model):
 
     name: str
     shape: Shape
-    color: Color = "#ffd54f"
+    color: Color = ROI_COLORS[0]
     tissue: str | None = None
     nominal_pa: Annotated[float, Field(gt=0, le=1e8)] | None = None
     id: str = Field(default_factory=new_id)
@@ -232,3 +235,13 @@ class Line(Model):
     @property
     def length_m(self) -> float:
         return float(np.hypot(*np.subtract(self.end_m, self.start_m)))
+
+
+def distinctly_colored(rois: Iterable[Roi]) -> tuple[Roi, ...]:
+    """Give each ROI that states no colour its own, by which its label is told from the others'."""
+    rois = tuple(rois)
+    stated = {roi.color for roi in rois if "color" in roi.model_fields_set}
+    free = cycle([color for color in ROI_COLORS if color not in stated] or ROI_COLORS)
+    return tuple(
+        roi if "color" in roi.model_fields_set else roi.replace(color=next(free)) for roi in rois
+    )

@@ -13,7 +13,7 @@ from swecore.analysis.statistics import WITH_INTERVALS
 from swecore.analysis.thresholds import Thresholds, classify, default_thresholds
 from swecore.data.grid import Bounds, Image
 from swecore.data.result import Result
-from swecore.data.roi import Line, Roi
+from swecore.data.roi import Line, Roi, distinctly_colored
 from swecore.export.coverage import draw_coverage
 from swecore.export.drawing import (
     DIFFERENCE_COLOURS,
@@ -81,7 +81,7 @@ def maps_figure(
         images.append(results[0].bmode)
     painter = _Painter(
         results,
-        rois,
+        distinctly_colored(rois),
         lines,
         colors.fitted(extents_of(result.maps) for result in results),
         thresholds,

@@ -218,7 +218,7 @@ def difference_table(
     second_rois: Sequence[Roi],
 ) -> Table:
     """Means on two maps, A and B: where both have values, then in ROIs of the same name."""
-    pairs = [("Where both have values", *overlap_means(first, second, quantity))]
+    pairs = [("Valid in both", *overlap_means(first, second, quantity))]
     a, b = (
         {roi.name: measure(maps, roi) for roi in distinctly_named(rois)}
         for maps, rois in ((first, first_rois), (second, second_rois))

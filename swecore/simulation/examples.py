@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from swecore.data.acquisition import Acquisition, Frames, Signal
-from swecore.data.roi import Polygon, Roi, Shape
+from swecore.data.roi import ROI_COLORS, Polygon, Roi, Shape
 from swecore.io.recipe import Recipe
 from swecore.simulation import store, waves
 from swecore.simulation.acquiring import acquisition_of, observe, truth_of
@@ -42,8 +42,6 @@ from swecore.support.errors import InputError
 from swecore.support.progress import SILENT, Progress
 from swecore.support.units import MM
 
-_ROI_COLORS = "#ffd54f", "#4dd0e1", "#f48fb1"
-
 
 @dataclass(frozen=True)
 class Example:
@@ -62,7 +60,7 @@ def _sector(inner_mm: float, outer_mm: float, first_deg: float, last_deg: float)
 def _rois(shapes: dict[str, Shape]) -> tuple[Roi, ...]:
     return tuple(
         Roi(name=name, shape=shape, color=color, id=name.lower().replace(" ", "-"))
-        for (name, shape), color in zip(shapes.items(), _ROI_COLORS, strict=False)
+        for (name, shape), color in zip(shapes.items(), ROI_COLORS, strict=False)
     )
 
 

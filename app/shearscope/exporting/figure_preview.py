@@ -117,6 +117,7 @@ class FigurePreview(QDialog):
             form.addRow(_SIZES[name][0], field)
         for name, ticks in self.ticks.items():
             form.addRow(heading := theme.label(name.capitalize(), "heading"))
+            heading.setContentsMargins(0, 10, 0, 0)
             form.addRow(ticks)
             for row in (heading, ticks):
                 form.setRowVisible(row, len(ticks.boxes) > 1)
