@@ -6,6 +6,8 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.colors import to_hex, to_rgb
+from matplotlib.text import Annotation
+from matplotlib.transforms import Transform
 
 from swecore.export.drawing import (
     DIFFERENCE_COLOURS,
@@ -23,6 +25,10 @@ _GREY = "#666666"
 _LIGHTEST = 0.5
 _WIDTH_INCHES, _HEIGHT_INCHES, _LINE_INCHES = 4.6, 3.1, 0.14
 _LETTERS_IN_A_LINE = 76
+# Of the way across a plot. Beyond it a caption has more room on its other side.
+_ROOMY_SHARE = 0.7
+# Of a plot's height, the most that a caption takes.
+_LINE_SHARE = 0.1
 _MOST_LEVEL_LETTERS = 54
 
 _STYLES: dict[Style, dict[str, Any]] = {
@@ -85,6 +91,7 @@ def draw_plot(axes: Axes, plot: Plot) -> dict[Curve, Artist]:
         axes.set_xticks(list(plot.x_names), list(plot.x_names.values()), **slant)
     axes.set(xlabel=wrapped(plot.x_label, 64), ylabel=wrapped(plot.y_label, 40))
     axes.set(xlim=plot.x_limits or axes.get_xlim(), ylim=plot.y_limits or axes.get_ylim())
+    _turn_captions_inwards(axes)
     axes.set_aspect("equal" if plot.is_to_scale else "auto")
     axes.spines[["top", "right"]].set_visible(bool(raster))
     axes.tick_params(length=2.5, width=0.6, labelsize=7)
@@ -98,7 +105,13 @@ def _draw_curve(axes: Axes, curve: Curve, over_dark: bool) -> Artist:
     if curve.error is not None:
         axes.errorbar(x, y, curve.error, fmt="none", color=color, elinewidth=0.7, capsize=1.5)
     if curve.caption:
-        _caption(axes, curve.caption, (x.mean(), y.mean()), color)
+        _caption(
+            axes,
+            curve.caption,
+            (x.mean(), y.mean()),
+            color,
+            va="top" if (x[-1] > x[0]) == (y[-1] > y[0]) else "bottom",
+        )
     return axes.plot(x, y, color=color, **_STYLES[curve.style])[0]
 
 
@@ -106,6 +119,18 @@ def _caption(axes: Axes, text: str, place: tuple[float, float], color: str, **mo
     if text:
         style: dict[str, Any] = {"textcoords": "offset points", "color": color, "fontsize": 6.5}
         axes.annotate(text, place, (2, 2), **style, **more).set_in_layout(False)
+
+
+def _turn_captions_inwards(axes: Axes) -> None:
+    """Call it once the limits are set. Those near an edge would cross it."""
+    for caption in (each for each in axes.texts if isinstance(each, Annotation)):
+        frame = caption.xycoords if isinstance(caption.xycoords, Transform) else axes.transData
+        across, up = (frame - axes.transAxes).transform(caption.xy)
+        is_right, hangs = across > _ROOMY_SHARE, caption.get_verticalalignment() == "top"
+        # A sloping line's two empty sides lie diagonally opposite.
+        hangs = up > 1 - _LINE_SHARE or (up > _LINE_SHARE and hangs != is_right)
+        caption.set(ha="right" if is_right else "left", va="top" if hangs else "bottom")
+        caption.set_position((-2 if is_right else 2, -2 if hangs else 2))
 
 
 def _color(shade: Shade, over_dark: bool) -> str:

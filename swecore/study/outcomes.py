@@ -9,6 +9,7 @@ from typing import Any
 
 from swecore.analysis.map_comparison import Extents, extents_of
 from swecore.analysis.statistics import Measurement, measure
+from swecore.data.grid import Image
 from swecore.data.result import Result
 from swecore.data.roi import Roi, require_few_enough
 from swecore.data.setup import SourceKind
@@ -134,16 +135,22 @@ class LiverValue:
 
 @dataclass(frozen=True)
 class Measured:
-    """A study with its numbers: what every summary, table and report is made from."""
+    """A study with its numbers: what every summary, table and report is made from.
+
+    plain_bmodes: by entry's id, an ablation's pictures that have no maps but may bear an outline.
+    """
 
     study: Study
     outcomes: tuple[Outcome, ...]
     liver_values: tuple[LiverValue, ...] = ()
+    plain_bmodes: dict[str, Image] = field(default_factory=dict, compare=False)
 
     @classmethod
     def joining(cls, study: Study, parts: Sequence["Measured"]) -> "Measured":
         outcomes = tuple(each for part in parts for each in part.outcomes)
-        return cls(study, outcomes, tuple(each for part in parts for each in part.liver_values))
+        values = tuple(each for part in parts for each in part.liver_values)
+        bmodes = {key: each for part in parts for key, each in part.plain_bmodes.items()}
+        return cls(study, outcomes, values, bmodes)
 
     @property
     def failures(self) -> list[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from swecore.data.grid import Image
 from swecore.data.result import Result
 from swecore.pipeline import Pipeline
 from swecore.settings import METHOD
@@ -65,15 +66,14 @@ def measure_entry(
     outcomes = [outcome_of(entry, result, rois, file_hash) for result in results_in(attempts)]
     outcomes += [Outcome(entry, m, failure=a) for m, a in attempts.items() if isinstance(a, str)]
     first = next(iter(results_in(attempts)), None)
-    if (
-        study.job is Job.ABLATION
-        and not broken
-        and _is_in_millimetres(study, entry, first, pipeline)
-    ):
-        outcomes[0] = replace(outcomes[0], lesions=lesion_sizes(study, rois, first))
+    bmodes: dict[str, Image] = {}
+    if study.job is Job.ABLATION and not broken:
+        bmodes = {} if first else _plain_bmode(study, entry, pipeline)
+        if bmodes or (first and first.maps.length_unit == "mm"):
+            outcomes[0] = replace(outcomes[0], lesions=lesion_sizes(study, rois, first))
     liver_rois = rois if study.liver_exam else ()
     values = (liver_value(study, entry, roi, outcomes, pipeline, progress) for roi in liver_rois)
-    return Measured(study, tuple(outcomes), tuple(values))
+    return Measured(study, tuple(outcomes), tuple(values), bmodes)
 
 
 def measure_study(study: Study, pipeline: Pipeline, progress: Progress = SILENT) -> Measured:
@@ -93,16 +93,13 @@ def measure_study(study: Study, pipeline: Pipeline, progress: Progress = SILENT)
     return Measured.joining(study, parts)
 
 
-def _is_in_millimetres(
-    study: Study, entry: Entry, result: Result | None, pipeline: Pipeline
-) -> bool:
+def _plain_bmode(study: Study, entry: Entry, pipeline: Pipeline) -> dict[str, Image]:
     """A lesion may be outlined on a B-mode that has no map, but not sized without a pixel size."""
-    if result:
-        return result.maps.length_unit == "mm"
     try:
-        return pipeline.recording(entry.input, study.settings_for(entry)).acquisition.calibrated
+        acquisition = pipeline.recording(entry.input, study.settings_for(entry)).acquisition
     except InputError:
-        return False
+        return {}
+    return {entry.id: acquisition.bmode} if acquisition.bmode and acquisition.calibrated else {}
 
 
 def _broken_link(entry: Entry, progress: Progress) -> str | None:

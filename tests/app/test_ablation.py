@@ -8,6 +8,7 @@ from shearscope.ablation.aligning import AlignDialog
 from shearscope.ablation.panel import AblationPanel
 from shearscope.editing.editor import Tool
 from shearscope.views.coverage import coverage_in_view
+from swecore.data.grid import Point
 from swecore.study.ablation import NOT_ALIGNED, alignment_of
 from swecore.study.exam import Job
 from swecore.support.units import MM
@@ -80,6 +81,17 @@ def test_aligning_by_landmarks_then_by_hand(user, session, panel):
     assert dialog.isVisible()
     QTest.keyClick(dialog, Qt.Key.Key_Escape)
     assert alignment_of(session.study) is not None
+
+
+def test_the_study_catches_up_with_a_drag_at_a_pause_and_on_closing(qtbot, user, session, panel):
+    user.press(panel.align_button)
+    dialog, step = user.dialog(AlignDialog), (Point(0, 0), Point(MM, 0), False)
+    dialog.fused.dragged.emit(*step)
+    assert alignment_of(session.study) is None
+    qtbot.waitUntil(lambda: alignment_of(session.study) is not None)
+    dialog.fused.dragged.emit(*step)
+    dialog.close()
+    assert alignment_of(session.study).dx_m == pytest.approx(2 * MM)
 
 
 def test_a_further_roi_is_not_taken_for_the_zone(user, session, panel):

@@ -1,9 +1,11 @@
 """Docks, folding, sizes, and what is remembered."""
 
+import pytest
 from PySide6.QtCore import QPoint, QRect
 from PySide6.QtWidgets import QDialog
 
 from shearscope.inspector.window import Inspector
+from shearscope.panels.measurements import MeasurementsPanel
 from shearscope.session import Session
 from shearscope.shell.layout import Place
 from shearscope.views.triptych import ANATOMY, CLASSES
@@ -20,6 +22,23 @@ def test_each_picture_is_300_pixels_wide_beside_a_panel(user, window, maps_file)
     assert user.algorithm.isVisible()
     for view in range(3):
         assert user.pixel((15.25, 20), view).x() - user.pixel((-15.25, 20), view).x() >= 300
+
+
+@pytest.mark.parametrize("kind", [Inspector, MeasurementsPanel])
+def test_inspecting_and_measuring_take_the_lists_room_and_not_the_pictures(
+    user, window, maps_file, kind
+):
+    user.open(maps_file)
+    usual, listing = user.views.size(), window.workspace.docks[Place.LIST]
+    shown = user.panel(kind)
+    user.wait()
+    assert (user.views.size(), listing.isVisible()) == (usual, False)
+    user.show_tab("Algorithm")
+    assert listing.isVisible()
+    user.panel(kind)
+    user.keys("F7")
+    assert listing.isVisible()
+    assert shown.isVisible()
 
 
 def test_no_panel_covers_a_picture_or_outgrows_a_small_screen(user, window, maps_file):
@@ -53,7 +72,7 @@ def test_everything_folds_away_and_comes_back(user, window, maps_file):
 
 def test_a_panel_goes_out_into_a_window_and_back(user, window, pulse_file):
     user.open(pulse_file)
-    inspector, dock = user.panel(Inspector), window.workspace.docks[Place.BOTTOM]
+    inspector, dock = user.panel(Inspector), window.workspace.docks[Place.SIDE]
     user.press(dock.detach_button)
     user.wait()
     assert inspector.isVisible()

@@ -16,7 +16,7 @@ from swecore.study.ablation import (
 )
 from swecore.study.exam import Job
 from swecore.support.units import MM
-from tests.study.ablations import write_disc
+from tests.study.ablations import X_MM, Z_MM, write_disc
 
 
 @pytest.fixture
@@ -67,6 +67,17 @@ def test_an_alignment_holds_only_for_the_pictures_that_it_was_made_for(study, tm
     for changed in (swapped, added, study.with_settings(lateral_step_m=0.3 * MM)):
         assert NOT_ALIGNED in ablation_needs(changed)
         assert not margins(changed)
+
+
+def test_a_tumour_on_a_plain_bmode_is_pictured_in_the_report(study, tmp_path):
+    echoes = np.random.default_rng(0).rayleigh(size=(len(Z_MM), len(X_MM)))
+    np.savez(tmp_path / "a.npz", z_m=Z_MM * MM, x_m=X_MM * MM, bmode=echoes)
+    swecore.analyse(study).save_report(path := tmp_path / "report.pdf")
+    pages = pypdf.PdfReader(path).pages
+    text = "".join(page.extract_text() for page in pages)
+    assert "Least margin 3.0 mm" in text
+    assert text.index("Before: a.npz") < text.index("After: b.npz")
+    assert sum(len(page.images) for page in pages) == 2
 
 
 def test_a_missing_file_gives_no_margin(study, tmp_path):

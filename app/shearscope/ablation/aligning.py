@@ -4,8 +4,8 @@ import cmath
 import math
 from functools import partial
 
-from PySide6.QtCore import QSize
-from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
+from PySide6.QtCore import QSize, QTimer
+from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from shearscope import theme
@@ -24,6 +24,8 @@ BEFORE, AFTER = range(2)
 
 _SIZE = QSize(1500, 680)
 _FURTHEST_M, _FIELD_WIDTH = 0.2, 84
+# The whole window takes too long to follow each step of a drag, so it catches up at each pause.
+_PAUSE_MS = 200
 _INSTRUCTION = (
     "Click a feature that you can see in both pictures, first in one and then in the other. "
     "One pair shifts; two or more also turn. Or drag the right picture, with Shift to turn it."
@@ -40,6 +42,8 @@ class AlignDialog(QDialog):
         self._pictures: list[Greyscale] = []
         self._drawn: object = None
         self._unpaired: dict[int, Point] = {}
+        self._dragged: Alignment | None = None
+        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self.views, self.fused = (LandmarkView(), LandmarkView()), FusedView()
         self.state = theme.label(role="heading", wrap=True)
         self.across, self.down = (NumberField("mm", -_FURTHEST_M, _FURTHEST_M) for _ in range(2))
@@ -55,6 +59,8 @@ class AlignDialog(QDialog):
             field.entered.connect(partial(self._type, index))
             field.refused.connect(self.state.setText)
         self.fused.dragged.connect(self._drag)
+        self._pause.timeout.connect(self._put_dragged)
+        self.fused.dropped.connect(self._put_dragged)
         self.fused.dropped.connect(session.end_gesture)
         self.remove_button.clicked.connect(self._remove_last)
         self.clear_button.clicked.connect(lambda: self._put(None))
@@ -64,7 +70,7 @@ class AlignDialog(QDialog):
 
     @property
     def _alignment(self) -> Alignment:
-        return ablation.alignment_of(self._session.study) or Alignment()
+        return self._dragged or ablation.alignment_of(self._session.study) or Alignment()
 
     @property
     def _pivot(self) -> Point:
@@ -80,6 +86,9 @@ class AlignDialog(QDialog):
 
     def showEvent(self, event: QShowEvent) -> None:
         self._show()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._put_dragged()
 
     def _lay_out(self) -> None:
         pictures, controls = QHBoxLayout(), QHBoxLayout()
@@ -167,7 +176,9 @@ class AlignDialog(QDialog):
             other = "after" if BEFORE in self._unpaired else "before"
             self.state.setText(f"Now click the same feature in the picture from {other}.")
         else:
-            self.state.setText(str(ablation.alignment_of(study) or "Not aligned yet."))
+            self.state.setText(
+                str(self._dragged or ablation.alignment_of(study) or "Not aligned yet.")
+            )
 
     def _pick(self, side: int, point: Point) -> None:
         self._unpaired[side] = point
@@ -199,9 +210,16 @@ class AlignDialog(QDialog):
             swept = cmath.phase(last - middle) - cmath.phase(first - middle)
             turn = math.remainder(turn + swept, math.tau)
         if abs(shift) <= _FURTHEST_M:
-            self._put(Alignment.by_hand(self._pivot, (shift.real, shift.imag), turn), self)
+            self._dragged = Alignment.by_hand(self._pivot, (shift.real, shift.imag), turn)
+            self._unpaired = {}
+            self._pause.start()
+            self._show()
+
+    def _put_dragged(self) -> None:
+        if self._dragged:
+            self._put(self._dragged, self)
 
     def _put(self, alignment: Alignment | None, merge_key: object = None) -> None:
-        self._unpaired = {}
+        self._unpaired, self._dragged = {}, None
         self._session.edit("Align", self._session.study.with_alignment(alignment), merge_key)
         self._show()

@@ -12,6 +12,7 @@ from shearscope import theme
 from shearscope.views.outline import HALO, Outlines
 from shearscope.views.picture import PictureView, rect_of
 from shearscope.views.raster import GRAY, map_pixels
+from shearscope.widgets.labels import Label
 from swecore.analysis.alignment import Alignment
 from swecore.data.grid import Image, Point
 from swecore.support.units import MM
@@ -37,17 +38,19 @@ class LandmarkView(PictureView):
         self.key.hide()
         self.plot.viewport().setCursor(Qt.CursorShape.CrossCursor)
         self._marks: list[pg.GraphicsItem] = []
+        self._points_m: list[tuple[float, float]] = []
 
     def show_landmarks(self, points_m: Sequence[tuple[float, float]]) -> None:
+        if list(points_m) == self._points_m:
+            return
+        self._points_m = list(points_m)
         for each in self._marks:
             self.box.removeItem(each)
         places = np.reshape(points_m, (-1, 2)) / MM
         pen = pg.mkPen(theme.SERIES[0], width=1.5)
         self._marks = [pg.ScatterPlotItem(pos=places, size=18, pen=pen, brush=None)]
         for number, place in enumerate(places, 1):
-            self._marks.append(
-                pg.TextItem(str(number), theme.SERIES[0], anchor=(-0.6, 1), fill=HALO)
-            )
+            self._marks.append(Label(str(number), theme.SERIES[0], anchor=(-0.6, 1), fill=HALO))
             self._marks[-1].setPos(*place)
         for each in self._marks:
             each.setAcceptedMouseButtons(Qt.MouseButton.NoButton)

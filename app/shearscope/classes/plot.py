@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout
 from shearscope import theme
 from shearscope.exporting.plots import PlotMenu
 from shearscope.session import Session
+from shearscope.widgets.labels import LineLabel, TargetLabel, axes
 from swecore.analysis.statistics import evenly_by_area
 from swecore.analysis.thresholds import Thresholds
 from swecore.export.plot import Curve, Plot, Rule, Style
@@ -34,7 +35,7 @@ class ThresholdsPlot(pg.PlotWidget):
     released = Signal()
 
     def __init__(self, session: Session) -> None:
-        super().__init__(enableMenu=False)
+        super().__init__(axisItems=axes(), enableMenu=False)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setMinimumSize(200, 120)
         self.setMouseEnabled(False, False)
@@ -169,16 +170,13 @@ class ThresholdsPlot(pg.PlotWidget):
         letter = ascii_uppercase[index % len(ascii_uppercase)]
         pen, hover = pg.mkPen(theme.TEXT, width=2), pg.mkPen(theme.ACCENT, width=3)
         if dimensions == 1:
-            options = {"position": 0.92, "color": theme.TEXT}
-            handle = pg.InfiniteLine(0, 90, pen, True, None, hover, letter, options)
+            handle = pg.InfiniteLine(0, 90, pen, True, None, hover)
+            handle.label = LineLabel(handle, letter, position=0.92, color=theme.TEXT)
             handle.addMarker("<|>", 0.5, 7)
             handle.setCursor(Qt.CursorShape.SplitHCursor)
         else:
-            options = {"offset": (8, -10), "color": theme.TEXT}
-            handle = pg.TargetItem(
-                size=12, symbol="o", pen=pen, hoverPen=hover, brush=theme.CANVAS, label=letter,
-                labelOpts=options,
-            )  # fmt: skip
+            handle = pg.TargetItem(size=12, symbol="o", pen=pen, hoverPen=hover, brush=theme.CANVAS)
+            TargetLabel(handle, letter, offset=(0, 0), anchor=(-0.4, 0), color=theme.TEXT)
             handle.setCursor(Qt.CursorShape.SizeAllCursor)
         handle.setToolTip(f"Drag Threshold {letter}")
         handle.sigPositionChanged.connect(partial(self._moved, index))

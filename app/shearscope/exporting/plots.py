@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QContextMenuEvent, QGuiApplication, QImage
 from PySide6.QtWidgets import QMenu, QToolButton, QWidget
@@ -17,6 +16,7 @@ from shearscope.views import plot_items
 from shearscope.views.key import Key
 from shearscope.widgets.chart import Chart
 from shearscope.widgets.controls import decimal_mark, tool_button
+from shearscope.widgets.labels import LineLabel
 from swecore.export.formats import FIGURE, TABLE, FileKind
 from swecore.export.plot import SIMULATED, Plot, Style
 from swecore.export.table import one_line
@@ -29,11 +29,15 @@ _SAMPLES = {Style.DOTS: "●", Style.JOINED_DOTS: "●", Style.BARS: "■", Styl
 
 
 class PlotMenu(QMenu):
-    """source: gives the plot as it is at that moment, or None while there is none."""
+    """source: gives the plot as it is at that moment, or None while there is none.
+
+    is_of_result: false for a plot that has nothing to do with the maps on screen.
+    """
 
     def __init__(self, session: Session, source: Callable[[], Plot | None], owner: QWidget) -> None:
         super().__init__(owner)
         self._session, self._source, self._saver = session, source, Saver(session, owner)
+        self.is_of_result = True
         self.copy_picture = self.addAction("Copy picture", self._copy_picture)
         self.copy_numbers = self.addAction("Copy numbers", self._copy_numbers)
         self.save_picture = self.addAction("Save picture…", lambda: self._save(FIGURE))
@@ -49,7 +53,7 @@ class PlotMenu(QMenu):
         """With what a picture that leaves the window must say of itself."""
         if (plot := self._source()) is None:
             return None
-        session, result = self._session, self._session.result
+        session, result = self._session, self._session.result if self.is_of_result else None
         notes = [*plot.notes, *[f"{RESEARCH_USE}."] * (session.study.job is not Job.RESEARCH)]
         notes += [SIMULATED] * bool(result and result.is_simulated)
         return replace(plot, notes=tuple(dict.fromkeys(notes)))
@@ -125,7 +129,7 @@ class PlotView(Chart):
             line = self.mark(rule.position, color, upright=rule.upright)
             if rule.caption:
                 line.pen.setStyle(Qt.PenStyle.DashLine)
-                pg.InfLineLabel(line, rule.caption.replace("{", "{{"), position=0.08, color=color)
+                LineLabel(line, rule.caption.replace("{", "{{"), position=0.08, color=color)
         for caption in plot_items.captions(plot.curves, canvas.viewRange()[0]):
             canvas.addItem(caption, ignoreBounds=True)
 

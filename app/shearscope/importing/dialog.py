@@ -18,6 +18,7 @@ from shearscope import theme
 from shearscope.importing.form import RecipeForm
 from shearscope.importing.preview import PreviewPane
 from shearscope.jobs import Jobs
+from shearscope.session import Session
 from shearscope.widgets import prompts
 from swecore.io.errors import naming
 from swecore.io.proposal import Inventory, inventory_of
@@ -39,6 +40,7 @@ class ImportDialog(QDialog):
 
     def __init__(
         self,
+        session: Session,
         path: Path | str,
         recipe: Recipe | None = None,
         parent: QWidget | None = None,
@@ -50,7 +52,7 @@ class ImportDialog(QDialog):
         self._opens_once_checked = self._shows_refusal = False
         self.setWindowTitle(f"Import {path.name}")
         self.resize(1120, 660)
-        self.form, self.preview = RecipeForm(path), PreviewPane()
+        self.form, self.preview = RecipeForm(path), PreviewPane(session)
         self.message = theme.label(wrap=True)
         self.load_button = _button("Load recipe…", "Use the choices saved for another file")
         self.save_button = _button(

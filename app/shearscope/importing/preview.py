@@ -4,14 +4,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QRectF
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QVBoxLayout, QWidget
 
 from shearscope import theme
+from shearscope.exporting.plots import PlotView
+from shearscope.session import Session
 from shearscope.views.picture import PictureView
-from shearscope.views.raster import WAVE_COLORS
-from shearscope.widgets.chart import Chart
 from swecore.data.grid import CartesianGrid, Point
+from swecore.export.plot import Plot, Raster
 from swecore.support.units import MM, MS
 
 if TYPE_CHECKING:
@@ -19,21 +19,22 @@ if TYPE_CHECKING:
 
 _SHOWN_FACTS = ("Format", "Holds", "Shots", "Size", "Depth", "Lateral", "Angle", "Radius", "Time")
 _FACT_LINES = 6
+_TITLE = "Space-time plot"
 # Room for the four digits of an RF sample's number.
 _AXIS_WIDTH = 54
 
 
 class PreviewPane(QWidget):
-    def __init__(self) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
         self._preview: Preview | None = None
         self.picture = PictureView("B-mode")
         self.picture.key.hide()
+        self.picture.setToolTip("Click to choose where the space-time plot is taken")
         self.picture.plot.getAxis("left").setWidth(_AXIS_WIDTH)
-        self.chart = Chart("Space-time plot", "", "")
-        self.chart.plot.invertY()
+        self.chart = PlotView(session, _TITLE)
+        self.chart.menu.is_of_result = False
         self.chart.column.setContentsMargins(4, 10, 8, 2)
-        self.chart.column.setSpacing(8)
         self.chart.reset("Reading the file…")
         self._marker = pg.InfiniteLine(angle=0, pen=pg.mkPen(theme.ACCENT))
         self._marker.hide()
@@ -92,19 +93,18 @@ class PreviewPane(QWidget):
             self._marker.setValue(row / MM)
             self._marker.show()
             across = f"Lateral ({'mm' if preview.is_calibrated else 'pixels'})"
-            self.chart.reset(detail="click the picture to move")
+            detail = f"depth {row / MM:.1f} {'mm' if preview.is_calibrated else 'px'}"
         else:
             across = "Radius (mm)"
-            self.chart.reset(detail=f"at {np.degrees(row):.0f}°; click the fan to move")
-        start, end = (0, wave.shape[1]) if preview.t_s is None else preview.t_s[[0, -1]] / MS
-        self.chart.plot.setLabels(
-            bottom=across, left="Frame" if preview.t_s is None else "Time (ms)"
+            detail = f"at {np.degrees(row):.0f}°"
+        frames = np.arange(wave.shape[1], dtype=float)
+        times, upwards = (
+            (frames, "Frame") if preview.t_s is None else (preview.t_s / MS, "Time (ms)")
         )
-        if preview.t_s is not None:
+        if not np.allclose(np.diff(times), times[1] - times[0], rtol=0.01):
             # Uneven frames are drawn at their own times.
-            instants = np.linspace(start, end, 4 * wave.shape[1], endpoint=False)
-            wave = wave[:, np.searchsorted(preview.t_s / MS, instants, "right") - 1]
-        image = pg.ImageItem(wave.T, levels=(-1, 1), colorMap=WAVE_COLORS, axisOrder="row-major")
-        image.setRect(QRectF(columns[0] / MM, start, float(np.ptp(columns)) / MM, end - start))
-        self.chart.plot.addItem(image)
-        self.chart.plot.autoRange(padding=0)
+            instants = np.linspace(times[0], times[-1], 4 * len(times))
+            times, wave = instants, wave[:, np.searchsorted(times, instants, "right") - 1]
+        places = np.linspace(columns[0], columns[-1], len(wave)) / MM
+        raster = Raster("Motion (normalised)", places, times, wave.T, (-1, 1))
+        self.chart.show_plot(Plot(_TITLE, across, upwards, raster=raster, detail=detail))

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QHBoxLayout, QPushButton, QWidget
+from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
 
 from shearscope import theme
 from shearscope.editing.settings import change_settings
@@ -26,16 +26,17 @@ class Frequencies(QWidget):
         self.map_button = QPushButton("Map it", autoDefault=False)
         self.map_button.setToolTip("Map the phase speed at this frequency, in every acquisition")
         self.map_button.clicked.connect(self._map)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
-        for name, field in self.fields.items():
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setVerticalSpacing(2)
+        for index, (name, field) in enumerate(self.fields.items()):
             field.setFixedWidth(64)
             field.setPlaceholderText("Auto")
             field.entered.connect(partial(self._enter, name))
             field.refused.connect(session.notified)
-            row.addWidget(theme.label(_CAPTIONS[name], "muted"))
-            row.addWidget(field)
-        row.addWidget(self.map_button)
+            grid.addWidget(theme.label(_CAPTIONS[name], "muted"), *divmod(2 * index, 4))
+            grid.addWidget(field, *divmod(2 * index + 1, 4))
+        grid.addWidget(self.map_button, 1, 2, 1, 2)
 
     def refresh(self) -> None:
         """Call it only once a wave has been computed, since the methods are slow to import."""

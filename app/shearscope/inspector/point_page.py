@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSplitter, QVBoxLayout, QWidget
 
 from shearscope import theme
 from shearscope.exporting.plots import PlotView
 from shearscope.inspector.units import MOTION_UNITS, motion_title
 from shearscope.session import Session
+from shearscope.widgets.controls import Choice
 from swecore.data.grid import Point, PolarGrid
 from swecore.export.plot import Curve, Plot, Raster, Rule, Style
 from swecore.support.progress import Progress
@@ -19,6 +21,9 @@ from swecore.support.units import MM, MS, si_per
 
 if TYPE_CHECKING:
     from swecore.analysis.inspection import InspectedWave, Movie, RowFits
+
+# In pixels. A narrower page shows one plot at a time.
+_WIDE = 660
 
 
 class PointPage(QWidget):
@@ -35,18 +40,41 @@ class PointPage(QWidget):
         self.space_time = PlotView(session, "Space-time")
         self.arrival = PlotView(session, "Arrival time")
         self.charts = QSplitter(childrenCollapsible=False)
-        for chart in (self.trace, self.space_time, self.arrival):
+        for chart in self._charts:
             self.charts.addWidget(chart)
         self.charts.setSizes([1000] * 3)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 4, 0, 0)
         layout.addWidget(self.charts)
+        self.plot_choice = Choice([chart.title.text() for chart in self._charts], "What is plotted")
+        self.plot_choice.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
+        self.plot_choice.currentIndexChanged.connect(lambda: self._arrange(self.width() >= _WIDE))
+        self._arrange(False)
         self.trace.plot.scene().sigMouseClicked.connect(self._trace_clicked)
+
+    @property
+    def _charts(self) -> tuple[PlotView, ...]:
+        return self.trace, self.space_time, self.arrival
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange(self.width() >= _WIDE)
+
+    def _arrange(self, is_wide: bool) -> None:
+        chosen = self._charts[self.plot_choice.currentIndex()]
+        if self.plot_choice.parent() is not chosen:
+            had_focus = self.plot_choice.hasFocus()
+            chosen.header.insertWidget(0, self.plot_choice)
+            if had_focus:
+                self.plot_choice.setFocus()
+        self.plot_choice.setHidden(is_wide)
+        for chart in self._charts:
+            chart.setVisible(is_wide or chart is chosen)
+            chart.title.setVisible(is_wide)
 
     def show_nothing(self, note: str) -> None:
         self._lane.cancel()
         self._time_marks = []
-        for chart in (self.trace, self.space_time, self.arrival):
+        for chart in self._charts:
             chart.reset(note)
 
     def show_point(self, wave: "InspectedWave", movie: "Movie", point: Point | None) -> None:

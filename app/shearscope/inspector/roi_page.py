@@ -4,7 +4,16 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PySide6.QtWidgets import QFormLayout, QGridLayout, QHBoxLayout, QLabel, QStackedWidget, QWidget
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QFormLayout,
+    QHBoxLayout,
+    QLabel,
+    QStackedWidget,
+    QVBoxLayout,
+    QWidget,
+)
 
 from shearscope import theme
 from shearscope.exporting.plots import PlotView
@@ -29,6 +38,8 @@ _CAPTIONS = {
     "viscosity": "Shear viscosity μ₂",
 }
 _NO_VALUE = "–"
+# In pixels. On a narrower page the plot stands under the figures.
+_WIDE = 560
 _POOR_FIT = "Too uncertain to fit. Widen the band, or the ROI in uniform tissue near the push."
 
 
@@ -62,13 +73,17 @@ class RoiPage(QWidget):
         for chart in self._charts:
             plots.addWidget(chart)
         self.plot_choice.currentIndexChanged.connect(plots.setCurrentIndex)
-        grid = QGridLayout(self)
-        grid.setContentsMargins(8, 4, 0, 0)
-        grid.addLayout(controls, 0, 0, 1, 2)
-        grid.addLayout(form, 1, 0)
-        grid.addWidget(plots, 1, 1)
-        grid.setColumnStretch(1, 1)
-        grid.setRowStretch(1, 1)
+        self._row = QBoxLayout(QBoxLayout.Direction.TopToBottom)
+        self._row.addLayout(form)
+        self._row.addWidget(plots, 1)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(4, 4, 0, 0)
+        column.addLayout(controls)
+        column.addLayout(self._row, 1)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        way = QBoxLayout.Direction
+        self._row.setDirection(way.LeftToRight if self.width() >= _WIDE else way.TopToBottom)
 
     @property
     def _charts(self) -> tuple[PlotView, ...]:

@@ -13,13 +13,14 @@ from shearscope.views.outline import HALO, HALO_WIDTH, Outlines
 from shearscope.views.picture import PictureView
 from shearscope.views.raster import WAVE_COLORS
 from shearscope.widgets.controls import Choice
+from shearscope.widgets.labels import Label
 from swecore.data.grid import Image, Point
 from swecore.support.units import MM, MS
 
 if TYPE_CHECKING:
     from swecore.analysis.inspection import Contour, InspectedWave, Movie
 
-MOVIE, ARRIVAL, QUALITY = "Movie", "Arrival time", "Tracking quality"
+MOVIE, ARRIVAL, QUALITY = "Movie", "Arrival time", "Tracking"
 
 _MOVIE_OPACITY = 0.75
 # Dimmed, so that speckle does not outshine a faint wave.
@@ -38,7 +39,9 @@ class WaveView(PictureView):
         for choice in (self.layer, self.basis):
             choice.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
         self.contours = QCheckBox("Contours")
-        self.header.setSpacing(8)
+        self.title.hide()
+        self.header.setSpacing(4)
+        self.header.addStretch()
         for control in (self.contours, self.basis, self.layer):
             self.header.addWidget(control)
         self.contour_marks = pg.ItemGroup()
@@ -110,12 +113,13 @@ class WaveView(PictureView):
             z, x = np.vstack([part for line in contour.lines_m for part in (line, gap)]).T / MM
             curve = pg.PlotCurveItem(x, z, pen=theme.TEXT, shadowPen=edge, connect="finite")
             self.contour_marks.addItem(curve)
-            label = pg.TextItem(
+            label = Label(
                 f"{contour.time_s / MS:g} ms", theme.TEXT, anchor=(0.5, 0.5), fill=(0, 0, 0, 170)
             )
             # Neighbouring labels sit at different depths, so that they do not overlap.
             line = contour.lines_m[0]
             z_m, x_m = line[line[:, 0].argsort()[len(line) * (1 + index % 4) // 5]]
+            label.setZValue(1)
             label.setPos(x_m / MM, z_m / MM)
             label.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
             self.contour_marks.addItem(label)

@@ -3,9 +3,17 @@
 from collections.abc import Hashable
 from typing import TYPE_CHECKING, NamedTuple
 
-from PySide6.QtCore import QSignalBlocker
-from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QHBoxLayout, QSplitter, QTabWidget, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
+from PySide6.QtWidgets import (
+    QHBoxLayout,
+    QSizePolicy,
+    QSplitter,
+    QTabWidget,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
 
 from shearscope import theme
 from shearscope.editing.settings import leave_out_frame
@@ -25,6 +33,8 @@ if TYPE_CHECKING:
     from swecore.motion.wave import Wave
 
 _NO_WAVE = "No wave to show."
+# In pixels. In a narrower inspector the plots stand under the picture.
+_WIDE = 940
 
 
 class _Fetched(NamedTuple):
@@ -84,12 +94,33 @@ class Inspector(QWidget):
             self._request = None
             self._show_nothing("")
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        is_wide = self.width() >= _WIDE
+        way = Qt.Orientation.Horizontal if is_wide else Qt.Orientation.Vertical
+        if way != self._splitter.orientation():
+            self._splitter.setOrientation(way)
+            self._splitter.setSizes([370, 650] if is_wide else [540, 460])
+            self._size_to_page()
+
+    def _size_to_page(self) -> None:
+        """Tabs are as large as their largest page, which would squeeze the picture for nothing."""
+        for page in (self.point_page, self.roi_page):
+            is_shown = page is self.pages.currentWidget()
+            policy = QSizePolicy.Policy.Preferred if is_shown else QSizePolicy.Policy.Ignored
+            page.setSizePolicy(policy, policy)
+        self.pages.updateGeometry()
+        # An ROI's figures and plot fill a column, and the main pictures show the ROI.
+        is_column = self._splitter.orientation() is Qt.Orientation.Vertical
+        self._picture_side.setHidden(is_column and self.pages.currentWidget() is self.roi_page)
+
     def _lay_out(self) -> None:
         self.pages.addTab(self.point_page, "Point")
         self.pages.addTab(self.roi_page, "ROI")
-        left = QWidget()
+        self.pages.currentChanged.connect(self._size_to_page)
+        self._picture_side = left = QWidget()
         column = QVBoxLayout(left)
-        column.setContentsMargins(0, 0, 4, 0)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(2)
         row = QHBoxLayout(self._shot_row)
         row.setContentsMargins(0, 0, 0, 0)
         for button, icon, key, tip in (
@@ -101,7 +132,7 @@ class Inspector(QWidget):
             button.setToolTip(f"{tip} ({key})")
             row.addWidget(button)
         row.insertWidget(1, self.shot, 1)
-        self.shot.setMinimumContentsLength(20)
+        self.shot.setMinimumContentsLength(14)
         self.pages.setCornerWidget(self._shot_row)
         column.addWidget(self.view, 1)
         column.addWidget(self.player)
@@ -109,13 +140,14 @@ class Inspector(QWidget):
         beside.setContentsMargins(0, 0, 0, 0)
         beside.addWidget(self.pages, 1)
         beside.addWidget(self.findings)
-        splitter = QSplitter(childrenCollapsible=False)
+        self._splitter = splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         splitter.addWidget(left)
         splitter.addWidget(right)
-        splitter.setSizes([370, 650])
+        splitter.setSizes([540, 460])
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 4, 0, 0)
         layout.addWidget(splitter, 1)
+        self._size_to_page()
 
     def _start_afresh(self) -> None:
         if self.isVisible():

@@ -5,8 +5,8 @@ from typing import TypeVar
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QWidget
+from PySide6.QtGui import QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QBoxLayout, QFormLayout, QWidget
 
 from shearscope import theme
 from shearscope.exporting.plots import PlotView
@@ -35,7 +35,8 @@ _FIGURES = {
     ),
 }
 _PROVISIONAL = "These maps are provisional."
-_CONTROLS_WIDTH = 270
+# In pixels. In a narrower panel the plots stand under the controls.
+_CONTROLS_WIDTH, _WIDE = 270, 760
 
 
 class MeasurementsPanel(QWidget):
@@ -66,11 +67,16 @@ class MeasurementsPanel(QWidget):
         super().showEvent(event)
         self._follow_selection()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        way = QBoxLayout.Direction
+        self._row.setDirection(way.LeftToRight if self.width() >= _WIDE else way.TopToBottom)
+
     def _lay_out(self) -> None:
         form = QFormLayout(controls := QWidget())
         form.setContentsMargins(6, 2, 4, 0)
         form.setLabelAlignment(Qt.AlignmentFlag.AlignVCenter)
-        controls.setFixedWidth(_CONTROLS_WIDTH)
+        form.setVerticalSpacing(4)
+        controls.setMinimumWidth(_CONTROLS_WIDTH)
         combos = {"Quantity": self.quantity, "ROI": self.target, "Reference": self.reference}
         for caption, combo in (combos | {"Calliper": self.line}).items():
             form.addRow(theme.label(caption, "muted"), combo)
@@ -80,7 +86,7 @@ class MeasurementsPanel(QWidget):
             figure.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
             form.addRow(theme.label(caption, "muted"), figure)
         form.addRow(self.caution)
-        row = QHBoxLayout(self)
+        self._row = row = QBoxLayout(QBoxLayout.Direction.TopToBottom, self)
         row.setContentsMargins(0, 4, 0, 0)
         row.setSpacing(4)
         row.addWidget(controls)

@@ -15,18 +15,18 @@ from shearscope.panels.summary import SummaryPanel
 from shearscope.pictures.check import PicturePanel, is_decoded
 from shearscope.pictures.loop import LoopPanel, is_loop
 from shearscope.shell.docks import Panel
-from shearscope.shell.layout import Place
+from shearscope.shell.layout import Place, Room
 from swecore.study.exam import Job
 
 _CLINICAL = Job.LIVER_EXAM, Job.ABLATION
 
 
-def _analysis(title: str, make: type, icon: str, keys: str, tip: str) -> Panel:
-    return Panel(title, make, Place.BOTTOM, (), icon, keys, tip, is_tall=True, in_toolbar=True)
+def _analysis(title: str, make: type, place: Place, icon: str, keys: str, tip: str) -> Panel:
+    return Panel(title, make, place, (), icon, keys, tip, room=Room.TALL, in_toolbar=True)
 
 
 def _question(title: str, make: type, tip: str) -> Panel:
-    return Panel(title, make, Place.BOTTOM, (Job.RESEARCH,), tip=tip, is_tall=True)
+    return Panel(title, make, Place.BOTTOM, (Job.RESEARCH,), tip=tip, room=Room.MEDIUM)
 
 
 # In each dock, a job starts with the first of its panels in view.
@@ -38,11 +38,26 @@ PANELS = (
     Panel("Details", DetailsPanel, Place.SIDE, _CLINICAL, tip="The patient and the exam"),
     Panel("ROIs", RoiPanel, Place.BOTTOM, tuple(Job)),
     Panel("Study summary", SummaryPanel, Place.BOTTOM, tuple(Job)),
-    Panel("Loop", LoopPanel, Place.BOTTOM, edits=True, is_tall=True, applies=is_loop),
-    Panel("Colour check", PicturePanel, Place.BOTTOM, is_tall=True, applies=is_decoded),
+    Panel("Loop", LoopPanel, Place.BOTTOM, edits=True, room=Room.TALL, applies=is_loop),
+    Panel("Colour check", PicturePanel, Place.BOTTOM, room=Room.TALL, applies=is_decoded),
     _question("Series", SeriesPanel, "An ROI through time, temperature or probe angle"),
     _question("Accuracy", AccuracyPanel, "Methods against known values"),
-    _analysis("Inspect", Inspector, "waveform", "Ctrl+I", "See the wave itself"),
-    _analysis("Measure", MeasurementsPanel, "chart-bar", "Ctrl+M", "Ratios, histograms, profiles"),
-    _analysis("Compare", ComparePanel, "compare", "Ctrl+K", "Two methods or two acquisitions"),
+    # These two follow what is done in the pictures, so they take no room from them.
+    _analysis("Inspect", Inspector, Place.SIDE, "waveform", "Ctrl+I", "See the wave itself"),
+    _analysis(
+        "Measure",
+        MeasurementsPanel,
+        Place.SIDE,
+        "chart-bar",
+        "Ctrl+M",
+        "Ratios, histograms, profiles",
+    ),
+    _analysis(
+        "Compare",
+        ComparePanel,
+        Place.BOTTOM,
+        "compare",
+        "Ctrl+K",
+        "Two methods or two acquisitions",
+    ),
 )

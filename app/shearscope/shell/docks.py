@@ -10,13 +10,12 @@ from PySide6.QtWidgets import QDialog, QHBoxLayout, QScrollArea, QTabWidget, QVB
 
 from shearscope.commands import make_action
 from shearscope.session import Session
-from shearscope.shell.layout import Place
+from shearscope.shell.layout import Place, Room
 from shearscope.widgets.controls import tool_button
 from swecore.study.exam import Job
 
 _FOLD_ICONS = {Place.LIST: "chevron-up", Place.SIDE: "chevron-left", Place.BOTTOM: "chevron-down"}
-_DETACHED_SIZES = {Place.BOTTOM: QSize(1200, 660)}
-_DETACHED_COLUMN = QSize(420, 660)
+_DETACHED_WIDE, _DETACHED_COLUMN = QSize(1200, 660), QSize(420, 660)
 
 
 @dataclass(frozen=True)
@@ -25,7 +24,7 @@ class Panel:
 
     make: takes the session, and then the editor if `edits`. It is called on first showing.
     jobs: those that give it a tab from the start. In any other, the View menu opens it.
-    is_tall: whether the bottom dock grows for it, as plots need.
+    room: how much its dock grows for it, as plots need.
     in_toolbar: whether it has a button there.
     applies: for a panel whose tab comes and goes with the acquisition on screen.
     """
@@ -38,7 +37,7 @@ class Panel:
     keys: str = ""
     tip: str = ""
     edits: bool = False
-    is_tall: bool = False
+    room: Room = Room.USUAL
     in_toolbar: bool = False
     applies: Callable[[Session], bool] | None = None
 
@@ -76,7 +75,7 @@ class Dock(QTabWidget):
     def __init__(self, place: Place, pages: list[Page]) -> None:
         super().__init__()
         self.place, self.pages = place, pages
-        self.is_folded = False
+        self.is_folded = self._gives_way = False
         self.setElideMode(Qt.TextElideMode.ElideNone)
         self.setMinimumSize(200, 90)
         self.detach_button = tool_button("open-in-new", "Open in a window of its own", self._detach)
@@ -100,6 +99,11 @@ class Dock(QTabWidget):
     def current(self) -> Page | None:
         return next((page for page in self.tabs if page is self.currentWidget()), None)
 
+    @property
+    def room(self) -> Room:
+        """What the panel in view asks for."""
+        return self.current.panel.room if self.current and not self.is_folded else Room.USUAL
+
     def arrange(self, tabs: list[Page], current: Page | None, *, is_folded: bool) -> None:
         self.is_folded = is_folded
         for index, page in enumerate(self.pages):
@@ -114,7 +118,7 @@ class Dock(QTabWidget):
         if page.detached:
             page.detached.raise_()
             return
-        self.is_folded = False
+        self.is_folded = self._gives_way = False
         self.setTabVisible(self.indexOf(page), True)
         self.setCurrentWidget(page)
         self._refresh()
@@ -131,9 +135,14 @@ class Dock(QTabWidget):
             self._remove_tab(page)
 
     def unfold(self, is_wanted: bool) -> None:
-        self.is_folded = not is_wanted
+        self.is_folded, self._gives_way = not is_wanted, False
         if is_wanted and not self.tabs:
             self.open(self.pages[0])
+        self._refresh()
+
+    def give_way(self, is_needed: bool) -> None:
+        """Leave the room to a neighbour, until it is done or the user asks for this dock."""
+        self._gives_way = is_needed
         self._refresh()
 
     def _toggle(self, page: Page, is_wanted: bool) -> None:
@@ -156,7 +165,8 @@ class Dock(QTabWidget):
         content, window = page.content, QDialog(self.window())
         window.setWindowTitle(page.panel.title)
         window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        window.resize(_DETACHED_SIZES.get(self.place, _DETACHED_COLUMN))
+        is_wide = self.place is Place.BOTTOM or page.panel.room is not Room.USUAL
+        window.resize(_DETACHED_WIDE if is_wide else _DETACHED_COLUMN)
         page.takeWidget()
         QVBoxLayout(window).addWidget(content)
         content.show()
@@ -172,7 +182,7 @@ class Dock(QTabWidget):
         self._refresh()
 
     def _refresh(self) -> None:
-        shown = None if self.is_folded else self.current
+        shown = None if self.is_folded or self._gives_way else self.current
         self.setVisible(shown is not None)
         for page in self.pages:
             page.action.setChecked(page is shown or page.detached is not None)

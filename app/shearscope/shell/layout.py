@@ -15,6 +15,14 @@ class Place(StrEnum):
     BOTTOM = "bottom"
 
 
+class Room(StrEnum):
+    """What a panel asks of its dock. In the side dock, a tall one may take the list's place too."""
+
+    USUAL = "usual"
+    MEDIUM = "medium"
+    TALL = "tall"
+
+
 class Layout(Model):
     """Panels are named by their titles, and sizes are in pixels.
 

@@ -193,7 +193,7 @@ class Opener(QObject):
                 otherwise()
 
         recipe, others = source.recipe or self._last_recipe, max(len(self._queue) - 1, 0)
-        dialog = ImportDialog(Path(source.path), recipe, self._window, others)
+        dialog = ImportDialog(self._session, Path(source.path), recipe, self._window, others)
         dialog.accepted.connect(accept)
         dialog.rejected.connect(otherwise)
         prompts.show(dialog)

@@ -17,7 +17,7 @@ from shearscope.preferences import Preferences
 from shearscope.session import Session
 from shearscope.shell.catalogue import PANELS
 from shearscope.shell.docks import Dock, Page, Panel
-from shearscope.shell.layout import Layout, Place
+from shearscope.shell.layout import Layout, Place, Room
 from shearscope.views.triptych import CLASSES, Triptych
 from swecore.study.exam import Job
 
@@ -26,7 +26,13 @@ Content = TypeVar("Content", bound=QWidget)
 # At 1366 pixels, this column leaves each of three pictures more than 300.
 _COLUMN_WIDTH = 334
 # Shares of the workspace's height, until the user drags a size.
-_SHARES = {"list": 0.36, "bottom": 0.26, "tall": 0.52}
+_SHARES = {"list": 0.36, Room.USUAL: 0.26, Room.MEDIUM: 0.4, Room.TALL: 0.52}
+# In pixels. On a large screen a panel needs no more, and the pictures get the rest.
+_TALLEST = 400
+# Of the width beyond 1366 pixels, the share by which the column widens for a tall panel.
+_SPARE_SHARE, _USUAL_WIDTH = 0.45, 1366
+# In pixels. A lower column cannot hold both the list and a tall panel.
+_ROOMY_COLUMN = 850
 # In pixels. A short list leaves the rest of its share to the side panel.
 _LIST_HEAD, _LIST_ROW, _LEAST_ROWS = 70, 36, 2
 
@@ -41,6 +47,7 @@ class Workspace(QWidget):
         self._session, self._editor, self._commands = session, editor, commands
         self._preferences, self._job = preferences, session.study.job
         self._sizes: dict[str, int] = {}
+        self._is_column_taken = False
         self.banner, self.views = Banner(session, editor, commands), Triptych(session, editor)
         listing = Panel("Acquisitions", partial(AcquisitionPanel, commands=commands), Place.LIST)
         self.pages = {p.title: Page(p, partial(self._make, p)) for p in (listing, *PANELS)}
@@ -131,11 +138,11 @@ class Workspace(QWidget):
 
     def _splits(self) -> dict[QSplitter, tuple[str, int]]:
         """For each splitter, the name of its size, and which of its two parts has that size."""
-        bottom = self.docks[Place.BOTTOM].current
+        is_wide = self.docks[Place.SIDE].room is Room.TALL
         return {
-            self._whole: ("column", 0),
+            self._whole: ("wide column" if is_wide else "column", 0),
             self._column: ("list", 0),
-            self._middle: ("tall" if bottom and bottom.panel.is_tall else "bottom", 1),
+            self._middle: (self.docks[Place.BOTTOM].room, 1),
         }
 
     def _keep_size(self, splitter: QSplitter) -> None:
@@ -143,15 +150,21 @@ class Workspace(QWidget):
         self._sizes[name] = splitter.sizes()[part]
 
     def _resize_docks(self) -> None:
-        docks = self.docks
+        docks, room = self.docks, self._whole.size()
+        is_taken = docks[Place.SIDE].room is Room.TALL and room.height() < _ROOMY_COLUMN
+        if is_taken != self._is_column_taken:
+            self._is_column_taken = is_taken
+            docks[Place.LIST].give_way(is_taken)
         self._column.setHidden(docks[Place.LIST].isHidden() and docks[Place.SIDE].isHidden())
         for place, action in self._commands.docks.items():
             action.setChecked(not docks[Place(place)].isHidden())
-        room = self._whole.size()
-        usual = {name: round(share * room.height()) for name, share in _SHARES.items()}
+        usual = {
+            name: min(round(share * room.height()), _TALLEST) for name, share in _SHARES.items()
+        }
         rows = max(len(self._session.study.entries), _LEAST_ROWS)
         usual["list"] = min(usual["list"], _LIST_HEAD + rows * _LIST_ROW)
-        sizes = usual | {"column": _COLUMN_WIDTH} | self._sizes
+        wide = _COLUMN_WIDTH + round(_SPARE_SHARE * max(room.width() - _USUAL_WIDTH, 0))
+        sizes = usual | {"column": _COLUMN_WIDTH, "wide column": wide} | self._sizes
         for splitter, (name, part) in self._splits().items():
             length = room.width() if splitter is self._whole else room.height()
             rest = max(length - splitter.handleWidth() - sizes[name], 1)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from shearscope import theme
 from shearscope.views.raster import shades
+from shearscope.widgets.labels import moved_inside
 
 _MARGIN, _BAR_HEIGHT, _LINE_HEIGHT, _LINES = 18, 9, 15, 3
 _TICK_SPACING, _SWATCH_ROOM, _GAP = 44, 15, 12
@@ -61,8 +62,11 @@ class Key(QWidget):
         for tick in _ticks(low, high, max(bar.width() // _TICK_SPACING, 2)):
             x = bar.left() + round((tick - low) / (high - low) * (bar.width() - 1))
             painter.drawLine(x, bar.bottom() + 1, x, bar.bottom() + 3)
-            box = QRect(x - 40, bar.bottom() + 4, 80, _LINE_HEIGHT)
-            painter.drawText(box, Qt.AlignmentFlag.AlignCenter, f"{tick:g}".replace("-", "−"))
+            text = f"{tick:g}".replace("-", "−")
+            width = self.fontMetrics().horizontalAdvance(text) + 2
+            box = QRectF(x - width / 2, bar.bottom() + 4, width, _LINE_HEIGHT)
+            box = moved_inside(box, QRectF(self.rect()))
+            painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
         painter.setPen(QColor(theme.TEXT))
         painter.drawText(self._title_box(), Qt.AlignmentFlag.AlignCenter | _WRAP, self.title)
 

@@ -24,6 +24,7 @@ from shearscope.session import Session
 from shearscope.views.coverage import coverage_in_view, paint_coverage
 from shearscope.views.outline import HALO, outline, stroke
 from shearscope.views.picture import PictureView
+from shearscope.widgets.labels import moved_inside
 from swecore.analysis.margin import TUMOUR_COLOR, Coverage
 from swecore.data.grid import Point
 from swecore.data.roi import Line, Roi
@@ -212,16 +213,21 @@ class Marks(QWidget):
         self, painter: QPainter, text: str, anchor: QPointF, color: str, *, hangs: bool = False
     ) -> None:
         """Standing on the anchor or hanging from it, inside the picture and clear of the others."""
-        flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
-        box = painter.boundingRect(QRectF(0, 0, _LABEL_WIDTH, 0), flags, text).adjusted(-3, 0, 3, 1)
-        box.moveTo(anchor.x() - box.width() / 2, anchor.y() - (0 if hangs else box.height()))
         frame = self._frame
-        if frame.adjusted(0, -5, 0, 5).contains(anchor):
-            box.moveLeft(max(min(box.left(), frame.right() - box.width()), frame.left()))
-            for _ in range(_MOST_SHIFTS):
-                if other := next(filter(box.intersects, self._labels), None):
-                    box.moveTop(other.bottom() + 1 if hangs else other.top() - box.height() - 1)
-            box.moveTop(max(min(box.top(), frame.bottom() - box.height()), frame.top()))
+        column = QRectF(0, 0, min(_LABEL_WIDTH, frame.width() - 6), 0)
+        for wrap in (Qt.TextFlag.TextWordWrap, Qt.TextFlag.TextWrapAnywhere):
+            flags = Qt.AlignmentFlag.AlignCenter | wrap
+            box = painter.boundingRect(column, flags, text).adjusted(-3, 0, 3, 1)
+            if box.width() <= frame.width():
+                break
+        box.moveTo(anchor.x() - box.width() / 2, anchor.y() - (0 if hangs else box.height()))
+        if not frame.adjusted(0, -5, 0, 5).intersects(box):
+            return
+        box.moveLeft(moved_inside(box, frame).left())
+        for _ in range(_MOST_SHIFTS):
+            if other := next(filter(box.intersects, self._labels), None):
+                box.moveTop(other.bottom() + 1 if hangs else other.top() - box.height() - 1)
+        box = moved_inside(box, frame)
         self._labels.append(box)
         painter.fillRect(box, HALO)
         painter.setPen(QColor(color))

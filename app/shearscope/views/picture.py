@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QSizePolicy, QVB
 from shearscope import theme
 from shearscope.views.key import Key
 from shearscope.views.raster import GRAY, class_pixels, map_pixels
+from shearscope.widgets.labels import axes
 from swecore.data.grid import Bounds, Grid, Image, Point
 from swecore.support.arrays import Array, IntArray
 from swecore.support.units import MM, si_per
@@ -38,7 +39,7 @@ class PictureView(QFrame):
         self.box.setAspectLocked()
         self.box.invertY()
         self.box.disableAutoRange()
-        self.plot = pg.PlotWidget(viewBox=self.box, enableMenu=False)
+        self.plot = pg.PlotWidget(viewBox=self.box, axisItems=axes(), enableMenu=False)
         self.plot.hideButtons()
         self.plot.setAntialiasing(True)
         self.underlay, self.overlay = _Layer(self.box, smooth=True), _Layer(self.box, smooth=False)

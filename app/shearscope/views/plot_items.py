@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor
 
 from shearscope import theme
 from shearscope.views.raster import WAVE_COLORS, shades
+from shearscope.widgets.labels import Label
 from swecore.export.plot import Curve, Raster, Shade, Style
 
 # In the order of the page's: blue, orange, green, pink.
@@ -64,7 +65,7 @@ def error_bars(curve: Curve) -> pg.ErrorBarItem:
     )
 
 
-def captions(curves: tuple[Curve, ...], x_limits: list[float]) -> Iterator[pg.TextItem]:
+def captions(curves: tuple[Curve, ...], x_limits: list[float]) -> Iterator[Label]:
     """They keep to the empty side of a sloping line, above and below it by turns."""
     width = np.ptp(x_limits)
     for index, curve in enumerate(each for each in curves if each.caption):
@@ -74,6 +75,6 @@ def captions(curves: tuple[Curve, ...], x_limits: list[float]) -> Iterator[pg.Te
             has_room = np.abs(x_limits - x.mean()).min() > _CAPTION_WIDTH_SHARE * width
             side = index % 2 if has_room else 0
             anchor = (1 - side if x[-1] > x[0] else side, 1 - side)
-            label = pg.TextItem(curve.caption, color_of(curve.shade), anchor=anchor)
+            label = Label(curve.caption, color_of(curve.shade), anchor=anchor)
             label.setPos(x.mean(), y.mean())
             yield label

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QSizePolicy, QVB
 
 from shearscope import theme
 from shearscope.widgets.items import RIGHT
+from shearscope.widgets.labels import axes
 
 
 class Chart(QFrame):
@@ -41,7 +42,7 @@ class Chart(QFrame):
     @cached_property
     def plot(self) -> pg.PlotWidget:
         """Made on first use: a window that made all of its plots at once would stall."""
-        plot = pg.PlotWidget(enableMenu=False)
+        plot = pg.PlotWidget(axisItems=axes(), enableMenu=False)
         plot.setFrameShape(QFrame.Shape.NoFrame)
         plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         plot.setLabels(**self._axis_titles)
@@ -71,4 +72,4 @@ class Chart(QFrame):
         return line
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.note.setFixedWidth(min(340, self.width() - 40))
+        self.note.setFixedWidth(max(min(340, self.width() - 40), 0))

@@ -169,9 +169,10 @@ def _plate(measured: Measured, plate: Plate) -> Iterator[Flowable]:
     yield from map(page.picture, plate.rows)
     caption = [
         "Each ROI is marked with its mean, and any ± is its 95% interval."
-        * bool(study.rois_for(entry)),
+        * bool(plate.results and study.rois_for(entry)),
         COVERAGE_KEY * bool(coverage_in(measured, entry)),
-        "Scales are in mm. Light grey marks pixels with no trusted value.",
+        "Scales are in mm.",
+        "Light grey marks pixels with no trusted value." * bool(plate.results),
         *dict.fromkeys(each.message for result in plate.results for each in result.findings),
     ]
     yield page.text(" ".join(caption), page.SMALL)

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from swecore.analysis.thresholds import Thresholds, classify, default_thresholds
+from swecore.data.grid import Image
 from swecore.data.result import Result
 from swecore.export.coverage import draw_coverage
 from swecore.export.drawing import (
@@ -42,7 +43,11 @@ _SHOWN = Quantity.YOUNGS_MODULUS
 
 @dataclass(frozen=True)
 class Plate:
-    """One acquisition's pictures. thresholds: those of its class maps, if it has any."""
+    """One acquisition's pictures.
+
+    results: none for a plain B-mode.
+    thresholds: those of its class maps, if it has any.
+    """
 
     entry: Entry
     results: Sequence[Result]
@@ -55,9 +60,11 @@ def draw_plates(
 ) -> list[Plate]:
     """They do not depend on the patient's or the exam's fields, so a preview draws them once."""
     entries, plates = _pictured(measured, preferred), []
+    plain = measured.plain_bmodes
     for done, entry in enumerate(entries):
         progress.report(done / len(entries))
-        plates.append(_plate(measured, entry, results_of(entry)))
+        results = () if entry.id in plain else results_of(entry)
+        plates.append(_plate(measured, entry, results, plain.get(entry.id) or results[0].bmode))
     return plates
 
 
@@ -73,24 +80,29 @@ def _pictured(measured: Measured, preferred: Entry | None) -> list[Entry]:
     # The pictures of an ablation are those between which its least margin lies.
     least = [side.entry for each in read_margins(measured)[:1] for side in (each.tumour, each.zone)]
     by_condition = {entry.condition: entry.id for entry in least}
-    entries = (
+    entries = [
         Measured(study, each).typical_entry(by_condition.get(each[0].entry.condition, wanted))
         for each in repeats.values()
-    )
+    ]
+    # An outline on a plain B-mode is pictured besides any map of its group.
+    plain = (each for each in study.entries if each.id in measured.plain_bmodes)
+    entries[:0] = (each for each in plain if each.rejection is None and study.rois_for(each))
     return sorted(entries, key=lambda entry: entry.group == study.ablation.after)
 
 
-def _plate(measured: Measured, entry: Entry, results: Sequence[Result]) -> Plate:
-    study, bmode = measured.study, results[0].bmode
-    thresholds = study.thresholds
-    if thresholds is None and not study.liver_exam:
+def _plate(
+    measured: Measured, entry: Entry, results: Sequence[Result], bmode: Image | None
+) -> Plate:
+    study = measured.study
+    thresholds = study.thresholds if results else None
+    if results and thresholds is None and not study.liver_exam:
         thresholds = default_thresholds(results[0].maps)
-    panels = list(_panels(measured, entry, results, thresholds))
+    panels = list(_panels(measured, entry, results, bmode, thresholds))
     images = [result.maps.image(Quantity.SPEED) for result in results]
     bounds = enclosing([bmode, *images] if bmode else images)
     aspect = (bounds.z_max - bounds.z_min) / (bounds.x_max - bounds.x_min)
     columns, rows = min(max(len(panels), 2), _PANELS_IN_A_ROW), []
-    depth = f"Depth ({results[0].maps.length_unit})"
+    depth = f"Depth ({results[0].maps.length_unit if results else 'mm'})"
     width = TEXT_WIDTH / _POINTS_PER_INCH
     height = min((width / columns - 0.4) * aspect + 1, _TALLEST_INCHES)
     with house_style():
@@ -111,7 +123,11 @@ def _plate(measured: Measured, entry: Entry, results: Sequence[Result]) -> Plate
 
 
 def _panels(
-    measured: Measured, entry: Entry, results: Sequence[Result], thresholds: Thresholds | None
+    measured: Measured,
+    entry: Entry,
+    results: Sequence[Result],
+    bmode: Image | None,
+    thresholds: Thresholds | None,
 ) -> Iterator[Panel]:
     study, colors = measured.study, measured.colors
     rois, lines = study.rois_for(entry), study.lines_for(entry)
@@ -119,8 +135,8 @@ def _panels(
     names_method = len(results) > 1 or study.job is Job.RESEARCH
 
     def anatomy(axes: Axes) -> None:
-        assert results[0].bmode
-        draw_image(axes, results[0].bmode, colors.bmode_limits, "gray")
+        assert bmode
+        draw_image(axes, bmode, colors.bmode_limits, "gray")
         if coverage:
             draw_coverage(axes, coverage)
         draw_rois(axes, rois, lines=lines)
@@ -136,7 +152,7 @@ def _panels(
         draw_classes(axes, result.maps.grid, classify(result.maps, thresholds), thresholds.classes)
         draw_rois(axes, rois, named=False)
 
-    if results[0].bmode:
+    if bmode:
         yield "B-mode", anatomy
     for result in results:
         yield (

@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QDialog
 
 from shearscope.importing.dialog import ImportDialog
+from shearscope.session import Session
 from swecore.data.grid import step
 from swecore.io.inputs import Input
 from swecore.io.reading import read
@@ -15,7 +17,8 @@ from tests.io.lab_files import MOVIE, PLAIN, X_M, save, ultrasonix
 class User:
     def __init__(self, qtbot, path, recipe=None):
         self.qtbot, self.path = qtbot, path
-        self.dialog = ImportDialog(path, recipe)
+        self.session = Session()
+        self.dialog = ImportDialog(self.session, path, recipe)
         self.form = self.dialog.form
         qtbot.addWidget(self.dialog, before_close_func=QDialog.reject)
         self.dialog.show()
@@ -82,6 +85,8 @@ def test_asks_for_what_is_missing_then_opens(qtbot, lab_file):
     describe(user)
     assert user.reads == "For a map, give the frame rate."
     assert user.dialog.preview.chart.plot.plotItem.items
+    user.dialog.preview.chart.menu.copy_numbers.trigger()
+    assert "Motion (normalised)" in QGuiApplication.clipboard().text()
     user.type(user.form.rulers["time"].step, "4000", enter=False)
     found = user.opens()
     np.testing.assert_allclose(found.frames.values, MOVIE * 1e-3, rtol=1e-6)

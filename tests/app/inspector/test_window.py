@@ -1,11 +1,11 @@
 import numpy as np
-import pyqtgraph as pg
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 
 import swecore
 from shearscope.inspector.wave_view import ARRIVAL, QUALITY
 from shearscope.inspector.window import Inspector
+from shearscope.widgets.labels import Label
 from swecore.data.grid import Point
 from swecore.support.units import MM
 from tests.analysis.test_dispersion_curve import voigt_speed
@@ -49,7 +49,7 @@ def select(session, roi):
 
 def labelled_speeds(inspector):
     items = inspector.point_page.arrival.plot.getPlotItem().items
-    return [float(each.toPlainText().split()[0]) for each in items if type(each) is pg.TextItem]
+    return [float(each.toPlainText().split()[0]) for each in items if type(each) is Label]
 
 
 def test_it_fits_a_small_screen_and_says_what_to_do(inspector):
