@@ -76,7 +76,7 @@ def inspector(window: MainWindow) -> None:
     settle(window)
     shown.view.layer.show_value(ARRIVAL)
     shown.view.contours.setChecked(True)
-    window.workspace.docks[Place.BOTTOM].detach_button.click()
+    window.workspace.docks[Place.SIDE].detach_button.click()
     photograph(window, "inspector", shown.window())
 
 
