@@ -163,7 +163,17 @@ def _shots(root: Group, name: str, elements: int, progress: Progress) -> list[Ar
     if variable.dtype.kind == "c":
         raise InputError(f"{name} is complex. Save the elements' RF, or the beamformed IQ.")
     values = variable.numbers(progress)
-    return list(np.moveaxis((values.T if is_reversed else values).reshape(shape), 3, 0))
+    values = (values.T if is_reversed else values).reshape(shape)
+    if len(variable.long_shape) == 3 and _starts_with_firings(values[:, elements // 2, :, 0]):
+        values = values.swapaxes(0, 2)
+    return list(np.moveaxis(values, 3, 0))
+
+
+def _starts_with_firings(echoes: Array) -> bool:
+    """Sizes cannot tell, in a long record. But echoes average out along their samples, whereas
+    they last from one firing to the next.
+    """
+    return bool(np.var(echoes.mean(axis=0)) > np.var(echoes.mean(axis=1)))
 
 
 def _required(root: Group, name: str) -> float:

@@ -100,7 +100,7 @@ def _track(
                 _design_fit(keyed, fit)
             _correlate(key, moved, share, offsets, block, terms, sums)
             _measure(keyed, sums, evidence, seen)
-            _apply_fit(fit, evidence, shift)
+            _apply_fit(fit, evidence, F32(2 * np.pi) / abs(wavenumber), shift)
             match = _record(seen, age, F32(1 / (frames - 1)), usual, figures[line])
             for b in range(blocks):
                 shifts[line, frame, b] = shift[b]
@@ -241,12 +241,13 @@ def _angle(cos: F32, sin: F32) -> F32:
 
 
 @kernel
-def _apply_fit(fit: FloatArray, evidence: FloatArray, shift: FloatArray) -> None:
+def _apply_fit(fit: FloatArray, evidence: FloatArray, period: F32, shift: FloatArray) -> None:
+    """No step can exceed a period. Without that bound, blocks with no speckle would overflow."""
     for b in range(len(shift)):
         total = F32(0)
         for j in range(2 * _REACH + 1):
             total += fit[j, b] * evidence[b + j]
-        shift[b] = total
+        shift[b] = min(max(total, shift[b] - period), shift[b] + period)
 
 
 @kernel

@@ -34,6 +34,13 @@ def test_plain_layout(tmp_path, container):
     assert "3 angles compounded" in found.format_name
 
 
+@pytest.mark.parametrize("axes", [(0, 1, 2), (2, 1, 0)])
+def test_a_record_with_more_firings_than_samples(tmp_path, axes):
+    variables = channel_files.plain(frames=300)
+    variables["channel_rf"] = variables["channel_rf"].transpose(axes)
+    assert_focused(opened(save(tmp_path, "npz", variables)), 298)
+
+
 def test_a_fourth_axis_is_shots_unless_each_has_its_own_angle(tmp_path):
     variables = channel_files.plain()
     rf = variables["channel_rf"]

@@ -8,6 +8,7 @@ from swecore.data.acquisition import Frames, Signal
 from swecore.data.findings import Problem
 from swecore.data.grid import CartesianGrid, step
 from swecore.data.setup import Setup
+from swecore.motion import loupas
 from swecore.motion.tracking import TrackingParameters, track
 from swecore.support.errors import Cancelled, InputError
 from swecore.support.progress import Progress
@@ -210,3 +211,9 @@ def test_another_labs_pair_of_lines(shared_data, tracker, limit_um):
     tracked = track(frames, Setup(), tracker)
     truth = np.interp(tracked.frames.grid.z_m, z_m, data["disp0"])
     assert 1e6 * np.sqrt(np.mean((tracked.frames.values[:, 0, 1] - truth) ** 2)) < limit_um
+
+
+def test_a_long_record_of_mere_noise_stays_finite():
+    noise = np.random.default_rng(0).normal(size=(4, 1000, 96, 2)).astype("f4")
+    shift, *_ = loupas.track(noise.view("c8")[..., 0], 0.8, 4)
+    assert np.isfinite(shift).all()

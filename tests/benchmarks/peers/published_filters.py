@@ -22,7 +22,14 @@ from tests.methods.arrival_time.arrival_plots import (
 )
 
 SIZES = range(2, 6)
-PARTICLES_PACKAGES = "particles>=0.4,<0.5", "numpy<2", "numba<0.69", "platformdirs", "pydantic"
+PARTICLES_PACKAGES = (
+    "particles>=0.4,<0.5",
+    "numpy<2",
+    "numba<0.69",
+    "platformdirs",
+    "pydantic",
+    "lazy-loader",
+)
 
 
 def comparisons():
