@@ -251,14 +251,13 @@ def new_ablation(
         raise InputError(
             "Give either landmarks, or a shift with any turn. If nothing moved, the shift is 0,0."
         )
-    top, bottom, left, right = tumour.shape.bounds
     try:
         plan = AblationPlan(tumour=tumour.name, zone=zone.name, margin_m=margin_mm * MM)
         if shift_mm is None:
             pairs = np.multiply(landmarks_mm, MM).tolist()
             alignment = Alignment.fitted([Landmark(own_m=a, reference_m=b) for a, b in pairs])
         else:
-            middle = (left + right) / 2, (top + bottom) / 2
+            middle = tumour.shape.bounds.centre
             alignment = Alignment.by_hand(middle, np.multiply(shift_mm, MM), turn_deg * DEGREE)
     except (TypeError, ValueError):
         raise InputError(

@@ -9,7 +9,7 @@ from swecore.analysis.outlines import edge_of, outlines_of
 from swecore.data.grid import CartesianGrid, step
 from swecore.data.roi import Polygon, Shape
 from swecore.support.arrays import FloatArray, Mask
-from swecore.support.units import MM
+from swecore.support.units import MM, with_minus_signs
 
 # As the window and the report draw a `Coverage`.
 TUMOUR_COLOR, BAND_COLOR, SHORT_COLOR, UNCOVERED_COLOR = "#40d8ff", "#ffffff", "#ff9800", "#ff1744"
@@ -38,7 +38,7 @@ class LeastMargin:
     on_zone_m: tuple[float, float]
 
     def __str__(self) -> str:
-        return f"{self.length_m / MM:z.1f} mm".replace("-", "−")
+        return with_minus_signs(f"{self.length_m / MM:z.1f} mm")
 
 
 @dataclass(frozen=True)

@@ -33,6 +33,14 @@ def edge_of(shape: Shape, count: int) -> FloatArray:
     return np.vstack([corners, np.transpose([np.interp(along, run, axis) for axis in closed.T])])
 
 
+def lattice_in(shape: Shape, count: int) -> FloatArray:
+    """(point, 2) as (x, z): those inside it of `count` × `count` points over its bounds."""
+    top, bottom, left, right = shape.bounds
+    steps = (np.arange(count) + 0.5) / count
+    z, x = np.meshgrid(top + (bottom - top) * steps, left + (right - left) * steps, indexing="ij")
+    return np.stack([x, z], axis=-1)[shape.contains(z, x)]
+
+
 def polygon_of(points_m: FloatArray) -> Polygon:
     return Polygon(kind="freehand", points_m=points_m.tolist())
 

@@ -25,7 +25,7 @@ def crossed_span(wave: Wave) -> Roi:
     left, right = crossed[[0, -1]] if len(crossed) > 1 else x_m[[0, -1]]
     shape = Rectangle(
         x_m=(left + right) / 2,
-        z_m=(bounds.z_min + bounds.z_max) / 2,
+        z_m=bounds.centre.z_m,
         width_m=right - left,
         height_m=bounds.z_max - bounds.z_min,
     )

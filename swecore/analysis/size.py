@@ -4,7 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from swecore.analysis.outlines import corners_of, outlines_of, share_of_edge, upright_grid
+from swecore.analysis.outlines import (
+    corners_of,
+    lattice_in,
+    outlines_of,
+    share_of_edge,
+    upright_grid,
+)
 from swecore.data.grid import step
 from swecore.data.roi import Shape
 from swecore.data.source import Source
@@ -62,9 +68,7 @@ def size_of(shape: Shape, needle: Source | None = None) -> Size:
     apart = distance.cdist(hull, hull)
     first, second = np.unravel_index(apart.argmax(), apart.shape)
     dx, dz = (hull[first] - hull[second]) / apart.max()
-    steps = (np.arange(_LATTICE_POINTS) + 0.5) / _LATTICE_POINTS
-    z, x = np.meshgrid(top + (bottom - top) * steps, left + (right - left) * steps, indexing="ij")
-    points = np.stack([x, z], axis=-1)[shape.contains(z, x)]
+    points = lattice_in(shape, _LATTICE_POINTS)
     from_needle = _distances_through(needle, points)
     distances = _from_long_axis(points) if from_needle is None else from_needle
     return Size(

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from swecore.analysis.outlines import lattice_in
 from swecore.data.grid import Grid
 from swecore.data.roi import Roi, Shape
 from swecore.maps import Maps, Quantity, youngs_modulus
@@ -106,7 +107,7 @@ def measure(maps: Maps, roi: Roi) -> Measurement:
         roi=roi,
         statistics=statistics,
         area_m2=roi.shape.area_m2 if maps.length_unit == "mm" else np.nan,
-        depth_m=(bounds.z_min + bounds.z_max) / 2 if maps.length_unit == "mm" else np.nan,
+        depth_m=bounds.centre.z_m if maps.length_unit == "mm" else np.nan,
         valid_cells=cells.areas_m2.size,
         left_out_cells=cells.hole_areas_m2.size,
         valid_share=float(valid_share * _share_on_grid(roi.shape, maps.grid)),
@@ -166,9 +167,6 @@ def evenly_by_area(areas_m2: FloatArray, count: int) -> IntArray:
 
 
 def _share_on_grid(shape: Shape, grid: Grid) -> float:
-    top, bottom, left, right = shape.bounds
-    steps = (np.arange(_LATTICE_POINTS) + 0.5) / _LATTICE_POINTS
-    z, x = np.meshgrid(top + (bottom - top) * steps, left + (right - left) * steps, indexing="ij")
-    inside = shape.contains(z, x)
-    off_grid = ~grid.cells_at(z[inside], x[inside]).inside
+    x, z = lattice_in(shape, _LATTICE_POINTS).T
+    off_grid = ~grid.cells_at(z, x).inside
     return 1 - off_grid.sum() / max(off_grid.size, 1)

@@ -28,6 +28,10 @@ class Bounds(NamedTuple):
     x_min: float
     x_max: float
 
+    @property
+    def centre(self) -> Point:
+        return Point((self.x_min + self.x_max) / 2, (self.z_min + self.z_max) / 2)
+
 
 class Cells(NamedTuple):
     """The cells under some points. `row` and `column` are meaningful only where `inside`."""

@@ -9,7 +9,7 @@ from swecore.study.ablation import IN_ONE_PLANE, alignment_of, read_margins
 from swecore.study.lesion_sizes import LesionSize
 from swecore.study.model import Entry
 from swecore.study.outcomes import Measured, rejection_note
-from swecore.support.units import MM, si_per
+from swecore.support.units import MM, si_per, with_minus_signs
 
 SIZES, MARGINS = "Sizes", "Margins"
 
@@ -87,7 +87,7 @@ def _cells(
     """One cell for the eye, with the range in brackets, and three numbers for files. All in SI."""
     value, low, high = (each / si_per(unit) for each in (value, *(limits or (nan, nan))))
     reach = f" ({low:z.{decimals}f} to {high:z.{decimals}f})" if isfinite(low) else ""
-    words = f"{value:z.{decimals}f}{reach}".replace("-", "−")
+    words = with_minus_signs(f"{value:z.{decimals}f}{reach}")
     return {
         Column(f"{heading} and range ({unit})"): words,
         Column(f"{heading} ({unit})", decimals, is_detail=True): value,

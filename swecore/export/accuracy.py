@@ -187,8 +187,7 @@ def _line(
         return named[0], True
     if name is not None or not rois:
         raise InputError(f"There is no calliper named {name}." if name else "Draw a calliper.")
-    (top, bottom, _, _), (_, _, left, right) = rois[0].shape.bounds, maps.grid.bounds
-    z_m = (top + bottom) / 2
+    z_m, (_, _, left, right) = rois[0].shape.bounds.centre.z_m, maps.grid.bounds
     name = f"{z_m / MM:.1f} {maps.length_unit} deep"
     return Line(name=name, start_m=(left, z_m), end_m=(right, z_m)), False
 

@@ -222,8 +222,7 @@ def method_title(name: str) -> str:
 def draw_map(axes: Axes, maps: Maps, quantity: Quantity, colors: Colors) -> Drawn:
     """`colors` are fitted ones, which have every range."""
     if not maps.valid.any():
-        top, bottom, left, right = maps.grid.bounds
-        z, x = (top + bottom) / 2, (left + right) / 2
+        x, z = maps.grid.bounds.centre
         draw_label(axes, "No trusted\npixels", Bounds(z, z, x, x))
     palette = DIFFERENCE_COLOURS if quantity in SIGNED else colors.palette
     return draw_image(axes, maps.image(quantity), colors.ranges[quantity], palette, quantity.unit)

@@ -1,1 +1,1 @@
-"""One reader or writer for each file format."""
+"""One reader for each file format."""

@@ -56,13 +56,13 @@ def _beamformed(
 ) -> Draft:
     from swecore.motion.beamforming import beamform, grid_for, mean_frequency_hz
 
-    _require_sound_array(channels)
+    _require_plausible_array(channels)
     frequency = stated.center_frequency_hz or channels.center_frequency_hz
     frequency = frequency or channels.demodulation_hz
     frequency = frequency or mean_frequency_hz(channels.samples, channels.sampling_frequency_hz)
     speed = stated.sound_speed_m_s or channels.sound_speed_m_s or DEFAULT_SOUND_SPEED_M_S
     channels = replace(channels, center_frequency_hz=frequency, sound_speed_m_s=speed)
-    _require_sound_timing(channels)
+    _require_plausible_timing(channels)
     grid = grid_for(channels)
     if len(grid.z_m) < 2:
         raise InputError("Its channel data end where they begin. Check the first sample's time.")
@@ -187,7 +187,7 @@ def _require_within(title: str, value: float, limits: tuple[float, float], unit:
         raise InputError(f"Its {title} cannot be {value:.4g} {unit}. Save it in {unit}.")
 
 
-def _require_sound_array(channels: Channels) -> None:
+def _require_plausible_array(channels: Channels) -> None:
     x_m = channels.element_x_m
     if len(x_m) < 2 or 0 in channels.samples.shape or len(channels.samples) < len(x_m) // 4 + 8:
         raise InputError(
@@ -201,7 +201,7 @@ def _require_sound_array(channels: Channels) -> None:
     _require_within("transmit angle", steepest, (0, _STEEPEST_RAD), "rad")
 
 
-def _require_sound_timing(channels: Channels) -> None:
+def _require_plausible_timing(channels: Channels) -> None:
     speed = channels.sound_speed_m_s
     _require_within("centre frequency", channels.center_frequency_hz, _FREQUENCY_LIMITS_HZ, "Hz")
     _require_within("speed of sound", speed, _SOUND_SPEED_LIMITS_M_S, "m/s")

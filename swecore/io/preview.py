@@ -14,12 +14,12 @@ from swecore.io.draft import Draft, finish
 from swecore.io.errors import NeedsRecipe, naming
 from swecore.io.facts import facts_of
 from swecore.io.inputs import Input
-from swecore.io.pixels import brightness
 from swecore.io.planes import as_band
 from swecore.io.proposal import Inventory
 from swecore.io.reading import read_draft
 from swecore.io.recipe import AXIS_UNITS, Content, Recipe
 from swecore.maps import Quantity
+from swecore.motion.amplitude import amplitude_image
 from swecore.motion.bmode import bmode_of
 from swecore.motion.timing import MIN_FRAMES, MIN_PHASES
 from swecore.support.arrays import Array, FloatArray
@@ -150,8 +150,7 @@ def _drawn(acquisition: Acquisition) -> Preview:
     if frames.signal.is_echo:
         preview = replace(preview, picture=bmode_of(frames))
     else:
-        amplitude = brightness(np.ptp(frames.values, axis=-1).astype(float))
-        preview = replace(preview, title="Wave amplitude", picture=Image(frames.grid, amplitude))
+        preview = replace(preview, title="Wave amplitude", picture=amplitude_image(frames))
     if frames.values.shape[-1] < 3:
         return preview
     waves = _waves(frames)

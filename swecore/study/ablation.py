@@ -12,7 +12,7 @@ from swecore.study.exam import Job
 from swecore.study.lesion_sizes import WHOLLY_SEEN, LesionSize
 from swecore.study.model import Entry, Study
 from swecore.study.outcomes import Measured
-from swecore.support.units import MM
+from swecore.support.units import MM, with_minus_signs
 
 IN_ONE_PLANE = "One plane cannot show the margin out of that plane."
 NOT_ALIGNED = "Align before with after, or confirm that the probe did not move."
@@ -223,4 +223,4 @@ def _marked(study: Study, group: str, name: str) -> list[Marked]:
 
 
 def _in_mm(length_m: float) -> str:
-    return f"{length_m / MM:z.1f}".replace("-", "−")
+    return with_minus_signs(f"{length_m / MM:z.1f}")

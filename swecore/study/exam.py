@@ -97,14 +97,14 @@ def with_fields(details: Details, typed: Mapping[str, object]) -> Details:
         elif name == "confounders" and isinstance(value, str):
             changes[name] = tuple(filter(None, map(str.strip, value.split(";"))))
         elif name.endswith("date") and isinstance(value, str):
-            changes[name] = _date(value)
+            changes[name] = typed_date(value)
     try:
         return details.replace(**changes)
     except ValidationError as error:
         raise InputError(explain(error)) from None
 
 
-def _date(text: str) -> datetime.date:
+def typed_date(text: str) -> datetime.date:
     """Only the order year, month, day means the same in every country."""
     try:
         return datetime.date.fromisoformat(re.sub("[/.]", "-", text.strip()))

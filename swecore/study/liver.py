@@ -28,7 +28,7 @@ from swecore.study.summary import (
     verdict,
 )
 from swecore.study.visits import visits_in_order
-from swecore.support.units import KPA, MM
+from swecore.support.units import KPA, MM, with_minus_signs
 
 # For an exam that has only typed values, and so no ROI.
 _DEFAULT_NAME = "Liver"
@@ -231,7 +231,7 @@ class Visit:
         """Empty for the first visit."""
         if not (self.trend and self.previous):
             return ""
-        change = f"{self.change:+.1%}".replace("-", "−")
+        change = with_minus_signs(f"{self.change:+.1%}")
         since, then_kpa = (
             self.previous.visit or "the visit before",
             self.previous.modulus.median / KPA,

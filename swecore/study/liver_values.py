@@ -64,8 +64,7 @@ def liver_value(
 
 def _depth_m(roi: Roi, recording: Recording) -> float:
     """A sector's axes start at its apex, which lies behind a curved probe's face."""
-    top, bottom, left, right = roi.shape.bounds
-    z_m, x_m = (top + bottom) / 2, (left + right) / 2
+    x_m, z_m = roi.shape.bounds.centre
     if (radius_m := recording.acquisition.setup.probe_radius_m) is not None:
         return float(np.hypot(z_m, x_m)) - radius_m
     is_sector = recording.tracked and recording.tracked.beam_angle_rad is not None

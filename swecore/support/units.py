@@ -36,4 +36,9 @@ def significant(value: float, digits: int = 3) -> str:
         return "–"
     whole_digits = floor(log10(abs(value))) + 1 if value else 1
     decimals = min(max(digits - whole_digits, 0), digits)
-    return f"{value:z.{decimals}f}".replace("-", "−")
+    return with_minus_signs(f"{value:z.{decimals}f}")
+
+
+def with_minus_signs(numbers: str) -> str:
+    """For the eye. Text that is to be read back as numbers keeps its hyphens."""
+    return numbers.replace("-", "−")

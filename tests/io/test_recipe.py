@@ -151,6 +151,14 @@ def test_preview_shows_the_wave_before_anything_is_calibrated(tmp_path):
     assert_array_equal(np.abs(preview.waves[preview.clearest]).argmax(1), 8 + 2 * np.arange(7))
 
 
+def test_preview_shows_the_amplitude_of_motion_with_a_blank_frame(tmp_path):
+    motion = np.sin(np.arange(9)) * np.geomspace(1, 0.01, 7)[:, None] * np.ones((12, 1, 1))
+    motion[..., 4] = np.nan
+    choices = ECHOES | {"holds": "displacement", "unit": "µm"}
+    picture = preview_of(save(tmp_path, "npz", {"a": motion}), choices).picture
+    assert_allclose(picture.values[0], np.linspace(1, 0, 7), atol=0.01)
+
+
 def test_info_names_size_spacing_and_problems(tmp_path, capsys):
     info(str(save(tmp_path, "npz", PLAIN | {"density_kg_m3": 1, "source_x_m": 0.002})))
     printed = " ".join(capsys.readouterr().out.split())

@@ -75,8 +75,7 @@ class AlignDialog(QDialog):
     @property
     def _pivot(self) -> Point:
         """A turn by hand is about the middle of the picture from before."""
-        top, bottom, left, right = self._pictures[BEFORE].image.grid.bounds
-        return Point((left + right) / 2, (top + bottom) / 2)
+        return self._pictures[BEFORE].image.grid.bounds.centre
 
     @property
     def _motion(self) -> list[float]:

@@ -79,7 +79,7 @@ class Editor(QObject):
         self.shows_marks = not is_hidden
         self.set_tool(Tool.SELECT)
 
-    def target_at(self, point: Point, reach: float) -> Grip | None:
+    def grip_at(self, point: Point, reach: float) -> Grip | None:
         grip = self._grip(point, reach) if self.tool is Tool.SELECT else None
         return grip[0] if grip else None
 

@@ -15,11 +15,6 @@ _SIDES = [sides for sides in product((-1, 0, 1), repeat=2) if any(sides)]
 _CORNERS = [sides for sides in _SIDES if all(sides)]
 
 
-def centre(shape: Shape) -> Point:
-    top, bottom, left, right = shape.bounds
-    return Point((left + right) / 2, (top + bottom) / 2)
-
-
 def size(shape: Shape) -> tuple[float, float]:
     """Width and height."""
     top, bottom, left, right = shape.bounds
@@ -30,7 +25,7 @@ def handles(shape: Shape) -> Sequence[Point]:
     """A polygon's corners, or else points around the shape's bounds."""
     if isinstance(shape, Polygon) and shape.kind == "polygon":
         return [Point(*corner) for corner in shape.points_m]
-    (x, z), (width, height) = centre(shape), size(shape)
+    (x, z), (width, height) = shape.bounds.centre, size(shape)
     return [Point(x + across * width / 2, z + down * height / 2) for across, down in _sides(shape)]
 
 
@@ -67,7 +62,7 @@ def placed(shape: Shape, middle: Point, extent: tuple[float, float]) -> Shape:
         return shape.replace(x_m=x, z_m=z, width_m=width, height_m=height)
     scale = np.divide((width, height), np.maximum(size(shape), MIN_SIZE_M))
     return shape.replace(
-        points_m=(np.subtract(shape.points_m, centre(shape)) * scale + middle).tolist()
+        points_m=(np.subtract(shape.points_m, shape.bounds.centre) * scale + middle).tolist()
     )
 
 

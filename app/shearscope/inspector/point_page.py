@@ -17,7 +17,7 @@ from shearscope.widgets.controls import Choice
 from swecore.data.grid import Point, PolarGrid
 from swecore.export.plot import Curve, Plot, Raster, Rule, Style
 from swecore.support.progress import Progress
-from swecore.support.units import MM, MS, si_per
+from swecore.support.units import MM, MS, si_per, with_minus_signs
 
 if TYPE_CHECKING:
     from swecore.analysis.inspection import InspectedWave, Movie, RowFits
@@ -107,7 +107,7 @@ class PointPage(QWidget):
             motion_title(movie.basis),
             (Curve("Trace", wave.motion.t_s / MS, values),),
             (Rule(peak_s / MS, "arrival", shade=1),) if np.isfinite(peak_s) else (),
-            detail=f"x {x_mm:.1f}, z {z_mm:.1f} mm".replace("-", "−"),
+            detail=with_minus_signs(f"x {x_mm:.1f}, z {z_mm:.1f} mm"),
         )
         self.trace.show_plot(plot)
 

@@ -1,7 +1,6 @@
 """Choose a visit, name and date it, and type in a scanner's values."""
 
 import re
-from datetime import date
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QHBoxLayout, QLineEdit, QWidget
@@ -9,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QHBoxLayout, QLineEdit, QW
 from shearscope import theme
 from shearscope.session import Session
 from shearscope.widgets.controls import Choice, decimal_mark, typed_number
-from swecore.study.exam import TypedValue
+from swecore.study.exam import TypedValue, typed_date
 from swecore.study.groups import Condition
 from swecore.study.typing_in import typed_value
 from swecore.study.visits import visits_in_order, with_typed_values, with_visit_renamed
@@ -106,9 +105,9 @@ class VisitForm(QWidget):
         text, position = self.date.text().strip(), self.condition.position
         try:
             if self.date.isModified():
-                position = date.fromisoformat(text) if text else None
-        except ValueError:
-            self._complain(f"“{text}” is not a date. Write it as {date.today()}.")
+                position = typed_date(text) if text else None
+        except InputError as error:
+            self._complain(str(error))
             return
         old = self.condition
         self.condition = Condition(" ".join(self.name.text().split()) or None, position)

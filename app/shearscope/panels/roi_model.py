@@ -167,8 +167,7 @@ def _tabulated(maps: Maps, shown: Quantity, is_research: bool) -> list[Quantity]
 
 
 def _depth(roi: Roi, _: Measurement | None) -> str:
-    bounds = roi.shape.bounds
-    return f"{(bounds.z_min + bounds.z_max) / 2 / MM:z.1f}"
+    return f"{roi.shape.bounds.centre.z_m / MM:z.1f}"
 
 
 def _area(roi: Roi, _: Measurement | None) -> str:

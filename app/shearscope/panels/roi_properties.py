@@ -124,4 +124,4 @@ class RoiProperties(QWidget):
 
 
 def _numbers(shape: Shape) -> list[float]:
-    return [*geometry.centre(shape), *geometry.size(shape)]
+    return [*shape.bounds.centre, *geometry.size(shape)]

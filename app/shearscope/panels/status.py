@@ -11,7 +11,7 @@ from shearscope.widgets.items import LEFT
 from swecore.data.grid import Point
 from swecore.maps import Quantity
 from swecore.study.wording import printed
-from swecore.support.units import MM
+from swecore.support.units import MM, with_minus_signs
 
 _NOTICE_MS = 8000
 _STEPS = 1000
@@ -87,7 +87,7 @@ class StatusBar(QStatusBar):
 def readout(session: Session, point: Point) -> list[str]:
     """The position, and everything known of the cell there."""
     (x, z), maps, unit = point, session.maps, session.length_unit
-    parts = [f"Lateral {x / MM:z.1f} {unit}, depth {z / MM:z.1f} {unit}".replace("-", "−")]
+    parts = [with_minus_signs(f"Lateral {x / MM:z.1f} {unit}, depth {z / MM:z.1f} {unit}")]
     if maps and (cells := maps.grid.cell_at(point)).inside:
         cell = int(cells.row), int(cells.column)
         shown = [Quantity.YOUNGS_MODULUS, Quantity.SPEED, session.quantity, Quantity.CONFIDENCE]

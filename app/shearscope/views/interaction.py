@@ -83,7 +83,7 @@ class Interaction(QObject):
     def _show_cursor(self, point: Point, reach: float) -> None:
         shape = Qt.CursorShape.CrossCursor
         if self._editor.tool is Tool.SELECT:
-            shape = _CURSORS[self._editor.target_at(point, reach)]
+            shape = _CURSORS[self._editor.grip_at(point, reach)]
         self._view.plot.viewport().setCursor(shape)
 
     def _on_key(self, event: QKeyEvent) -> bool:

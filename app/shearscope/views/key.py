@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 from shearscope import theme
 from shearscope.views.raster import shades
 from shearscope.widgets.labels import moved_inside
+from swecore.support.units import with_minus_signs
 
 _MARGIN, _BAR_HEIGHT, _LINE_HEIGHT, _LINES = 18, 9, 15, 3
 _TICK_SPACING, _SWATCH_ROOM, _GAP = 44, 15, 12
@@ -62,7 +63,7 @@ class Key(QWidget):
         for tick in _ticks(low, high, max(bar.width() // _TICK_SPACING, 2)):
             x = bar.left() + round((tick - low) / (high - low) * (bar.width() - 1))
             painter.drawLine(x, bar.bottom() + 1, x, bar.bottom() + 3)
-            text = f"{tick:g}".replace("-", "−")
+            text = with_minus_signs(f"{tick:g}")
             width = self.fontMetrics().horizontalAdvance(text) + 2
             box = QRectF(x - width / 2, bar.bottom() + 4, width, _LINE_HEIGHT)
             box = moved_inside(box, QRectF(self.rect()))

@@ -28,7 +28,7 @@ from shearscope.widgets.labels import moved_inside
 from swecore.analysis.margin import TUMOUR_COLOR, Coverage
 from swecore.data.grid import Point
 from swecore.data.roi import Line, Roi
-from swecore.support.units import DEGREE, MM
+from swecore.support.units import DEGREE, MM, with_minus_signs
 
 _SOURCE_COLOR = "#ff6e9c"
 _LABEL_WIDTH = 150
@@ -242,4 +242,4 @@ def _source_label(marker: Marker, by_shot: bool) -> str:
     if marker.outside_m:
         return f"{name}, {abs(marker.outside_m) / MM:.1f} mm outside"
     tilt = round(source.angle_rad / DEGREE)
-    return f"{name}, {tilt}°".replace("-", "−") if tilt else name
+    return with_minus_signs(f"{name}, {tilt}°") if tilt else name

@@ -19,7 +19,7 @@ def opened(user, maps_file):
 
 
 def box_mm(roi):
-    return np.multiply([*geometry.centre(roi.shape), *geometry.size(roi.shape)], 1000)
+    return np.multiply([*roi.shape.bounds.centre, *geometry.size(roi.shape)], 1000)
 
 
 def test_each_shape_is_drawn_in_any_view_as_one_step(user, session):
