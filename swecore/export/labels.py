@@ -22,7 +22,7 @@ _PLACES = 60
 _DETOUR = 2
 
 
-class Label(Annotation):
+class MarkLabel(Annotation):
     """Text over its mark or hanging under it, framed in its colour. The mark's box is in mm."""
 
     def __init__(self, text: str, mark: Bbox, color: str, *, hangs: bool) -> None:
@@ -53,7 +53,7 @@ def draw_label(
     """On framed axes. A mark that lies outside the picture gets none."""
     top, bottom, left, right = np.divide(mark, MM)
     if seen := Bbox.intersection(Bbox([[left, top], [right, bottom]]), axes.viewLim):
-        axes.add_artist(Label(text, seen, color, hangs=hangs))
+        axes.add_artist(MarkLabel(text, seen, color, hangs=hangs))
 
 
 def separate_labels(figure: Figure) -> int:
@@ -67,7 +67,7 @@ def separate_labels(figure: Figure) -> int:
 
 
 def _place_labels(axes: Axes) -> int:
-    labels = [each for each in axes.texts if isinstance(each, Label)]
+    labels = [each for each in axes.texts if isinstance(each, MarkLabel)]
     point, taken = axes.figure.dpi / POINTS_PER_INCH, list[Bbox]()
     marks = [each.mark.transformed(axes.transData) for each in labels]
     for label, mark in zip(labels, marks, strict=True):
