@@ -134,7 +134,7 @@ class ComparePanel(QWidget):
             grid.addWidget(self.views[column], 1, column)
             grid.setColumnStretch(column, 5)
         grid.addLayout(numbers, 0, 3, 2, 1)
-        grid.setColumnStretch(3, 9)
+        grid.setColumnStretch(3, 11)
         grid.setRowStretch(1, 1)
 
     def _know_methods(self, methods: list[str]) -> None:
