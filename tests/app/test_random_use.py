@@ -72,7 +72,7 @@ def actions(user, rng, paths):
         form.ticks["name"].click()
 
     def style_the_figure():
-        if session.result and not unfinished(session):
+        if session.final_result and not unfinished(session):
             window.exports["figure"].trigger()
             preview = user.dialog(FigurePreview)
             rng.choice([b for each in preview.ticks.values() for b in each.boxes.values()]).click()

@@ -113,8 +113,9 @@ class User:
 
     def dialog(self, kind=QDialog):
         QApplication.processEvents()
-        (shown,) = (each for each in self.window.findChildren(kind) if each.isVisible())
-        return shown
+        shown = [each for each in self.window.findChildren(kind) if each.isVisible()]
+        assert len(shown) == 1, [each.text() for each in self.window.findChildren(QMessageBox)]
+        return shown[0]
 
     def answer(self, button_text):
         """Press a button of the message box that is open, and return what it said."""

@@ -9,7 +9,9 @@ from scipy.signal import hilbert
 
 import swecore
 from swecore import api
+from swecore.io.pictures import layout
 from swecore.pipeline import Pipeline
+from swecore.support.cache import Cache
 from tests.benchmarks import measures
 from tests.benchmarks.measures import amount, elapsed, header, row, scratch
 from tests.benchmarks.pictures import SCAN
@@ -96,8 +98,13 @@ JOBS = {
 }
 
 
+def forget():
+    """All that this process has computed, apart from the window's own maps."""
+    api._pipeline, layout._found = Pipeline(), Cache(32 * 2**20)
+
+
 def in_python(path):
-    api._pipeline = Pipeline()
+    forget()
     analyses = []
     numbers_s = elapsed(lambda: analyses.append(swecore.analyse(swecore.load_study(path))))
     assert not analyses[0].measured.failures
@@ -105,6 +112,7 @@ def in_python(path):
 
 
 def in_window(tour, path):
+    forget()
     stalls_ms = []
     time_s = elapsed(lambda: stalls_ms.append(tour.settle(lambda: tour.window.open([str(path)]))))
     QApplication.processEvents()

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
-from shearscope.exporting.figure_preview import FigurePreview
+from shearscope.exporting.figure_preview import Drawing, FigurePreview
 from shearscope.exporting.report_preview import ReportPreview
 from shearscope.exporting.saver import Saver, Writer
 from shearscope.exporting.waiting import StillComputing, Waiting
@@ -27,7 +27,7 @@ from swecore.export.overwriting import require_not_an_input
 from swecore.export.study_folder import FIGURE_NAMES, REPORT_NAME, save_everything
 from swecore.export.table import Table, save_tables
 from swecore.study.exam import Job
-from swecore.study.model import Entry, unused_name
+from swecore.study.model import Entry, Study, unused_name
 from swecore.study.outcomes import Measured
 from swecore.support.errors import InputError
 from swecore.support.progress import Progress
@@ -64,7 +64,7 @@ class Exports(QObject):
 
     def everything(self) -> None:
         measure, attempts = self._measuring(), attempts_of(self._session)
-        as_shown = dict.fromkeys(FIGURE_NAMES, self._figure_writer())
+        as_shown = dict.fromkeys(FIGURE_NAMES, _figure_writer(self._drawer()()))
         as_shown[REPORT_NAME] = self._report_writer()
 
         def write(folder: Path, overwrite: bool, progress: Progress) -> None:
@@ -86,15 +86,17 @@ class Exports(QObject):
         prompts.show(ReportPreview(self._session, self._saver, self._window))
 
     def figure(self) -> None:
-        def save() -> None:
-            self._saver.save(self._stem("figure"), formats.FIGURE, self._figure_writer())
+        drawer, stem = self._drawer(), self._stem("figure")
 
-        preview = FigurePreview(self._session, self._results(), self._drawing, self._window)
+        def save() -> None:
+            self._saver.save(stem, formats.FIGURE, _figure_writer(drawer()))
+
+        preview = FigurePreview(self._session, self._results(), drawer, self._window)
         preview.accepted.connect(partial(self.attempt, save))
         prompts.show(preview)
 
     def dicom(self, exam: Path | None = None) -> None:
-        draw, study = self._drawing(for_patient=True), self._session.study
+        draw, study = self._drawer(for_patient=True)(), self._session.study
 
         def write(path: Path, progress: Progress) -> None:
             from swecore.export.drawing import pixels_of
@@ -235,27 +237,20 @@ class Exports(QObject):
 
         return write
 
-    def _figure_writer(self) -> Writer:
-        draw = self._drawing()
+    def _drawer(self, *, for_patient: bool = False) -> Callable[[], Drawing]:
+        """Gives work that draws the maps now on screen, in the style that the study has by then.
 
-        def write(path: Path, progress: Progress) -> None:
-            from swecore.export.drawing import save_figure
+        A file that finishes opening may replace those maps while their preview is open.
+        """
+        session, coverage = self._session, coverage_in_view(self._session)
+        subject = self._entry(), self._results(), session.colors, session.quantity
 
-            save_figure(draw(), path, progress)
-
-        return write
-
-    def _drawing(self, *, for_patient: bool = False) -> Callable[[], "Figure"]:
-        session = self._session
-        subject = session.study, self._entry(), self._results(), session.colors, session.quantity
-        coverage = coverage_in_view(session)
-
-        def draw() -> "Figure":
+        def draw(study: Study) -> "Figure":
             from swecore.export.figures import study_figure
 
-            return study_figure(*subject, coverage=coverage, for_patient=for_patient)
+            return study_figure(study, *subject, coverage=coverage, for_patient=for_patient)
 
-        return draw
+        return lambda: partial(draw, session.study)
 
     def _require_finished(self) -> None:
         if self._session.scheduler.pending_count:
@@ -299,3 +294,12 @@ class Exports(QObject):
 
     def _stem(self, ending: str) -> str:
         return f"{Path(self._entry().input.name).stem} {ending}"
+
+
+def _figure_writer(draw: Drawing) -> Writer:
+    def write(path: Path, progress: Progress) -> None:
+        from swecore.export.drawing import save_figure
+
+        save_figure(draw(), path, progress)
+
+    return write
