@@ -272,7 +272,7 @@ class Exports(QObject):
 
     def _result(self) -> Result:
         """The map on screen, if it is final."""
-        outcome = self._session.scheduler.outcome(self._entry().id)
+        outcome = self._session.scheduler.outcome(self._entry().id, self._session.method)
         if outcome.is_pending:
             raise StillComputing
         if outcome.result is None:

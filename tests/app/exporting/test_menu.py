@@ -162,3 +162,10 @@ def test_maps_replace_other_data_only_after_a_warning(export, window, settle, tm
         box.defaultButton().click()
         settle()
         assert names in np.load(path)
+
+
+def test_the_maps_are_those_of_the_method_on_screen(export, session, settle):
+    session.edit("Also", session.study.replace(extra_methods=("cross-correlation",)))
+    session.show_method("cross-correlation")
+    settle()
+    assert swecore.reconstruct(export("maps", "maps.npz")).method == "cross-correlation"
