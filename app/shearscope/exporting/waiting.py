@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QProgressBar, QProgressDialog, QWidget
+from PySide6.QtWidgets import QProgressDialog, QWidget
 
 from shearscope.session import Session
 from shearscope.widgets import prompts
+from shearscope.widgets.controls import ProgressBar
 
 
 class StillComputing(Exception):
@@ -20,7 +21,7 @@ class Waiting(QProgressDialog):
         super().__init__("Waiting for the maps to be finished…", "Cancel", 0, count, window)
         self.setWindowTitle("Export")
         self._session, self._attempt = session, attempt
-        self._bar = QProgressBar(maximum=count, value=0)
+        self._bar = ProgressBar(maximum=count, value=0)
         self.setBar(self._bar)
         self.canceled.connect(self.reject)
         session.results_changed.connect(self._retry)

@@ -9,7 +9,6 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import (
     QGridLayout,
     QHBoxLayout,
-    QProgressBar,
     QPushButton,
     QVBoxLayout,
     QWidget,
@@ -22,7 +21,7 @@ from shearscope.session import Session
 from shearscope.views.outline import Outlines
 from shearscope.views.picture import PictureView, link_views
 from shearscope.views.raster import DIVERGING
-from shearscope.widgets.controls import Choice
+from shearscope.widgets.controls import Choice, ProgressBar
 from shearscope.widgets.data_table import DataTable
 from swecore.analysis.map_comparison import Comparison, common_quantities, compare
 from swecore.data.grid import Image
@@ -95,7 +94,7 @@ class ComparePanel(QWidget):
         self.save_button = QPushButton(
             theme.icon("image-outline"), "Save figure…", autoDefault=False
         )
-        self._progress = QProgressBar(textVisible=False)
+        self._progress = ProgressBar(textVisible=False)
         self._lay_out()
         link_views(*self.views)
         self.first.changed.connect(self._compute)

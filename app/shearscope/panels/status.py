@@ -2,11 +2,12 @@
 
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QAction, QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QProgressBar, QStatusBar, QToolButton
+from PySide6.QtWidgets import QStatusBar, QToolButton
 
 from shearscope import theme
 from shearscope.jobs import Lane
 from shearscope.session import Session
+from shearscope.widgets.controls import ProgressBar
 from shearscope.widgets.items import LEFT
 from swecore.data.grid import Point
 from swecore.maps import Quantity
@@ -27,7 +28,7 @@ class StatusBar(QStatusBar):
         super().__init__()
         self._session, self._lanes, self._cancel = session, lanes, cancel
         self.readout, self.activity = theme.label(), theme.label(role="muted")
-        self.progress, self.stop = QProgressBar(), QToolButton()
+        self.progress, self.stop = ProgressBar(), QToolButton()
         self.progress.setRange(0, _STEPS)
         self.progress.setFixedWidth(150)
         self.progress.setTextVisible(False)

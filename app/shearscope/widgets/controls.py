@@ -11,6 +11,7 @@ from PySide6.QtWidgets import (
     QComboBox,
     QHBoxLayout,
     QLineEdit,
+    QProgressBar,
     QPushButton,
     QStyledItemDelegate,
     QToolButton,
@@ -20,6 +21,14 @@ from PySide6.QtWidgets import (
 
 from shearscope import theme
 from swecore.support.units import si_per
+
+
+class ProgressBar(QProgressBar):
+    def setValue(self, value: int) -> None:
+        """Qt's own paints the whole window at once, even halfway through a change of study."""
+        self.setUpdatesEnabled(False)
+        super().setValue(value)
+        self.setUpdatesEnabled(True)
 
 
 def tool_button(icon: str, tip: str, slot: Callable[[], object] | None = None) -> QToolButton:
